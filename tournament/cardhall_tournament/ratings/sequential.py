@@ -1,0 +1,54 @@
+"""The gate's test: a generalised sequential probability ratio test on the scores of deals."""
+
+import math
+
+LEAST_DEALS = 10
+
+
+def expected_score(elo: float) -> float:
+    """The share of opponents that a bot finishes ahead of when it leads them by `elo`."""
+    return (1 + math.tanh(elo * math.log(10) / 800)) / 2
+
+
+class SequentialTest:
+    """Is the candidate's lead `elo1` (verdict True) or only `elo0` (False)?
+
+    `alpha` is the chance of True when the lead is `elo0`, and `beta` of False when it is `elo1`.
+    The verdict is None until `llr`, the log-likelihood ratio, reaches `lower` or `upper`.
+    """
+
+    def __init__(self, elo0: float = 0, elo1: float = 20, alpha: float = 0.05, beta: float = 0.05) -> None:
+        if not (math.isfinite(elo0) and math.isfinite(elo1) and elo0 < elo1):
+            raise ValueError(f"elo0 must be below elo1, and both finite, not {elo0} and {elo1}")
+        if not (alpha > 0 and beta > 0 and alpha + beta < 1):
+            raise ValueError(f"alpha and beta must be above 0 and add up to under 1, not {alpha} and {beta}")
+        score0, score1 = expected_score(elo0), expected_score(elo1)
+        if score0 == score1:
+            raise ValueError(f"elo0 and elo1 mean the same score, so no test can tell {elo0} from {elo1}")
+        self.lower = math.log(beta) - math.log1p(-alpha)
+        self.upper = math.log1p(-beta) - math.log(alpha)
+        self.deals = 0
+        self.score = 0.5
+        self.llr = 0.0
+        self.verdict: bool | None = None
+        self._gap, self._middle = score1 - score0, (score0 + score1) / 2
+        # The sum of squared deviations starts above 0, which puts a floor under the variance. A run of
+        # equal scores then ends the test only once it is too long for the other hypothesis to explain
+        # by rare deals with the widest swing there is. By default that is about two deals' worth.
+        swing = max(self._middle, 1 - self._middle)
+        self._squares = 2 / 3 * swing**2 * max(self.upper, -self.lower)
+
+    def add(self, score: float) -> None:
+        """Count one deal's score. Deals after the verdict are ignored, so its figures stay with it."""
+        if not 0 <= score <= 1:
+            raise ValueError(f"a deal's score must be from 0 to 1, not {score}")
+        if self.verdict is not None:
+            return
+        self.deals += 1
+        surprise = score - self.score
+        self.score += surprise / self.deals
+        self._squares += surprise * (score - self.score)
+        variance = self._squares / self.deals
+        self.llr = self.deals * self._gap * (self.score - self._middle) / variance
+        if self.deals >= LEAST_DEALS and not self.lower < self.llr < self.upper:
+            self.verdict = bool(self.llr >= self.upper)
