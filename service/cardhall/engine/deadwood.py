@@ -1,0 +1,80 @@
+"""Exact deadwood, and the best melds and lay-offs, with the ace low."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from cardhall.engine.cards import ACES, BIT, ONE_SUIT, Card, CardSet, names
+from cardhall.engine.melds import SUIT_POINTS, extend, extensions, in_order, melds_in, points
+
+
+def _outside_runs(suit: int) -> int:
+    starts = suit & suit >> 1 & suit >> 2
+    return suit & ~(starts | starts << 1 | starts << 2)
+
+
+# For each way to hold one suit: the value of what its runs leave.
+_AFTER_RUNS = [SUIT_POINTS[_outside_runs(suit)] for suit in range(ONE_SUIT + 1)]
+
+
+def deadwood(hand: CardSet) -> int:
+    """The least value that the hand can leave outside melds."""
+    clubs, diamonds, hearts, spades = (
+        hand & ONE_SUIT,
+        hand >> 13 & ONE_SUIT,
+        hand >> 26 & ONE_SUIT,
+        hand >> 39,
+    )
+    least = _AFTER_RUNS[clubs] + _AFTER_RUNS[diamonds] + _AFTER_RUNS[hearts] + _AFTER_RUNS[spades]
+    # With no sets, runs are all there is. So try each set, and see what the rest then leaves.
+    ranks = clubs & diamonds & (hearts | spades) | hearts & spades & (clubs | diamonds)
+    while ranks:
+        rank = ranks & -ranks
+        ranks ^= rank
+        held = hand & ACES * rank
+        rest = hand ^ held
+        least = min(least, deadwood(rest))
+        if held.bit_count() == 4:
+            for shift in 0, 13, 26, 39:
+                least = min(least, deadwood(rest | rank << shift))
+    return least
+
+
+def best_meldings(hand: CardSet) -> Iterator[tuple[CardSet, ...]]:
+    """Every choice of melds that leaves the least deadwood, those with long melds first."""
+
+    def search(
+        rest: CardSet, melds: list[CardSet], chosen: tuple[CardSet, ...]
+    ) -> Iterator[tuple[CardSet, ...]]:
+        if points(rest) == least:
+            yield chosen
+            return
+        for index, meld in enumerate(melds):
+            if meld & rest == meld and deadwood(rest ^ meld) == least:
+                yield from search(rest ^ meld, melds[index + 1 :], (*chosen, meld))
+
+    least = deadwood(hand)
+    return search(hand, sorted(melds_in(hand), key=lambda meld: (-meld.bit_count(), meld)), ())
+
+
+def best_layoffs(hand: CardSet, melds: tuple[CardSet, ...]) -> tuple[int, dict[Card, int]]:
+    """The least deadwood that the hand keeps against these melds, and the meld that each card goes on."""
+    ends = [
+        (index, _chain(hand, meld, card))
+        for index, meld in enumerate(map(in_order, melds))
+        for card in names(extensions(meld) & hand)
+    ]
+    least, best = deadwood(hand), {}
+    # At each open end, lay off none of its chain, or its first card, or its first two, and so on.
+    for lengths in product(*(range(len(chain) + 1) for _, chain in ends)):
+        laid = {card: index for (index, chain), length in zip(ends, lengths) for card in chain[:length]}
+        left = deadwood(hand ^ sum(BIT[card] for card in laid))
+        if left < least:
+            least, best = left, laid
+    return least, best
+
+
+def _chain(hand: CardSet, meld: tuple[Card, ...], card: Card) -> list[Card]:
+    """`card`, and the cards of the hand that could follow it on that end of the meld."""
+    longer = extend(meld, card)
+    following = names(extensions(longer) & ~extensions(meld) & hand)
+    return [card, *(_chain(hand, longer, following[0]) if following else ())]

@@ -1,0 +1,59 @@
+"""What happened, and who saw it."""
+
+from cardhall.engine.cards import Card
+from cardhall.engine.state import Outcome, RoundResult, Value
+
+
+class Event(Value, frozen=True):
+    step: int
+    kind: str
+    cards: tuple[Card, ...]
+    seat: int | None = None
+    card: Card | None = None
+    number: int | None = None
+    result: RoundResult | None = None
+    outcome: Outcome | None = None
+
+
+class Log:
+    """Collects the events of `start` and `apply`. Each is kept with its audience."""
+
+    def __init__(self) -> None:
+        self.step = 0
+        # A seat, the event for that seat, and the event (if any) for everybody else.
+        self._entries: list[tuple[int | None, Event, Event | None]] = []
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def seen_by(self, seat: int | None, since: int = 0) -> tuple[Event, ...]:
+        """The events for a seat, or with None for a spectator. `since` is an earlier `len(log)`."""
+        return tuple(
+            [
+                event
+                for owner, own, public in self._entries[since:]
+                if (event := own if owner == seat else public) is not None
+            ]
+        )
+
+    def tell_all(
+        self,
+        kind: str,
+        seat: int | None = None,
+        card: Card | None = None,
+        cards: tuple[Card, ...] = (),
+        number: int | None = None,
+        result: RoundResult | None = None,
+        outcome: Outcome | None = None,
+    ) -> None:
+        event = Event(self.step, kind, cards, seat, card, number, result, outcome)
+        self._entries.append((None, event, event))
+
+    def tell_hand(self, seat: int, cards: tuple[Card, ...]) -> None:
+        """Only the seat hears of its new hand."""
+        self._entries.append((seat, Event(self.step, "hand", cards, seat), None))
+
+    def tell_draw(self, seat: int, card: Card) -> None:
+        """All see that the seat draws, and the seat alone sees what."""
+        step = self.step
+        self._entries.append((seat, Event(step, "draw", (), seat, card), Event(step, "draw", (), seat)))

@@ -1,0 +1,62 @@
+"""What a game gives to the shared layer: one round, as pure functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+from typing import Generic, TypeVar
+
+from cardhall.engine.cards import PACK, Card, CardSet
+from cardhall.engine.events import Log
+from cardhall.engine.moves import Move
+from cardhall.engine.options import Option, Options
+from cardhall.engine.state import Bonus, CommonView, RoundResult, State
+
+Round = TypeVar("Round")  # Every card of a round. The shared layer reads only its `hands`.
+Shown = TypeVar("Shown")  # What of a round everybody may see.
+
+
+def _whole_pack(options: Options) -> tuple[Card, ...]:
+    return PACK
+
+
+def _pass_the_deal(state: State, result: RoundResult) -> int:
+    return (state.dealer + 1) % len(state.scores)
+
+
+def _no_bonuses(state: State, winner: int) -> tuple[Bonus, ...]:
+    return ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Game(Generic[Round, Shown]):
+    id: str
+    name: str
+    hand_sizes: dict[int, int]  # By the number of players; its keys are the table sizes.
+    options: tuple[Option, ...]
+    round_type: type[Round]
+    read: Callable[[str], Move]
+    # From the hands and the rest of the pack. The state has the round's number and dealer.
+    begin: Callable[[tuple[CardSet, ...], tuple[Card, ...], State], Round]
+    # Nobody once the round is over. Where several seats act, the shared layer holds their moves back,
+    # and applies them in seat order when the last is in.
+    acting: Callable[[Round], tuple[int, ...]]
+    legal: Callable[[Round, int, Options], tuple[str, ...]]
+    # Raises IllegalMove, saying why.
+    check: Callable[[Round, int, Move, Options], None]
+    # Of a move that passed `check`. The result comes with the move that ends the round.
+    apply: Callable[[Round, int, Move, State], tuple[Round, RoundResult | None]]
+    tell_deal: Callable[[Log, Round], None]
+    tell_move: Callable[[Log, Round, int, Move, Round], None]
+    show: Callable[[Round, Options], Shown]
+    # A round that fits a view, with the hidden cards dealt at random.
+    sample: Callable[[CommonView, Shown, Random], Round]
+    # Raises InvalidState for a round from outside that the rules could not carry on from.
+    validate: Callable[[Round, State], None]
+    pack: Callable[[Options], tuple[Card, ...]] = _whole_pack
+    next_dealer: Callable[[State, RoundResult], int] = _pass_the_deal
+    bonuses: Callable[[State, int], tuple[Bonus, ...]] = _no_bonuses
+
+    @property
+    def field(self) -> str:
+        """The name of this game's part of a view or a state."""
+        return self.id.replace("-", "_")

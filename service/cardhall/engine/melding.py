@@ -1,0 +1,154 @@
+"""Melds on the table, and turns that add to them, as Rummy and Rummy 500 share them."""
+
+from functools import lru_cache
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from cardhall.engine import piles
+from cardhall.engine.cards import BIT, Card, CardSet, card_set, names, put
+from cardhall.engine.dealing import Cards
+from cardhall.engine.errors import IllegalMove, require
+from cardhall.engine.events import Log
+from cardhall.engine.melds import extend, extensions, in_order, is_meld, melds_in
+from cardhall.engine.moves import Move, Takes, not_held, spell_meld
+from cardhall.engine.piles import Piles, discard_moves
+from cardhall.engine.state import State, Value
+
+VERBS = {
+    "draw": Takes.NOTHING,
+    "take": Takes.NOTHING,
+    "meld": Takes.MELD,
+    "layoff": Takes.CARD_AND_NUMBER,
+    "discard": Takes.CARD,
+}
+
+
+class Meld(Value, frozen=True):
+    cards: tuple[Card, ...]
+    owners: tuple[int, ...]  # For each card, the seat that played it.
+
+
+class Table(Piles, frozen=True, kw_only=True):
+    """Its phase is "draw", then "discard" while the seat may meld, lay off or discard, and at last "over"."""
+
+    melds: tuple[Meld, ...]
+    taken: Card | None = None
+
+
+T = TypeVar("T", bound=Table)
+
+
+@lru_cache(maxsize=1024)
+def _meld_move(meld: CardSet) -> str:
+    return f"meld {spell_meld(meld)}"
+
+
+def table_moves(table: Table, hand: CardSet, using: CardSet, ace_high: bool) -> list[str]:
+    """The melds and lay-offs from this hand that play a card of `using`."""
+    moves = [_meld_move(meld) for meld in melds_in(hand, ace_high) if meld & using]
+    for number, meld in enumerate(table.melds):
+        if fits := extensions(meld.cards, ace_high) & using:
+            moves += [f"layoff {card} {number}" for card in names(fits)]
+    return moves
+
+
+def free_moves(table: Table, seat: int, ace_high: bool) -> tuple[str, ...]:
+    """All that a seat may do once it has drawn."""
+    hand = table.hands[seat]
+    free = hand ^ BIT[table.taken] or hand if table.taken else hand
+    return (*table_moves(table, hand, hand, ace_high), *discard_moves(free))
+
+
+def check_free_move(table: Table, seat: int, move: Move, ace_high: bool) -> None:
+    hand = table.hands[seat]
+    if move.verb == "meld":
+        meld = move.melds[0]
+        if meld & ~hand:
+            raise not_held(names(meld & ~hand)[0])
+        if not is_meld(meld, ace_high):
+            raise IllegalMove(f"{spell_meld(meld)} is neither a set nor a run", rule="not-a-meld")
+    elif move.verb not in ("discard", "layoff"):
+        raise piles.already_drawn()
+    elif not hand & move.bit:
+        raise not_held(move.card)
+    elif move.verb == "discard":
+        if move.card == table.taken and hand != move.bit:
+            raise piles.just_taken(move.card)
+    elif not 0 <= move.number < len(table.melds):
+        raise IllegalMove(f"there is no meld {move.number} on the table", rule="no-such-meld")
+    elif not extensions(cards := table.melds[move.number].cards, ace_high) & move.bit:
+        raise IllegalMove(f"{move.card} does not fit on {','.join(cards)}", rule="does-not-fit")
+
+
+def apply(table: T, seat: int, move: Move, ace_high: bool) -> T:
+    """One of the moves that both games have. The game itself sees whether that ends the round."""
+    hand, verb = table.hands[seat], move.verb
+    if verb == "draw":
+        hands = put(table.hands, seat, hand | BIT[table.stock[0]])
+        return replace(table, phase="discard", hands=hands, stock=table.stock[1:])
+    if verb == "take":
+        card = table.discards[-1]
+        hands, known = put(table.hands, seat, hand | BIT[card]), table.known | BIT[card]
+        return replace(
+            table, phase="discard", hands=hands, discards=table.discards[:-1], known=known, taken=card
+        )
+    gone = move.bit or move.melds[0]
+    hands, known = put(table.hands, seat, hand ^ gone), table.known & ~gone
+    if verb == "discard":
+        return replace(
+            table,
+            phase="draw",
+            turn=(seat + 1) % len(hands),
+            turns_played=table.turns_played + 1,
+            hands=hands,
+            discards=(*table.discards, move.card),
+            known=known,
+            taken=None,
+        )
+    if verb == "meld":
+        melds = (*table.melds, Meld(in_order(gone), (seat,) * gone.bit_count()))
+    else:
+        old = table.melds[move.number]
+        cards = extend(old.cards, move.card, ace_high)
+        at = cards.index(move.card)
+        melds = put(table.melds, move.number, Meld(cards, (*old.owners[:at], seat, *old.owners[at:])))
+    taken = table.taken if table.taken and not BIT[table.taken] & gone else None
+    return replace(table, hands=hands, known=known, melds=melds, taken=taken)
+
+
+def tell_move(log: Log, before: Table, seat: int, move: Move, after: Table) -> None:
+    if move.verb == "meld":
+        log.tell_all("meld", seat, cards=after.melds[-1].cards, number=len(before.melds))
+    elif move.verb == "layoff":
+        log.tell_all("layoff", seat, move.card, number=move.number)
+    else:
+        piles.tell_move(log, before, seat, move, after)
+
+
+def played_by(table: Table, seat: int) -> tuple[Cards, ...]:
+    """The seat's own cards on the table, meld by meld."""
+    return tuple(
+        Cards(tuple(card for card, owner in zip(meld.cards, meld.owners) if owner == seat))
+        for meld in table.melds
+        if seat in meld.owners
+    )
+
+
+def on_table(melds: tuple[Meld, ...]) -> CardSet:
+    return card_set([card for meld in melds for card in meld.cards])
+
+
+def validate(table: Table, state: State, ace_high: bool) -> None:
+    piles.validate(table, state, table.taken, on_table(table.melds))
+    for meld in table.melds:
+        cards = card_set(meld.cards)
+        # A whole suit that grew by lay-offs may have its ace low.
+        whole_suit = len(meld.cards) == 13 and meld.cards == names(cards)
+        ordered = whole_suit or (meld.cards == in_order(cards) and (ace_high or meld.cards == names(cards)))
+        require(is_meld(cards, ace_high) and ordered, "a meld is neither a set nor a run in order")
+        require(len(meld.owners) == len(meld.cards), "each card on the table needs an owner")
+        require(all(0 <= owner < len(table.hands) for owner in meld.owners), "an owner is out of range")
+    require(table.phase in ("draw", "discard", "over"), "the phase is unknown")
+    require(table.phase == "over" or all(table.hands), "a hand is empty, but the round goes on")
+    require(table.phase != "draw" or table.discards, "the discard pile is empty at the start of a turn")

@@ -1,0 +1,94 @@
+"""Sets and runs, for the three rummy games."""
+
+from functools import cache, lru_cache
+
+from cardhall.engine.cards import ACES, BIT, ONE_SUIT, PACK, SUITS, Card, CardSet, names
+
+KINGS = ACES << 12
+VALUE = {card: min(index % 13 + 1, 10) for index, card in enumerate(PACK)}
+
+
+def _suit_points() -> list[int]:
+    table = [0]
+    for card in PACK[:13]:
+        value = VALUE[card]
+        table += [lower + value for lower in table]
+    return table
+
+
+# The value of each of the 8,192 ways to hold cards of one suit.
+SUIT_POINTS = _suit_points()
+
+
+def points(cards: CardSet) -> int:
+    """The value of the cards, with the ace as 1."""
+    return (
+        SUIT_POINTS[cards & ONE_SUIT]
+        + SUIT_POINTS[cards >> 13 & ONE_SUIT]
+        + SUIT_POINTS[cards >> 26 & ONE_SUIT]
+        + SUIT_POINTS[cards >> 39]
+    )
+
+
+@cache
+def _runs(suit: int, ace_high: bool) -> tuple[int, ...]:
+    """Every run within one suit's 13 bits."""
+    row = suit | (suit & 1) << 13 if ace_high else suit
+    spans = ((1 << length) - 1 << low for low in range(12) for length in range(3, 14))
+    return tuple(dict.fromkeys((span | span >> 13) & ONE_SUIT for span in spans if span & row == span))
+
+
+def melds_in(hand: CardSet, ace_high: bool = False) -> list[CardSet]:
+    """Every meld that can be made from the hand, overlapping ones too."""
+    clubs, diamonds, hearts, spades = (
+        hand & ONE_SUIT,
+        hand >> 13 & ONE_SUIT,
+        hand >> 26 & ONE_SUIT,
+        hand >> 39,
+    )
+    melds = []
+    if hand & hand >> 1 & (hand >> 2 | hand << 11):  # Three in a row, or Q K A: else there is no run.
+        for shift, suit in (0, clubs), (13, diamonds), (26, hearts), (39, spades):
+            for run in _runs(suit, ace_high):
+                melds.append(run << shift)
+    ranks = clubs & diamonds & (hearts | spades) | hearts & spades & (clubs | diamonds)
+    while ranks:
+        rank = ranks & -ranks
+        ranks ^= rank
+        held = hand & ACES * rank
+        if held.bit_count() == 4:
+            melds += [held ^ rank << shift for shift in (39, 26, 13, 0)]
+        melds.append(held)
+    return melds
+
+
+def is_meld(cards: CardSet, ace_high: bool = False) -> bool:
+    return cards in melds_in(cards, ace_high)
+
+
+def in_order(meld: CardSet) -> tuple[Card, ...]:
+    """A set in suit order, or a run from its low end. An ace beside a king is high."""
+    cards = names(meld)
+    return (*cards[1:], cards[0]) if meld & ACES and meld & KINGS else cards
+
+
+@lru_cache(maxsize=4096)
+def extensions(meld: tuple[Card, ...], ace_high: bool = False) -> CardSet:
+    """The cards that may be laid off on a meld as it lies on the table."""
+    first, last = meld[0], meld[-1]
+    if first[0] == last[0]:
+        return sum(BIT[first[0] + suit] for suit in SUITS if first[0] + suit not in meld)
+    below = 0 if first[0] == "A" else BIT[first] >> 1
+    if last[0] == "K":
+        return below | (BIT["A" + last[1]] if ace_high and first[0] != "A" else 0)
+    if last[0] == "A":
+        return 0 if first[0] == "2" else below
+    return below | BIT[last] << 1
+
+
+def extend(meld: tuple[Card, ...], card: Card, ace_high: bool = False) -> tuple[Card, ...]:
+    """The meld with one of its extensions added. An ace that fits both ends goes high."""
+    if meld[0][0] == meld[-1][0]:
+        return tuple(sorted((*meld, card), key=BIT.__getitem__))
+    goes_high = ace_high and card[0] == "A" and meld[-1][0] == "K"
+    return (card, *meld) if BIT[card] < BIT[meld[0]] and not goes_high else (*meld, card)

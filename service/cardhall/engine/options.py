@@ -1,0 +1,67 @@
+"""A game's options: their defaults and ranges, and the check of what a user gives."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, NoReturn
+
+from cardhall.engine.errors import InvalidOptions, quote, suggest
+
+# Switches are booleans, which Python counts as integers.
+Options = Mapping[str, int]
+
+
+class Option(NamedTuple):
+    name: str
+    default: int
+    about: str
+    least: int = 0
+    most: int = 1
+
+    @property
+    def is_switch(self) -> bool:
+        return isinstance(self.default, bool)
+
+
+class FrozenOptions(dict[str, int]):
+    """A game's states and views all share one of these, so nobody may change it."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("a game's options cannot be changed")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, int]]]:
+        return FrozenOptions, (dict(self),)
+
+
+MAX_TURNS = Option("max_turns", 200, "turns after which a round stops", 1, 10_000)
+
+
+def usual_options(target: int) -> tuple[Option, ...]:
+    return (
+        Option("target", target, "points that win the game", 1, 1_000_000),
+        Option("max_rounds", 200, "rounds after which the game ends as it stands", 1, 10_000),
+    )
+
+
+def resolve(game: str, known: tuple[Option, ...], given: Mapping[str, object]) -> FrozenOptions:
+    """Every option of the game: as given, or else its default."""
+    defaults = {option.name: option.default for option in known}
+    for name in given:
+        if name not in defaults:
+            raise InvalidOptions(f"{game} has no option {quote(name)}; {suggest(str(name), defaults)}")
+    return FrozenOptions({option.name: _value(option, given) for option in known})
+
+
+def _value(option: Option, given: Mapping[str, object]) -> int:
+    value = given.get(option.name, option.default)
+    if (
+        isinstance(value, int)
+        and type(value) is type(option.default)
+        and option.least <= value <= option.most
+    ):
+        return value
+    wanted = "true or false" if option.is_switch else f"a whole number from {option.least} to {option.most:,}"
+    raise InvalidOptions(f"the option {option.name} must be {wanted}, not {quote(value)}")

@@ -1,0 +1,199 @@
+"""Whole games: the seed, rounds, scores, the end, and the holding back of simultaneous moves."""
+
+import os
+from collections.abc import Mapping, Sequence
+from operator import add, attrgetter
+from typing import Any
+
+from msgspec import ValidationError, convert
+from msgspec.structs import replace
+
+from cardhall.engine.cards import names, put
+from cardhall.engine.dealing import Deal, deal_out, read_deal, shuffle
+from cardhall.engine.errors import GameOver, InvalidDeal, InvalidOptions, InvalidSeat, NotYourTurn, quote
+from cardhall.engine.events import Log
+from cardhall.engine.games import GAMES, AnyGame, find_game
+from cardhall.engine.moves import Move
+from cardhall.engine.options import Options, resolve
+from cardhall.engine.state import FORMAT_VERSION, Outcome, RoundResult, SeatMove, State, places, sole_leader
+
+MAX_SEED_LENGTH = 1024
+MAX_DEALS = 1000
+
+
+def start(
+    game: str,
+    *,
+    players: int | None = None,
+    options: Mapping[str, object] | None = None,
+    seed: str | None = None,
+    deals: Sequence[Deal | Mapping[str, Any]] = (),
+    log: Log | None = None,
+) -> State:
+    """A new game, dealt. It has the fewest players and a random seed unless told otherwise."""
+    rules = find_game(game)
+    players = table_size(rules, players)
+    resolved = resolve(rules.id, rules.options, options or {})
+    seed = os.urandom(16).hex() if seed is None else checked_seed(seed)
+    prepared = read_deals(rules, players, resolved, deals) if deals else ()
+    zeros = (0,) * players
+    state = State(
+        FORMAT_VERSION, rules.id, resolved, seed, prepared, 0, 1, players - 1, zeros, zeros, (), (), None
+    )
+    if log is not None:
+        log.step = 0
+    return _deal(rules, state, log)
+
+
+def legal(state: State, seat: int) -> tuple[str, ...]:
+    """The seat's legal moves: none unless it is among `state.acting_seats`."""
+    if seat not in state.acting_seats:
+        check_seat(state, seat)
+        return ()
+    return GAMES[state.game].legal(state.table, seat, state.options)
+
+
+def check_move(state: State, seat: int, move: str) -> str:
+    """The move in the engine's spelling, if the seat may make it. Otherwise a GameError says why not."""
+    if seat not in state.acting_seats:
+        raise _why_not_acting(state, seat)
+    rules = GAMES[state.game]
+    read = rules.read(move)
+    rules.check(state.table, seat, read, state.options)
+    return read.text
+
+
+def apply(state: State, seat: int, move: str, log: Log | None = None) -> State:
+    """The state after the move. A refused move raises a GameError, and adds nothing to `log`."""
+    acting = state.acting_seats
+    if seat not in acting:
+        raise _why_not_acting(state, seat)
+    rules = GAMES[state.game]
+    read = rules.read(move)
+    before = state.table
+    rules.check(before, seat, read, state.options)
+    step = state.step + 1
+    if log is not None:
+        log.step = step
+    if len(acting) > 1 or state.held_moves:
+        return _hold(rules, state, seat, read, log)
+    table, result = rules.apply(before, seat, read, state)
+    if log is not None:
+        rules.tell_move(log, before, seat, read, table)
+    state = replace(state, step=step, acting_seats=rules.acting(table), table=table)
+    return state if result is None else _end_round(rules, state, result, log)
+
+
+def _hold(rules: AnyGame, state: State, seat: int, move: Move, log: Log | None) -> State:
+    """One of several moves made at once. None touches the table until the last is in."""
+    if log is not None:
+        log.tell_all("moved", seat)
+    held = tuple(sorted((*state.held_moves, SeatMove(seat, move.text)), key=attrgetter("seat")))
+    if len(state.acting_seats) > 1:
+        waiting = tuple([other for other in state.acting_seats if other != seat])
+        return replace(state, step=state.step + 1, acting_seats=waiting, held_moves=held)
+    table, result = state.table, None
+    for each in held:
+        before, read = table, rules.read(each.move)
+        table, result = rules.apply(before, each.seat, read, state)
+        if log is not None:
+            rules.tell_move(log, before, each.seat, read, table)
+    state = replace(state, step=state.step + 1, acting_seats=rules.acting(table), held_moves=(), table=table)
+    return state if result is None else _end_round(rules, state, result, log)
+
+
+def _deal(rules: AnyGame, state: State, log: Log | None) -> State:
+    players = len(state.scores)
+    shuffled = shuffle(rules.pack(state.options), state.seed, state.round, "deal")
+    hands, rest = deal_out(
+        shuffled, players, rules.hand_sizes[players], state.deals[0] if state.deals else None
+    )
+    table = rules.begin(hands, rest, state)
+    if log is not None:
+        log.tell_all("deal", state.dealer, number=state.round)
+        for seat, hand in enumerate(hands):
+            log.tell_hand(seat, names(hand))
+        rules.tell_deal(log, table)
+    return replace(state, deals=state.deals[1:], acting_seats=rules.acting(table), table=table)
+
+
+def _end_round(rules: AnyGame, state: State, result: RoundResult, log: Log | None) -> State:
+    scores = tuple(map(add, state.scores, [seat.points for seat in result.seats]))
+    won = state.rounds_won
+    if result.winner is not None:
+        won = put(won, result.winner, won[result.winner] + 1)
+    state = replace(state, scores=scores, rounds_won=won, last_round=result)
+    if log is not None:
+        log.tell_all("round-end", result=result)
+    outcome = _outcome(rules, state)
+    if outcome is None:
+        return _deal(
+            rules, replace(state, round=state.round + 1, dealer=rules.next_dealer(state, result)), log
+        )
+    if log is not None:
+        log.tell_all("game-end", outcome=outcome)
+    return replace(state, scores=outcome.scores, outcome=outcome)
+
+
+def winner(state: State) -> int | None:
+    """The seat that has reached the target and leads alone."""
+    return sole_leader(state.scores) if max(state.scores) >= state.options["target"] else None
+
+
+def _outcome(rules: AnyGame, state: State) -> Outcome | None:
+    seat = winner(state)
+    if seat is None:
+        if state.round < state.options["max_rounds"]:
+            return None
+        return Outcome(state.scores, places(state.scores), "max-rounds", ())
+    bonuses = rules.bonuses(state, seat)
+    scores = list(state.scores)
+    for bonus in bonuses:
+        scores[bonus.seat] += bonus.points
+    # Places are settled before the bonuses, which cannot take a win away.
+    return Outcome(tuple(scores), places(state.scores), "target", bonuses)
+
+
+def check_seat(state: State, seat: object) -> None:
+    if seat not in range(len(state.scores)):
+        raise InvalidSeat(f"there is no seat {quote(seat)}; the seats are 0 to {len(state.scores) - 1}")
+
+
+def _why_not_acting(state: State, seat: int) -> GameOver | NotYourTurn:
+    check_seat(state, seat)
+    if state.outcome:
+        return GameOver("the game is over")
+    if any(held.seat == seat for held in state.held_moves):
+        return NotYourTurn(f"seat {seat} has moved, and must wait for the others")
+    return NotYourTurn(f"it is seat {state.acting_seats[0]}'s turn, not seat {seat}'s")
+
+
+def table_size(rules: AnyGame, players: int | None) -> int:
+    fewest, most = min(rules.hand_sizes), max(rules.hand_sizes)
+    if players is None:
+        return fewest
+    if type(players) is not int or players not in rules.hand_sizes:
+        sizes = fewest if fewest == most else f"{fewest} to {most}"
+        raise InvalidOptions(f"{rules.id} is for {sizes} players, not {quote(players)}")
+    return players
+
+
+def checked_seed(seed: object) -> str:
+    if not isinstance(seed, str) or not 1 <= len(seed) <= MAX_SEED_LENGTH:
+        raise InvalidOptions(f"a seed is text of 1 to {MAX_SEED_LENGTH:,} characters")
+    try:
+        seed.encode()
+    except UnicodeEncodeError:
+        raise InvalidOptions("the seed is not valid Unicode") from None
+    return seed
+
+
+def read_deals(rules: AnyGame, players: int, options: Options, deals: Sequence[object]) -> tuple[Deal, ...]:
+    if len(deals) > MAX_DEALS:
+        raise InvalidDeal(f"a game may bring at most {MAX_DEALS:,} prepared deals")
+    try:
+        typed = convert(deals, list[Deal])
+    except ValidationError as error:
+        raise InvalidDeal(f"a prepared deal has the wrong shape: {error}") from None
+    pack, hand_size = rules.pack(options), rules.hand_sizes[players]
+    return tuple(read_deal(deal, number, pack, players, hand_size) for number, deal in enumerate(typed, 1))

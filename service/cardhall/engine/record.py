@@ -1,0 +1,49 @@
+"""A game record: all that is needed to play a game again."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from cardhall.engine.dealing import Deal
+from cardhall.engine.events import Log
+from cardhall.engine.play import start
+from cardhall.engine.state import SeatMove, State, Value
+
+RECORD_VERSION = 1
+
+
+class Fault(Value, frozen=True):
+    seat: int
+    kind: str
+    move_index: int
+    detail: str
+
+
+class Result(Value, frozen=True):
+    """How a league counted the game: its places put forfeits last."""
+
+    scores: tuple[int, ...]
+    places: tuple[int, ...]
+    faults: tuple[Fault, ...]
+
+
+class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    format_version: int
+    game: str
+    players: int
+    seed: str
+    options: dict[str, Any]
+    deals: tuple[Deal, ...]
+    moves: tuple[SeatMove, ...]
+    # The rest is a league's.
+    bots: tuple[str, ...]
+    id: str | None = None
+    stage: int | None = None
+    deal: int | None = None
+    result: Result | None = None
+
+    def start(self, log: Log | None = None) -> State:
+        """The state before the first move."""
+        return start(
+            self.game, players=self.players, options=self.options, seed=self.seed, deals=self.deals, log=log
+        )

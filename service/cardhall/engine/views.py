@@ -1,0 +1,54 @@
+"""The one door to a seat. A view is built from what the seat may see, never by blanking a state."""
+
+from cardhall.engine.cards import names
+from cardhall.engine.events import Event, Log
+from cardhall.engine.games import GAMES, View
+from cardhall.engine.play import check_seat, legal
+from cardhall.engine.state import State, Value
+
+_FIELDS = {game.id: game.field for game in GAMES.values()}
+
+
+class Observation(Value, frozen=True):
+    view: View
+    events: tuple[Event, ...]
+    legal: tuple[str, ...]
+
+
+def view(state: State, seat: int | None) -> View:
+    """What the seat, or with None a spectator, sees and recalls."""
+    hands = state.table.hands
+    hand: tuple[str, ...] = ()
+    held_move = None
+    if seat is not None:
+        check_seat(state, seat)
+        hand = names(hands[seat])
+        for held in state.held_moves:
+            if held.seat == seat:
+                held_move = held.move
+    return View(
+        state.game,
+        state.options,
+        state.step,
+        state.round,
+        state.dealer,
+        state.scores,
+        state.rounds_won,
+        state.acting_seats,
+        hand,
+        tuple(map(int.bit_count, hands)),
+        seat,
+        held_move,
+        state.last_round,
+        state.outcome,
+        **{_FIELDS[state.game]: GAMES[state.game].show(state.table, state.options)},
+    )
+
+
+def observe(state: State, seat: int | None, log: Log | None = None, since: int = 0) -> Observation:
+    """The seat's view and legal moves, and the events in `log` that it saw."""
+    return Observation(
+        view(state, seat),
+        () if log is None else log.seen_by(seat, since),
+        () if seat is None else legal(state, seat),
+    )

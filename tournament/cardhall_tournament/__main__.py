@@ -1,0 +1,4 @@
+from cardhall_tournament.cli import main
+
+if __name__ == "__main__":
+    main()

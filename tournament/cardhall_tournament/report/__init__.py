@@ -1,0 +1,1 @@
+"""Standings and replays, for people and for CI."""

@@ -1,0 +1,1 @@
+"""Leagues: from a league file to stored games."""
