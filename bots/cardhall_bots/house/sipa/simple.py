@@ -1,0 +1,16 @@
+"""Wins tricks as cheaply as it can, and saves its best card for the last one."""
+
+from cardhall.engine.tricks import STRENGTH, beats
+from cardhall.engine.views import Observation
+
+
+def choose(observation: Observation, luck: int) -> str:
+    table = observation.view.sipa
+    assert table and observation.view.seat is not None
+    cards = sorted((move[-2:] for move in observation.legal), key=STRENGTH.__getitem__)
+    if table.lead:
+        winners = [card for card in cards if beats(card, table.lead)]
+        return f"play {(winners or cards)[0]}"
+    # A card of a suit that the other player lacks is sure to keep the lead.
+    sure = [card for card in cards if card[1] in table.lacks[1 - observation.view.seat]]
+    return f"play {(sure or cards)[0]}"

@@ -1,0 +1,5 @@
+"""The expert, which so far plays by the simple bot's rules."""
+
+from cardhall_bots.house.syncd.simple import choose
+
+__all__ = ["choose"]
