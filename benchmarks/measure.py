@@ -32,8 +32,8 @@ def compare(
     ratio = median(our / their for our, their in pairs)
     reached = ratio <= goal if at_most else ratio >= goal
     figures = [_figure(median(side)) for side in zip(*pairs, strict=True)]
-    wanted = f"{'at most ' if at_most else ''}{goal:g}×"
-    cells = [work, against, *figures, f"{ratio:.2f}×", wanted, "yes" if reached else "**no**"]
+    wanted = f"{'at most ' if at_most else ''}{goal:g}x"
+    cells = [work, against, *figures, f"{ratio:.2f}x", wanted, "yes" if reached else "**no**"]
     print(f"| {' | '.join(cells)} |", flush=True)
     return reached
 
