@@ -29,8 +29,8 @@ def most_probable(points: Floats, meetings: Floats, centre: Floats, start: Float
     won = points.sum(axis=2)
     strength = start
     for _ in range(_MOST_STEPS):
-        odds = np.exp(strength)
-        chance = odds[:, :, None] / (odds[:, :, None] + odds[:, None, :])
+        half = strength / 2
+        chance = 0.5 + 0.5 * np.tanh(half[:, :, None] - half[:, None, :])  # tanh cannot overflow
         expected = meetings * chance
         slope = won - np.einsum("lab->la", expected) - _PULL * (strength - centre)
         if np.abs(slope).max(initial=0) < _TOLERANCE:
@@ -48,7 +48,7 @@ def _newton_step(links: Floats, slope: Floats) -> Floats:
     step, rest = np.zeros_like(slope), slope
     direction = rest / diagonal
     size = _dot(rest, direction)
-    enough = 1e-6 * size + 1e-20
+    enough = 1e-4 * size + 1e-20
     for _ in range(2 * slope.shape[1]):
         if (size <= enough).all():
             break

@@ -32,11 +32,11 @@ class SequentialTest:
         self.llr = 0.0
         self.verdict: bool | None = None
         self._gap, self._middle = score1 - score0, (score0 + score1) / 2
-        # The sum of squared deviations starts above 0, which puts a floor under the variance. A run of
-        # equal scores then ends the test only once it is too long for the other hypothesis to explain
-        # by rare deals with the widest swing there is. By default that is about two deals' worth.
+        self._squares = self._cubes = 0.0  # sums of the powers of the deviations from `score`
+        # With this floor, a run of equal scores ends the test only once it is too long for the other
+        # hypothesis to explain by rare deals of the widest swing. By default it is worth two such deals.
         swing = max(self._middle, 1 - self._middle)
-        self._squares = 2 / 3 * swing**2 * max(self.upper, -self.lower)
+        self._floor = 2 / 3 * swing**2 * max(self.upper, -self.lower)
 
     def add(self, score: float) -> None:
         """Count one deal's score. Deals after the verdict are ignored, so its figures stay with it."""
@@ -46,9 +46,18 @@ class SequentialTest:
             return
         self.deals += 1
         surprise = score - self.score
-        self.score += surprise / self.deals
-        self._squares += surprise * (score - self.score)
-        variance = self._squares / self.deals
-        self.llr = self.deals * self._gap * (self.score - self._middle) / variance
+        shift = surprise / self.deals
+        square = surprise * shift * (self.deals - 1)
+        self.score += shift
+        self._cubes += square * shift * (self.deals - 2) - 3 * shift * self._squares
+        self._squares += square
+        self.llr = self.deals * self._gap * (self.score - self._middle) / self._variance()
         if self.deals >= LEAST_DEALS and not self.lower < self.llr < self.upper:
             self.verdict = bool(self.llr >= self.upper)
+
+    def _variance(self) -> float:
+        """The variance that a deal's score would have if its mean lay midway between the hypotheses."""
+        # Lopsided scores that are short of their rare deals are short of variance too, and would end
+        # the test too soon. Tilting a distribution moves its variance by cubes/squares for each unit of mean.
+        tilt = self._cubes / self._squares * (self._middle - self.score) if self._squares else 0
+        return (self._squares + self._floor) / self.deals + max(tilt, 0)
