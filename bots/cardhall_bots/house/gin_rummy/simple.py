@@ -1,4 +1,4 @@
-"""The field's usual baseline, from the EAAI 2021 contest. Other bots are measured by it, so it stays as is."""
+"""The usual baseline, from the EAAI 2021 contest. Other bots are measured by it, so it must not change."""
 
 from cardhall.engine.cards import BIT, card_set
 from cardhall.engine.deadwood import deadwood
