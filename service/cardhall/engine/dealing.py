@@ -10,11 +10,11 @@ from cardhall.engine.cards import Card, CardSet, card_set, read_card
 from cardhall.engine.errors import InvalidDeal, quote
 
 
-class Cards(Struct, frozen=True, gc=False):
+class Cards(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     cards: tuple[Card, ...] = ()
 
 
-class Deal(Struct, frozen=True, gc=False):
+class Deal(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     """A prepared deal. The shuffle fills in whatever it leaves open."""
 
     hands: tuple[Cards, ...] = ()
