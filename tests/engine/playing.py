@@ -1,0 +1,90 @@
+"""Tables, options and players for the engine's tests."""
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+
+import cardhall
+from cardhall.engine.cards import BIT
+from cardhall.engine.deadwood import deadwood
+from cardhall.engine.games import GAMES
+
+TABLES = [(game.id, players) for game in GAMES.values() for players in game.hand_sizes]
+SEEDS = st.text(min_size=1, max_size=12)
+KEENNESS = st.sampled_from([0.9, 1, 0.5, 0])
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def options_of(game):
+    """Any options, but few rounds, and often a target or a limit on turns that play will reach."""
+    drawn = {
+        option.name: st.booleans() if option.is_switch else st.integers(option.least, option.most)
+        for option in GAMES[game].options
+    }
+    drawn["target"] |= st.integers(1, 40)
+    if "max_turns" in drawn:
+        drawn["max_turns"] = st.integers(1, 30) | st.integers(30, 200)
+    del drawn["max_rounds"]
+    return st.fixed_dictionaries({"max_rounds": st.sampled_from([3, 2, 1])}, optional=drawn)
+
+
+def choose(state, seat, rng, keenness):
+    """A move: with the chance `keenness` one that works towards melds, as random play seldom gets there."""
+    legal = cardhall.legal(state, seat)
+    if "rummy" not in state.game or rng.random() >= keenness:
+        return rng.choice(legal)
+    hand = state.table.hands[seat]
+    if "big-gin" in legal:
+        return "big-gin"
+    bold = [move for move in legal if move.startswith(("knock", "meld", "layoff", "dig"))]
+    if bold and rng.random() < (0.4 if state.game == "gin-rummy" else 0.9):
+        return rng.choice(bold)
+    if "take" in legal:
+        return (
+            "take"
+            if deadwood(hand | BIT[state.table.discards[-1]]) <= deadwood(hand)
+            else rng.choice([move for move in legal if move != "take"])
+        )
+    partings = [move for move in legal if move.startswith(("discard", "knock"))]
+    if not partings:
+        return rng.choice(legal)
+    best = min(partings, key=lambda move: deadwood(hand ^ BIT[move[-2:]]))
+    gin = f"knock {best[-2:]}"
+    return gin if gin in legal and not deadwood(hand ^ BIT[best[-2:]]) and rng.random() < 0.8 else best
+
+
+def steps(state, rng, keenness=0.9):
+    """Plays the game out, giving each state with the seat, its move and the state after it."""
+    while state.acting_seats:
+        seat = rng.choice(state.acting_seats)
+        move = choose(state, seat, rng, keenness)
+        after = cardhall.apply(state, seat, move)
+        yield state, seat, move, after
+        state = after
+
+
+def play_out(state, rng, keenness=0.9):
+    for *_, after in steps(state, rng, keenness):
+        state = after
+    return state
+
+
+def dealt(game, *hands, rest="", players=None, **options):
+    """A game whose first deal is written like "7H 8H 9H"."""
+    deal = {"hands": [{"cards": hand.split()} for hand in hands], "rest": rest.split()}
+    return cardhall.start(game, players=players, options=options, seed="test", deals=[deal])
+
+
+def after(state, *moves, log=None):
+    """The state after these moves, each by the first seat that may move."""
+    for move in moves:
+        state = cardhall.apply(state, state.acting_seats[0], move, log)
+    return state

@@ -1,0 +1,72 @@
+from collections import Counter
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cardhall
+from cardhall.engine.games import GAMES
+from cardhall.server.codec import to_message
+from tests.engine import laws, second_reading, soak
+from tests.engine.playing import KEENNESS, SEEDS, TABLES, choose, options_of, play_out, seeded, steps
+
+
+@pytest.mark.parametrize(("game", "players"), TABLES)
+@seeded(8)
+@given(data=st.data(), seed=SEEDS, keenness=KEENNESS)
+def test_the_laws_hold(game, players, data, seed, keenness):
+    state = cardhall.start(game, players=players, options=data.draw(options_of(game)), seed=seed)
+    laws.check_game(state, Random(seed), keenness, share=0.05 if "rummy" in game else 0.12)
+
+
+@pytest.mark.parametrize(("game", "players"), TABLES)
+@seeded(20)
+@given(data=st.data(), seed=SEEDS, keenness=KEENNESS)
+def test_a_second_reading_of_the_rules_agrees_move_by_move(game, players, data, seed, keenness):
+    state = cardhall.start(game, players=players, options=data.draw(options_of(game)), seed=seed)
+    rng = Random(seed)
+
+    def same_scores(scores):
+        assert list(state.scores) == scores
+
+    script = second_reading.whole_game(game, players, state.options, seed, same_scores)
+    moves = None
+    with pytest.raises(StopIteration) as end:
+        while legal := script.send(moves):
+            assert {seat: set(cardhall.legal(state, seat)) for seat in state.acting_seats} == legal
+            moves = {seat: choose(state, seat, rng, keenness) for seat in legal}
+            for seat, move in moves.items():
+                state = cardhall.apply(state, seat, move)
+    assert end.value.value == (list(state.outcome.scores), list(state.outcome.places))
+
+
+@pytest.mark.parametrize(("game", "players"), TABLES)
+def test_a_game_with_the_usual_options_ends(game, players):
+    assert play_out(cardhall.start(game, players=players, seed="end"), Random(0)).outcome.reason == "target"
+
+
+@pytest.mark.parametrize("game", ["gin-rummy", "rummy", "rummy-500"])
+def test_a_game_ends_though_nobody_ever_draws(game):
+    state = cardhall.start(game, options={"max_rounds": 2}, seed="idle")
+    while state.acting_seats:
+        seat = state.acting_seats[0]
+        move = next(move for move in cardhall.legal(state, seat) if move.startswith(("take", "discard")))
+        state = cardhall.apply(state, seat, move)
+    assert (state.step, state.outcome.reason) == (2 * 200 * 2, "max-rounds")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_state_does_not_grow_with_the_game(game):
+    state = cardhall.start(game, options={"target": 1_000_000, "max_rounds": 100}, seed="long")
+    largest = Counter()
+    for before, _, _, after in steps(state, Random(0)):
+        if after.round > before.round:
+            half = before.round > 50
+            largest[half] = max(largest[half], to_message(before).ByteSize())
+    assert 0 < largest[True] < 1.15 * largest[False]
+
+
+def test_the_soak_runs(capsys):
+    soak.main(["--moves", "200"])
+    assert capsys.readouterr().out.count("no law broken") == len(GAMES)
