@@ -90,8 +90,8 @@ def _is_struct(hint: Any) -> bool:
 
 @cache
 def _writer(kind: type) -> Convert:
-    special = [(name, write) for name, hint in _hints(kind).items() if (write := _field_writer(name, hint))]
-    if all(write is to_builtins for _, write in special):
+    special = [(name, how) for name, hint in _hints(kind).items() if (how := _field_writer(name, hint))]
+    if all(how is to_builtins for _, how in special):
         return to_builtins
 
     def write(value: Struct) -> dict[str, Any]:

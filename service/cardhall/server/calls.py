@@ -1,0 +1,140 @@
+"""The eight calls, from request message to response message. They know nothing of gRPC or HTTP."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cardhall.engine.dealing import Deal
+from cardhall.engine.errors import GameError, GameOver, InvalidSeat, NotYourTurn, quote, suggest
+from cardhall.engine.events import Log
+from cardhall.engine.games import GAMES
+from cardhall.engine.options import Option
+from cardhall.engine.play import MAX_DEALS, apply, check_move, start
+from cardhall.engine.sampling import checked_observation, sample
+from cardhall.engine.state import State
+from cardhall.engine.views import Observation, observe
+from cardhall.server.codec import from_message, missing_seat, read_options, to_fields
+from cardhall.server.errors import InvalidRequest, RefusedMove, UnknownBot, describe
+from cardhall.server.limits import MAX_BATCH, MAX_BATCH_DEALS, MAX_MOVES, MAX_SAMPLES, at_most
+from cardhall.server.positions import read_observation, read_state, with_position
+from cardhall.v1 import service_pb2 as pb
+
+
+class HouseBots(NamedTuple):
+    """The server does not import the bots: the command hands them over."""
+
+    levels: tuple[str, ...]
+    choose: Callable[[str, Observation, int], str]
+
+
+class Calls:
+    """Each method has the name of its RPC, and raises a GameError or a RefusedMove to refuse."""
+
+    def __init__(self, bots: HouseBots) -> None:
+        self._bots = bots
+
+    def ListGames(self, request: pb.ListGamesRequest) -> pb.ListGamesResponse:
+        return pb.ListGamesResponse(
+            games=[
+                pb.GameInfo(
+                    id=game.id,
+                    name=game.name,
+                    table_sizes=sorted(game.hand_sizes),
+                    options=map(_option_info, game.options),
+                )
+                for game in GAMES.values()
+            ]
+        )
+
+    def StartGame(self, request: pb.StartGameRequest) -> pb.StartGameResponse:
+        log = Log()
+        state = start(
+            request.game,
+            players=request.players if request.HasField("players") else None,
+            options=read_options(request.options),
+            seed=request.seed if request.HasField("seed") else None,
+            # One deal too many is enough for the engine to refuse them.
+            deals=[from_message(Deal, deal) for deal in request.deals[: MAX_DEALS + 1]],
+            log=log,
+        )
+        return with_position(pb.StartGameResponse, state, log)
+
+    def ApplyMoves(self, request: pb.ApplyMovesRequest) -> pb.ApplyMovesResponse:
+        at_most(MAX_MOVES, len(request.moves), "moves")
+        return with_position(pb.ApplyMovesResponse, *_play(request))
+
+    def BatchApplyMoves(self, request: pb.BatchApplyMovesRequest) -> pb.BatchApplyMovesResponse:
+        at_most(MAX_BATCH, len(request.requests), "items")
+        items = request.requests[:]
+        at_most(MAX_MOVES, sum([len(item.moves) for item in items]), "moves")
+        at_most(MAX_BATCH_DEALS, sum([len(item.state.deals) for item in items]), "prepared deals")
+        response = pb.BatchApplyMovesResponse()
+        add = response.results.add
+        for item in items:
+            try:
+                state, log = _play(item)
+            except (GameError, RefusedMove) as refusal:
+                add(error=describe(refusal))
+            else:
+                with_position(add, state, log)
+        return response
+
+    def CheckMove(self, request: pb.CheckMoveRequest) -> pb.CheckMoveResponse:
+        state = read_state(request.state)
+        if not request.HasField("seat"):
+            raise missing_seat()
+        try:
+            check_move(state, request.seat, request.move)
+        except GameError as error:
+            return pb.CheckMoveResponse(reason=error.reason, rule=error.rule, message=str(error))
+        return pb.CheckMoveResponse(legal=True)
+
+    def Observe(self, request: pb.ObserveRequest) -> pb.ObserveResponse:
+        seat = request.seat if request.HasField("seat") else None
+        return pb.ObserveResponse(observation=to_fields(observe(read_state(request.state), seat)))
+
+    def SuggestMove(self, request: pb.SuggestMoveRequest) -> pb.SuggestMoveResponse:
+        level = request.bot.removeprefix("house:") or "simple"
+        if level not in self._bots.levels:
+            raise UnknownBot(f"there is no house bot {quote(level)}; {suggest(level, self._bots.levels)}")
+        observation = checked_observation(read_observation(request.observation))
+        view = observation.view
+        if view.seat is None:
+            raise InvalidSeat("a spectator has no moves; send the observation of a seat")
+        if view.outcome:
+            raise GameOver("the game is over")
+        if not observation.legal:
+            raise NotYourTurn(f"seat {view.seat} may not move now")
+        return pb.SuggestMoveResponse(move=self._bots.choose(level, observation, request.bot_seed))
+
+    def SampleStates(self, request: pb.SampleStatesRequest) -> pb.SampleStatesResponse:
+        count = request.count if request.HasField("count") else 1
+        if count < 1:
+            raise InvalidRequest(f"count must be at least 1, not {count}")
+        at_most(MAX_SAMPLES, count, "samples")
+        seed = request.seed if request.HasField("seed") else None
+        states = sample(read_observation(request.observation), count, seed)
+        return pb.SampleStatesResponse(states=map(to_fields, states))
+
+
+def _option_info(option: Option) -> pb.OptionInfo:
+    return pb.OptionInfo(
+        name=option.name,
+        about=option.about,
+        kind="switch" if option.is_switch else "number",
+        default=int(option.default),
+        min=option.least,
+        max=option.most,
+    )
+
+
+def _play(request: pb.ApplyMovesRequest) -> tuple[State, Log | None]:
+    state = read_state(request.state)
+    log = None if request.state_only else Log()
+    for index, move in enumerate(request.moves[:]):
+        try:
+            if not move.HasField("seat"):
+                raise missing_seat()
+            state = apply(state, move.seat, move.move, log)
+        except GameError as error:
+            raise RefusedMove(error, index) from None
+    return state, log

@@ -1,0 +1,62 @@
+"""The service's own refusals, and the form in which every refusal travels."""
+
+from google.rpc.error_details_pb2 import ErrorInfo
+
+from cardhall.engine.errors import GameError
+from cardhall.v1.service_pb2 import Error
+
+
+class InvalidRequest(GameError):
+    reason = "INVALID_REQUEST"
+
+
+class UnknownBot(GameError):
+    reason = "UNKNOWN_BOT"
+
+
+class TooLarge(GameError):
+    reason = "TOO_LARGE"
+
+
+class Busy(GameError):
+    reason = "BUSY"
+
+
+class BadToken(GameError):
+    reason = "BAD_TOKEN"
+
+
+class RefusedMove(Exception):
+    """The engine's refusal of one move of several."""
+
+    def __init__(self, error: GameError, move_index: int) -> None:
+        self.error = error
+        self.move_index = move_index
+
+
+# Every other reason is INVALID_ARGUMENT.
+_CODES = {
+    "ILLEGAL_MOVE": "FAILED_PRECONDITION",
+    "NOT_YOUR_TURN": "FAILED_PRECONDITION",
+    "GAME_OVER": "FAILED_PRECONDITION",
+    "TOO_LARGE": "RESOURCE_EXHAUSTED",
+    "BUSY": "RESOURCE_EXHAUSTED",
+    "BAD_TOKEN": "UNAUTHENTICATED",
+}
+
+
+def describe(refusal: GameError | RefusedMove) -> Error:
+    error, index = (
+        (refusal.error, refusal.move_index) if isinstance(refusal, RefusedMove) else (refusal, None)
+    )
+    code = _CODES.get(error.reason, "INVALID_ARGUMENT")
+    return Error(code=code, reason=error.reason, rule=error.rule, message=str(error), move_index=index)
+
+
+def error_info(error: Error) -> ErrorInfo:
+    info = ErrorInfo(reason=error.reason, domain="cardhall")
+    if error.rule:
+        info.metadata["rule"] = error.rule
+    if error.HasField("move_index"):
+        info.metadata["move_index"] = str(error.move_index)
+    return info

@@ -1,0 +1,14 @@
+"""What one request may ask for. These are far above real use, and keep the worst request to a few seconds."""
+
+from cardhall.server.errors import TooLarge
+
+MAX_MESSAGE_BYTES = 2 * 1024 * 1024
+MAX_MOVES = 10_000  # In a call, over all the items of a batch.
+MAX_BATCH = 1024
+MAX_BATCH_DEALS = 10_000  # Prepared deals, over all the states of a batch.
+MAX_SAMPLES = 1000
+
+
+def at_most(limit: int, count: int, things: str) -> None:
+    if count > limit:
+        raise TooLarge(f"a call may have at most {limit:,} {things}, and this one has {count:,}")

@@ -1,0 +1,35 @@
+"""Addresses, and the taking of ports."""
+
+import re
+import socket
+from ipaddress import ip_address
+
+from cardhall.server.settings import BadSetting
+
+
+def bind(flag: str, address: str) -> socket.socket:
+    """A socket that holds HOST:PORT and does not listen yet. With no host it is on loopback."""
+    parts = re.fullmatch(r"(?:(?:\[(.+)\]|([^:]*)):)?([0-9]{1,5})", address)
+    if not parts or int(parts[3]) > 65535:
+        raise BadSetting(f"{flag} {address!r}: write an address as HOST:PORT, such as 127.0.0.1:50051")
+    try:
+        found = socket.getaddrinfo(parts[1] or parts[2] or "127.0.0.1", parts[3], type=socket.SOCK_STREAM)
+        # IPv4 first, for a name such as localhost that has both.
+        family, kind, protocol, _, place = min(found, key=lambda each: each[0])
+        held = socket.socket(family, kind, protocol)
+        held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        held.bind(place)
+    except (OSError, UnicodeError) as error:
+        raise BadSetting(
+            f"{flag} {address}: cannot listen there: {getattr(error, 'strerror', error)}"
+        ) from None
+    return held
+
+
+def address_of(held: socket.socket) -> str:
+    host, port = held.getsockname()[:2]
+    return f"[{host}]:{port}" if held.family == socket.AF_INET6 else f"{host}:{port}"
+
+
+def is_loopback(held: socket.socket) -> bool:
+    return ip_address(held.getsockname()[0]).is_loopback

@@ -1,0 +1,77 @@
+"""`cardhall serve`."""
+
+import os
+import signal
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from cardhall_tournament.errors import Refusal
+
+
+def _setting(flag: str, metavar: str | None, help: str, **limits: Any) -> Any:
+    """A flag that may also come from the variable of its name."""
+    variable = "CARDHALL_" + flag.upper().replace("-", "_")
+    return typer.Option(f"--{flag}", metavar=metavar, help=help, envvar=variable, **limits)
+
+
+def serve(
+    listen: Annotated[str, _setting("listen", "ADDR", "Serve gRPC here.")] = "127.0.0.1:50051",
+    http: Annotated[str | None, _setting("http", "ADDR", "Serve JSON and the practice table here.")] = None,
+    metrics: Annotated[str | None, _setting("metrics", "ADDR", "Serve Prometheus metrics here.")] = None,
+    workers: Annotated[int, _setting("workers", "N", "Processes that answer calls.", min=1, max=256)] = 1,
+    tls_cert: Annotated[
+        Path | None, _setting("tls-cert", "FILE", "A PEM certificate chain, for TLS.")
+    ] = None,
+    tls_key: Annotated[Path | None, _setting("tls-key", "FILE", "Its PEM key.")] = None,
+    token_file: Annotated[
+        Path | None, _setting("token-file", "FILE", "Calls must bring this bearer token, or CARDHALL_TOKEN.")
+    ] = None,
+    cors_origin: Annotated[
+        list[str] | None, _setting("cors-origin", "ORIGIN", "Let this site's pages call --http. Repeatable.")
+    ] = None,
+    max_calls: Annotated[
+        int, _setting("max-calls", "N", "Calls in flight, for each listener of each worker.", min=1)
+    ] = 1000,
+    max_connection_age: Annotated[
+        int | None,
+        _setting(
+            "max-connection-age", "SECONDS", "Make gRPC clients reconnect this often.", min=1, max=86400
+        ),
+    ] = None,
+    drain: Annotated[
+        int, _setting("drain", "SECONDS", "On SIGTERM, go on this long while unhealthy.", min=0, max=3600)
+    ] = 0,
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], _setting("log-level", None, "debug logs every call.")
+    ] = "info",
+) -> None:
+    """Serve the engine over gRPC, and over HTTP if asked."""
+    # gRPC's core would write lines of its own among our JSON logs.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    from cardhall.server import main
+    from cardhall.server.calls import HouseBots
+    from cardhall.server.settings import BadSetting, Settings, read_token
+    from cardhall_bots import house
+
+    try:
+        settings = Settings(
+            listen=listen,
+            http=http,
+            metrics=metrics,
+            workers=workers,
+            tls_cert=tls_cert,
+            tls_key=tls_key,
+            token=read_token(token_file),
+            cors_origins=tuple(each for given in cors_origin or () for each in given.split(",") if each),
+            max_calls=max_calls,
+            max_connection_age=max_connection_age,
+            drain=drain,
+            log_level=log_level,
+        )
+        received = main.serve(settings, HouseBots(house.LEVELS, house.choose))
+    except BadSetting as error:
+        raise Refusal(str(error)) from None
+    if received == signal.SIGINT:
+        raise typer.Exit(130)
