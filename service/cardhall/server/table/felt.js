@@ -1,0 +1,70 @@
+// Draws a card table. It knows where things lie, and no rule of any game. A scene has:
+//   view     a View, as JSON
+//   names    by seat
+//   hands    by seat: the cards, for each hand that is open
+//   held     by seat: the move that an open hand has chosen, while others still choose
+//   near     the seat at the near side of the table
+//   events   what has just happened; if that ended a round, the scoring is drawn
+//   byRank   whether hands are sorted by rank
+//   control  optional: (place, value) => the attributes that make a card, pile or meld a button
+
+/** A card that is marked if it has just moved. */
+function sceneCard(scene, card, place, attributes) {
+  const moved = (event) => event.kind !== "hand" && (event.card === card || event.cards.includes(card));
+  const control = place && scene.control?.(place, card);
+  return face(card, { "data-fresh": scene.events.some(moved), ...control, ...attributes });
+}
+
+function hand(scene, seat) {
+  const { view } = scene;
+  const open = scene.hands[seat];
+  // Of a closed hand, the cards that everybody saw it pick up are shown.
+  const seen = arranged(open ?? gamePart(view).known?.[seat].cards ?? [], view, scene.byRank);
+  const place = seat === scene.near && "hand";
+  const chosen = (card) => ({ "data-chosen": scene.held[seat] === `play ${card}` });
+  return el(
+    "div.fan.hand",
+    { role: "group", "aria-label": `${view.hand_sizes[seat]} cards` },
+    Array.from({ length: view.hand_sizes[seat] - seen.length }, () => back()),
+    seen.map((card) => sceneCard(scene, card, place, chosen(card))),
+  );
+}
+
+function seatAt(scene, seat) {
+  const { view } = scene;
+  const acting = view.acting_seats.includes(seat);
+  const waiting = view.syncd && !acting && (scene.held[seat] ? withCards(scene.held[seat]) : "ready");
+  const facts = [DRAWINGS[view.game].fact?.(gamePart(view), seat), waiting].filter(Boolean);
+  const plate = el(
+    "div.plate",
+    { title: acting && "To move" },
+    who(scene.names, seat),
+    view.dealer === seat && !view.syncd && el("abbr.dealer", { title: "Dealer" }, "D"),
+    el("b.total", { title: "Score" }, view.scores[seat]),
+  );
+  return el(
+    seat === scene.near ? "div.seat.near" : "div.seat.small",
+    { "data-seat": seat, "data-acting": acting },
+    el("div.plate-row", null, plate, facts.map((fact) => el("span.fact", null, fact))),
+    hand(scene, seat),
+  );
+}
+
+function inPlay(scene) {
+  const { view, near, names } = scene;
+  const drawing = DRAWINGS[view.game];
+  const heading = [`Round ${view.round}`, `Game to ${view.options.target}`, drawing.heading?.(gamePart(view))];
+  // Play passes to the left, as at a real table.
+  const others = names.slice(1).map((_, index) => (near + 1 + index) % names.length);
+  return [
+    el("p.caption.heading", null, heading.filter(Boolean).join(" · ")),
+    el("div.far", null, others.map((seat) => seatAt(scene, seat))),
+    el("div.middle", null, drawing.middle(scene)),
+    seatAt(scene, near),
+  ];
+}
+
+function drawTable(felt, scene) {
+  felt.dataset.players = scene.names.length;
+  fill(felt, endsRound(scene.events) ? showdown(scene) : inPlay(scene));
+}

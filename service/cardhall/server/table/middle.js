@@ -1,0 +1,103 @@
+// The middle of the table, and what each game shows beside a seat's name.
+
+/** The part of a view that is named for its game. */
+const gamePart = (view) => view[view.game.replace("-", "_")];
+
+function faceDown(caption, size, attributes) {
+  const top = back({ "aria-label": `${caption}, ${size} cards`, role: "img", ...attributes });
+  top.classList.add(size ? "pile" : "empty");
+  return spot(`${caption} · ${size}`, top);
+}
+
+const gap = (attributes) => el(attributes?.onclick ? "button.card.empty" : "span.card.empty", attributes);
+
+function discardPile(scene, spread) {
+  const { discards } = gamePart(scene.view);
+  const shown = spread ? discards : discards.slice(-1);
+  const cards = shown.map((card) => sceneCard(scene, card, card === discards.at(-1) ? "pile" : "buried"));
+  const empty = gap({ "aria-label": "Empty discard pile", ...scene.control?.("pile") });
+  return spot(`Discards · ${discards.length}`, cards.length ? cards : empty, { "data-place": "discards" });
+}
+
+function tableMeld(scene, meld, number) {
+  const cards = meld.cards.map((card, at) => sceneCard(scene, card, null, { "data-seat": meld.owners[at] }));
+  const control = scene.control?.("meld", number);
+  const label = control && `Lay off on ${meld.cards.map(cardName).join(", ")}`;
+  return el(control ? "button.meld" : "div.meld", { "aria-label": label, ...control }, fan(cards));
+}
+
+function rummyMiddle(scene, spread) {
+  const part = gamePart(scene.view);
+  return [
+    el(
+      "div.row",
+      null,
+      faceDown("Stock", part.stock_size, scene.control?.("stock")),
+      discardPile(scene, spread),
+    ),
+    part.melds && el("div.row.small.melds", null, part.melds.map((meld, at) => tableMeld(scene, meld, at))),
+  ];
+}
+
+/** A finished trick. A play is a seat (none for the Center) and a card. */
+function trickRow(scene, plays, winner) {
+  const spots = plays.map(([seat, card]) =>
+    spot(seat == null ? "Center" : who(scene.names, seat), face(card), { "data-won": seat == winner }),
+  );
+  return el("div.row.trick", null, spots);
+}
+
+function sipaMiddle(scene) {
+  const { tricks, lead } = scene.view.sipa;
+  const past = tricks.map((trick) =>
+    spot(who(scene.names, trick.winner), [face(trick.lead), face(trick.reply)], { title: "Won this trick" }),
+  );
+  return [
+    el("div.row", null, spot(`Trick ${tricks.length + 1}`, lead ? sceneCard(scene, lead) : gap())),
+    el("div.row.small", null, past),
+  ];
+}
+
+function syncdMiddle(scene) {
+  const part = scene.view.syncd;
+  const last = part.tricks.at(-1);
+  return [
+    el(
+      "div.row",
+      null,
+      spot("Trumps", face(part.trump_card)),
+      faceDown("Center", part.center_size),
+      spot("Lead", part.lead ? sceneCard(scene, part.lead) : gap()),
+    ),
+    el(
+      "div.row.small",
+      null,
+      last && [
+        el("span.caption", null, "Last trick"),
+        trickRow(scene, [[null, last.lead], ...last.cards.entries()], last.winner),
+      ],
+    ),
+  ];
+}
+
+function gauge(bars) {
+  const cells = [0, 1, 2, 3, 4].map((bar) => el(bar < bars ? "i.lit" : "i"));
+  return el("span.gauge", { role: "img", "aria-label": `Gauge: ${bars} of 5`, title: "Gauge" }, cells);
+}
+
+const DRAWINGS = {
+  "gin-rummy": {
+    middle: (scene) => rummyMiddle(scene, false),
+    heading: (part) => `Knock limit ${part.knock_limit}`,
+  },
+  rummy: { middle: (scene) => rummyMiddle(scene, false) },
+  "rummy-500": {
+    middle: (scene) => rummyMiddle(scene, true),
+    fact: (part, seat) => `melded ${part.melded[seat]}`,
+  },
+  sipa: { middle: sipaMiddle, fact: (part, seat) => gauge(part.bars[seat]) },
+  syncd: {
+    middle: syncdMiddle,
+    fact: (part, seat) => part.bids.length > 0 && `bid ${part.bids[seat]} · won ${part.tricks_won[seat]}`,
+  },
+};

@@ -1,0 +1,58 @@
+"""A game replayed through the engine, as frames for the viewer, which knows no rules.
+
+A frame holds only the fields that differ from the frame before it, and a game's frames are gzipped.
+"""
+
+import gzip
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import json
+from msgspec.structs import asdict
+
+from cardhall import Log, State, apply, view
+from cardhall.engine.cards import names
+from cardhall.engine.games import GAMES
+from cardhall.engine.record import Record
+
+Fields = dict[str, Any]
+
+
+def packed_frames(record: Record, moves: range) -> str:
+    """In base64: the table before the first of these moves, and after each."""
+    return b64encode(gzip.compress(json.encode(list(_frames(record, moves))), 4, mtime=0)).decode()
+
+
+def _frames(record: Record, moves: range) -> Iterator[tuple[Fields, ...]]:
+    log = Log()
+    state = record.start(None if moves.start else log)
+    for move in record.moves[: moves.start]:
+        state = apply(state, move.seat, move.move)
+    before = _fields(state, log, None)
+    yield before
+    for move in record.moves[moves.start : moves.stop]:
+        log = Log()
+        state = apply(state, move.seat, move.move, log)
+        now = _fields(state, log, move.seat)
+        yield tuple(map(_changes, before, now))
+        before = now
+
+
+def _fields(state: State, log: Log, mover: int | None) -> tuple[Fields, Fields, Fields]:
+    """A spectator's view, its game's part, and what the viewer adds to those."""
+    common = asdict(view(state, None))
+    part = asdict(common.pop(GAMES[state.game].field))
+    events, own = log.seen_by(None), log.seen_by(mover)
+    more = {
+        "mover": mover,
+        "events": events,
+        "own_events": None if own == events else own,
+        "held": state.held_moves,
+        **{f"hand_{seat}": names(hand) for seat, hand in enumerate(state.table.hands)},
+    }
+    return common, part, more
+
+
+def _changes(before: Fields, now: Fields) -> Fields:
+    return {name: value for name, value in now.items() if value != before[name]}
