@@ -1,5 +1,9 @@
-"""The expert, which so far plays by the simple bot's rules."""
+"""Plans the rest of its turn in every sensible way, and follows the plan that its network rates highest."""
 
-from cardhall_bots.house.rummy.simple import choose
+from cardhall.engine.views import Observation
+from cardhall_bots.house.learned import stored_network
+from cardhall_bots.house.rummy_turns import plan
 
-__all__ = ["choose"]
+
+def choose(observation: Observation, luck: int) -> str:
+    return plan(observation, stored_network("rummy")).moves[0]

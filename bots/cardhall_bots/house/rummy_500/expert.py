@@ -1,5 +1,9 @@
-"""The expert, which so far plays by the simple bot's rules."""
+"""Plans as Rummy's expert does, digs included, with a network fitted to this game's scoring."""
 
-from cardhall_bots.house.rummy_500.simple import choose
+from cardhall.engine.views import Observation
+from cardhall_bots.house.learned import stored_network
+from cardhall_bots.house.rummy_turns import plan
 
-__all__ = ["choose"]
+
+def choose(observation: Observation, luck: int) -> str:
+    return plan(observation, stored_network("rummy-500")).moves[0]

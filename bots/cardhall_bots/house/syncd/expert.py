@@ -1,5 +1,9 @@
-"""The expert, which so far plays by the simple bot's rules."""
+"""Counts the cards, and makes the bid or play that its network rates highest."""
 
-from cardhall_bots.house.syncd.simple import choose
+from cardhall.engine.views import Observation
+from cardhall_bots.house.learned import stored_network
+from cardhall_bots.house.syncd.plans import plan
 
-__all__ = ["choose"]
+
+def choose(observation: Observation, luck: int) -> str:
+    return plan(observation, stored_network("syncd")).moves[0]

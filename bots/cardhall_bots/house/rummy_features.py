@@ -1,0 +1,172 @@
+"""What the experts of Rummy and Rummy 500 look at. A change here needs both networks fitted again."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cardhall.engine.cards import ALL_CARDS, BIT, CardSet, card_set
+from cardhall.engine.games import View
+from cardhall.engine.games.rummy_500 import hand_value
+from cardhall.engine.melding import on_table
+from cardhall.engine.melds import melds_in, points
+from cardhall_bots.house.rummy_plays import Melds, Play, completions, next_door, openings, same_rank
+
+_TRIOS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
+_PARTNERS = {bit: [trio ^ bit for trio in _TRIOS if trio & bit] for bit in BIT.values()}
+
+
+class Layout(NamedTuple):
+    """A choice of plays to make and plays to hold back."""
+
+    my_openings: CardSet  # What could be laid off on the table, or on a meld held back.
+    run_ends: CardSet  # Those of them that would lengthen a run.
+    table_openings: CardSet
+    spare: CardSet  # Cards held back that could serve in a new meld and break none.
+    features: list[int]
+
+
+class Outlook:
+    """What one seat can count from its view."""
+
+    def __init__(self, view: View) -> None:
+        table, seat = view.rummy or view.rummy_500, view.seat
+        assert table and seat is not None
+        self.table, self.hand = table, card_set(view.hand)
+        self.ace_high = view.rummy is None
+        self.value = hand_value if self.ace_high else points
+        self.on_table = on_table(table.melds)
+        players = len(view.hand_sizes)
+        others = [(seat + step) % players for step in range(1, players)]
+        known = [card_set(table.known[other].cards) for other in others]
+        sizes = [view.hand_sizes[other] for other in others]
+        self.known, self.next_known = sum(known), known[0]
+        self.unseen = ALL_CARDS & ~(self.hand | self.on_table | self.known | card_set(table.discards))
+        unseen_count = self.unseen.bit_count() or 1
+        self.next_holds = (sizes[0] - known[0].bit_count()) / unseen_count  # The chance, for an unseen card.
+        self.next_size, self.shortest = sizes[0], min(sizes)
+        hidden = sum(sizes) - self.known.bit_count()
+        in_hands = self.value(self.known) + hidden * self.value(self.unseen) / unseen_count
+        self.their_hands = in_hands / len(others)
+        self.drawable, self.may_double, self.lead, stock = self.unseen, False, 0.0, table.stock_size
+        if view.rummy:
+            if view.rummy.reshuffles_used:
+                self.drawable &= card_set(view.rummy.reshuffled)
+            if view.rummy.reshuffles_used < view.options["reshuffles"]:
+                stock += len(table.discards)
+            self.may_double = bool(view.options["going_rummy"]) and not view.rummy.opened[seat]
+        elif view.rummy_500:
+            melded = view.rummy_500.melded
+            self.lead = melded[seat] - (sum(melded) - melded[seat]) / len(others)
+        stock = min(stock, view.options["max_turns"] - table.turns_played - 1)
+        owners = {owner for meld in table.melds for owner in meld.owners}
+        self.features = [
+            players,
+            players == 2,
+            stock,
+            min(stock // players, 3),
+            stock == 0,
+            min(table.turns_played // players, 15),
+            unseen_count,
+            min(sizes[0], 15),
+            min(self.shortest, 15),
+            self.shortest == 1,
+            self.shortest == 2,
+            self.shortest <= 4,
+            sum(size <= 3 for size in sizes),
+            sum(other not in owners for other in others),
+            round(self.their_hands),
+            self.known.bit_count(),
+            self.value(sum(completions(cards, self.ace_high) & cards for cards in known)),
+        ]
+
+    def layout(self, table: Melds, made: Sequence[Play], held: Sequence[Play]) -> Layout:
+        """`table` is as it lies before the plays in `made`."""
+        gone = self.on_table | sum([play.cards for play in made])
+        kept = sum([play.cards for play in held])
+        table += tuple(play.meld for play in made)
+        public, _ = openings(table, gone, self.ace_high)
+        private, run_ends = openings(table + tuple(play.meld for play in held), gone | kept, self.ace_high)
+        spare = 0
+        for play in held:
+            if play.cards.bit_count() == 1 or (len(play.meld) == 4 and play.meld[0][0] == play.meld[1][0]):
+                spare |= play.cards
+            elif len(play.meld) > 3:
+                spare |= BIT[play.meld[0]] | BIT[play.meld[-1]]
+        for_others = (public & self.unseen).bit_count()
+        features = [
+            kept.bit_count(),
+            self.value(kept),
+            self.value(kept) * (self.shortest <= 3),
+            (kept & public).bit_count(),
+            self.may_double and not made,
+            for_others,
+            for_others * (self.shortest <= 2),
+            (public & self.known).bit_count(),
+        ]
+        return Layout(private, run_ends, public, spare, self.features + features)
+
+    def describe(self, layout: Layout, loose: CardSet, pile: CardSet, discard: CardSet) -> list[int]:
+        """The features of the seat after this discard or, with none, as it is about to draw."""
+        drawable, value, count = self.drawable, self.value, loose.bit_count()
+        wanted = completions(loose, self.ace_high)
+        melding, fitting = wanted & drawable, layout.my_openings & drawable
+        bridging = layout.run_ends & next_door(loose) & drawable  # Each lets a loose card follow it.
+        borrowing = completions(loose | layout.spare, self.ace_high) & drawable if layout.spare else melding
+        borrowing &= ~melding & ~fitting
+        finishing = (drawable, fitting | borrowing, melding | bridging | borrowing, melding, 0)[min(count, 4)]
+        paired = completions(loose | melding, self.ace_high) & loose
+        percent = 100 / (drawable.bit_count() or 1)
+        features = [
+            *layout.features,
+            count,
+            count == 0,
+            count == 1,
+            count == 2,
+            count == 3,
+            count == 4,
+            value(loose),
+            value(loose) * (self.shortest <= 3),
+            int(percent * melding.bit_count()),
+            int(percent * value(melding)) // 8,
+            int(percent * (fitting & ~melding).bit_count()),
+            int(percent * bridging.bit_count()),
+            int(percent * borrowing.bit_count()),
+            int(percent * finishing.bit_count()),
+            int(percent * ((next_door(loose) | same_rank(loose)) & drawable).bit_count()),
+            paired.bit_count(),
+            value(paired),
+            (wanted & self.known).bit_count(),
+            *self._gift(layout, discard),
+        ]
+        return features + self._pile(layout, loose, wanted, pile | discard) if self.ace_high else features
+
+    def _gift(self, layout: Layout, discard: CardSet) -> tuple[int, ...]:
+        """How likely the next seat is to have a use for the discard."""
+        if not discard:
+            return True, 0, 0, 0, 0
+        useless = 0.0 if discard & layout.table_openings else 1.0
+        possible = self.unseen | self.next_known
+        for pair in _PARTNERS[discard]:
+            if pair & possible == pair:
+                useless *= 1 - self.next_holds ** (pair & self.unseen).bit_count()
+        chance = round(100 * (1 - useless))
+        return False, min(chance, 40), chance == 100, chance * (self.next_size <= 3), self.value(discard)
+
+    def _pile(self, layout: Layout, loose: CardSet, wanted: CardSet, pile: CardSet) -> list[int]:
+        """What there is to dig for, for this seat and for the next."""
+        theirs = pile | self.next_known
+        meldable = completions(theirs, True)
+        mine = completions(pile | loose, True)
+        free = meldable & pile | layout.table_openings & pile
+        keys = meldable & self.unseen  # Whoever holds one of these can dig.
+        return [
+            pile.bit_count(),
+            hand_value(pile) // 4,
+            hand_value(free),
+            bool(free) * pile.bit_count(),
+            round(self.next_holds * hand_value(keys)),
+            round(10 * self.next_holds * keys.bit_count()),
+            hand_value(mine & (pile | loose) & ~free),
+            hand_value(wanted & pile),
+            bool(mine & loose) * pile.bit_count(),
+            (mine & self.drawable).bit_count(),
+        ]

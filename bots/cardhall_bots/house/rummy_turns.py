@@ -1,0 +1,107 @@
+"""How the experts of Rummy and Rummy 500 plan a whole turn: what to pick up, play, hold back and discard."""
+
+from collections.abc import Iterator
+
+from cardhall.engine.cards import BIT, Card, CardSet, card_set, names
+from cardhall.engine.views import Observation
+from cardhall_bots.house.learned import Judge, Plan, best
+from cardhall_bots.house.rummy_features import Layout, Outlook
+from cardhall_bots.house.rummy_habits import has_use
+from cardhall_bots.house.rummy_plays import Arrangement, Melds, Play, arrangements, plays_of
+
+# After so many turns a discard is taken only to complete something, so that no round goes in circles.
+_PATIENCE = 40
+_MOST_DIGS = 4
+_RUMMY_WON = 1000.0  # More than any other plan is worth.
+
+
+def plan(observation: Observation, judge: Judge) -> Plan:
+    """The best way to go on with the turn."""
+    return best(list(_Turn(observation, judge).plans()))
+
+
+def _splits(way: Arrangement) -> list[tuple[Play, ...]]:
+    """The choices of plays to make now. The first is all of them."""
+    melds, layoffs = way.melds, way.layoffs
+    return list(dict.fromkeys([melds + layoffs, (), melds, layoffs, melds[:-1] + layoffs]))
+
+
+class _Turn:
+    def __init__(self, observation: Observation, judge: Judge) -> None:
+        self.outlook, self.judge, self.legal = Outlook(observation.view), judge, observation.legal
+        self.melds: Melds = tuple(meld.cards for meld in self.outlook.table.melds)
+        self.dug = observation.view.rummy_500 and observation.view.rummy_500.dug
+
+    def plans(self) -> Iterator[Plan]:
+        table, hand = self.outlook.table, self.outlook.hand
+        pile = card_set(table.discards)
+        if self.dug:
+            yield from self._after_dig((), hand, pile, self.dug)
+        elif table.phase != "draw":
+            yield from self._endings((), (), hand, self.melds, pile, BIT[table.taken] if table.taken else 0)
+        else:
+            yield self._draw_or_pass(hand, pile)
+            card = table.discards[-1]
+            early = table.stock_size and table.turns_played < _PATIENCE
+            if early or has_use(card, hand, table.melds, self.outlook.ace_high):
+                yield from self._endings(
+                    ("take",), (), hand | BIT[card], self.melds, pile ^ BIT[card], BIT[card]
+                )
+            digs = [move for move in self.legal if move.startswith("dig")]
+            for move in digs[:1] + digs[1:][1 - _MOST_DIGS :]:
+                cards = card_set(table.discards[table.discards.index(move[-2:]) :])
+                yield from self._after_dig((move,), hand | cards, pile ^ cards, move[-2:])
+
+    def _draw_or_pass(self, hand: CardSet, pile: CardSet) -> Plan:
+        outlook = self.outlook
+        if not outlook.table.stock_size:
+            return Plan(outlook.lead - outlook.value(hand) + outlook.their_hands, ("pass",))
+        way = arrangements(hand, self.melds, outlook.ace_high)[0]
+        plays = way.melds + way.layoffs
+        layout = outlook.layout(self.melds, (), plays)
+        return self._judged(("draw",), outlook.describe(layout, way.loose, pile, 0), self._banked(plays))
+
+    def _after_dig(self, start: tuple[str, ...], hand: CardSet, pile: CardSet, dug: Card) -> Iterator[Plan]:
+        for play, melds in plays_of(dug, hand, self.melds, True):
+            yield from self._endings(start, (play,), hand ^ play.cards, melds, pile, 0)
+
+    def _endings(
+        self,
+        start: tuple[str, ...],
+        forced: tuple[Play, ...],
+        hand: CardSet,
+        melds: Melds,
+        pile: CardSet,
+        taken: CardSet,
+    ) -> Iterator[Plan]:
+        """The ways to end a turn that began with the moves in `start` and then the plays in `forced`."""
+        outlook = self.outlook
+        for way in arrangements(hand, melds, outlook.ace_high):
+            plays = way.melds + way.layoffs
+            banked, splits = self._banked(forced + plays), _splits(way)
+            if way.loose.bit_count() <= 1:
+                moves = (*start, *(play.move for play in forced + splits.pop(0)))
+                moves += tuple(f"discard {card}" for card in names(way.loose))
+                yield Plan(banked + outlook.their_hands if outlook.ace_high else _RUMMY_WON, moves)
+            cards = names(way.loose & ~taken)
+            for made in splits:
+                moves = (*start, *(play.move for play in forced + made))
+                layout = outlook.layout(melds, forced + made, [play for play in plays if play not in made])
+                plans = [self._discarding(card, moves, layout, way.loose, pile, banked) for card in cards]
+                plans.sort(key=lambda plan: -plan.worth)
+                yield from plans[:1]
+                # What is held back seldom changes the discard, so only the two best are tried again.
+                cards = tuple(plan.moves[-1][-2:] for plan in plans[:2])
+
+    def _discarding(
+        self, card: Card, moves: tuple[str, ...], layout: Layout, loose: CardSet, pile: CardSet, banked: float
+    ) -> Plan:
+        features = self.outlook.describe(layout, loose ^ BIT[card], pile, BIT[card])
+        return self._judged((*moves, f"discard {card}"), features, banked)
+
+    def _banked(self, plays: tuple[Play, ...]) -> float:
+        """The lead on the table once these plays are made. Only Rummy 500 scores that."""
+        return self.outlook.lead + sum([play.points for play in plays]) if self.outlook.ace_high else 0
+
+    def _judged(self, moves: tuple[str, ...], features: list[int], banked: float) -> Plan:
+        return Plan(banked + self.judge(features), moves, features, banked)
