@@ -1,0 +1,78 @@
+"""The `cardhall` command. Each command imports its parts when it runs, so that `--help` is quick."""
+
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+from cardhall_tournament.errors import Refusal
+
+# Each command, and the module that has the function of its name.
+COMMANDS = {
+    "run": "leagues",
+    "match": "leagues",
+    "gate": "leagues",
+    "export": "records",
+    "replay": "records",
+    "transcript": "records",
+    "report": "records",
+    "new-bot": "bots",
+    "check-bot": "bots",
+    "games": "games",
+    "serve": "serve",
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from cardhall import __version__
+
+        print(f"cardhall {__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+) -> None:
+    """Card games for bots and front ends: leagues, verdicts and a stateless engine."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_top,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, module in COMMANDS.items():
+        try:  # SCAFFOLD
+            app.command(name)(getattr(import_module(f"{__name__}.{module}"), name.replace("-", "_")))
+        except (ImportError, AttributeError):
+            pass
+    return app
+
+
+def main() -> None:
+    # gRPC's fork handlers can crash a child that is started while a call is in flight.
+    os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        build_app()(prog_name="cardhall")
+    except (Refusal, OSError) as error:
+        from cardhall_tournament.report.text import printable
+
+        print(f"cardhall: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except Exception:
+        # Exit 1 means "no" to scripts, so a bug of ours must not end that way.
+        sys.excepthook(*sys.exc_info())
+        print("cardhall: this is a bug in Cardhall", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,15 @@
+"""`cardhall games`."""
+
+
+def games() -> None:
+    """List the games, their table sizes and their options."""
+    from cardhall.engine.games import GAMES
+
+    for game in GAMES.values():
+        fewest, most = min(game.hand_sizes), max(game.hand_sizes)
+        print(f"{game.id}: {game.name}, {fewest if fewest == most else f'{fewest} to {most}'} players")
+        for option in game.options:
+            setting = f"{option.name}={str(option.default).lower()}"
+            span = "" if option.is_switch else f" ({option.least} to {option.most:,})"
+            print(f"  {setting:<20} {option.about}{span}")
+        print()

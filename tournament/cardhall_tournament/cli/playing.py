@@ -1,0 +1,119 @@
+"""Wires a league to its pool, its store, the terminal and the reports."""
+
+import math
+import shlex
+import sys
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from cardhall_tournament.cli.flags import RunFlags
+from cardhall_tournament.cli.words import host_and_port, seconds
+from cardhall_tournament.errors import Refusal
+from cardhall_tournament.report import files
+from cardhall_tournament.report.terminal import Terminal, results_text
+from cardhall_tournament.report.text import printable
+from cardhall_tournament.runner import formats, linux
+from cardhall_tournament.runner.admission import planned_games
+from cardhall_tournament.runner.blocks import RemoteEngine
+from cardhall_tournament.runner.dry_run import dry_run
+from cardhall_tournament.runner.folder import writing
+from cardhall_tournament.runner.gate import Verdict
+from cardhall_tournament.runner.league import League
+from cardhall_tournament.runner.metrics import serving_metrics
+from cardhall_tournament.runner.pool import LocalPool, Pool
+from cardhall_tournament.runner.results import Results
+from cardhall_tournament.runner.sitting import Settings, Sitting
+from cardhall_tournament.runner.text import at
+
+# After Ctrl-C we have two seconds, which is enough to rate only so much.
+_QUICK_GAMES, _QUICK_BOTS = 20_000, 20
+
+
+def warn(text: str) -> None:
+    print(f"warning: {printable(text)}", file=sys.stderr)
+
+
+def play(league: League, name: str, flags: RunFlags) -> Verdict | None:
+    """`name` is that of the run's folder under ./runs, unless --out gives another."""
+    league = replace(league, command=shlex.join(["cardhall", *sys.argv[1:]]))
+    folder = flags.out or Path("runs", name)
+    settings = Settings(
+        folder, _engine(league, flags), _deadline(flags.max_time), flags.skip_broken, flags.trace
+    )
+    with ExitStack() as stack:
+        terminal = Terminal(live=not flags.trace)
+        if flags.dry_run:
+            league = dry_run(
+                league, stack.enter_context(closing(_pool(league, flags))), settings, terminal.say
+            )
+            tables, games = formats.table_count(league), planned_games(league)
+            print(f"{len(league.bots)} bots can play: {tables:,} tables, {games:,} games")
+            return None
+        if flags.metrics:
+            host, port = host_and_port("--metrics", flags.metrics)
+            port = stack.enter_context(serving_metrics(folder, host.strip("[]"), port))
+            terminal.say(f"metrics are at http://{host}:{port}/metrics")
+        store = stack.enter_context(writing(folder))
+        with closing(_pool(league, flags)) as pool, terminal:
+            sitting = Sitting(league, store, pool, settings, terminal)
+            sitting.play()
+        return _conclude(sitting, Results(store, folder))
+
+
+def _conclude(sitting: Sitting, results: Results) -> Verdict | None:
+    folder = results.folder
+    if sitting.interrupted:
+        if results.games_stored <= _QUICK_GAMES and len(results.league.bots) <= _QUICK_BOTS:
+            files.write_figures(results, folder)
+        print(f"stopped; the same command carries on from {folder}", file=sys.stderr)
+        raise KeyboardInterrupt
+    files.write_figures(results, folder)
+    files.write_reports(results, folder)
+    if sitting.failure:
+        raise Refusal(f"{sitting.failure}\nThe same command carries on from {folder}")
+    print(results_text(results), flush=True)
+    if not results.finished:
+        print("--max-time is up; the same command carries on", file=sys.stderr)
+    print(f"the report is {folder / 'report.html'}", file=sys.stderr)
+    return results.verdict
+
+
+def _deadline(max_time: str | None) -> float:
+    if max_time is None:
+        return math.inf
+    allowed = seconds(max_time)
+    # Starting took about as long as the processor time so far, and the ratings and the report need some too.
+    return time.monotonic() + allowed - time.process_time() - min(allowed / 10, 60)
+
+
+def _engine(league: League, flags: RunFlags) -> RemoteEngine | None:
+    if flags.engine is None:
+        if flags.engine_tls or flags.engine_ca or flags.engine_token_file:
+            raise Refusal("--engine-tls, --engine-ca and --engine-token-file need --engine")
+        return None
+    from cardhall.server.settings import BadSetting, read_token
+    from cardhall_tournament.runner.remote import check_engine
+
+    host, port = host_and_port("--engine", flags.engine)
+    with at("--engine-ca"):
+        ca = flags.engine_ca.read_bytes() if flags.engine_ca else None
+    try:
+        engine = RemoteEngine(f"{host}:{port}", flags.engine_tls, ca, read_token(flags.engine_token_file))
+    except BadSetting as error:
+        raise Refusal(str(error)) from None
+    check_engine(engine, league.game)
+    return engine
+
+
+def _pool(league: League, flags: RunFlags) -> Pool:
+    cores = linux.core_count()
+    jobs = flags.jobs or (1 if flags.trace else cores)
+    if jobs > cores and any(bot.limits.move_ms and not bot.house for bot in league.bots):
+        warn(
+            f"--jobs {jobs} is more than this machine's {cores} cores, so bots will wait for each other: "
+            "a timeout may be the machine's fault, and not the bot's"
+        )
+    return LocalPool(jobs)

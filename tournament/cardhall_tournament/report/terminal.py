@@ -1,0 +1,129 @@
+"""A run in the terminal: progress on standard error, and results on standard output."""
+
+import sys
+import time
+from types import TracebackType
+from typing import Self
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from cardhall_tournament.report.text import clip, printable
+from cardhall_tournament.runner.gate import Verdict
+from cardhall_tournament.runner.results import Results
+
+_LINE_EVERY_SECONDS = 10
+_BAR = 20
+
+
+class Terminal:
+    """A live bar on a terminal, and a line now and then in a log."""
+
+    def __init__(self, live: bool = True) -> None:
+        console = Console(stderr=True)
+        self._is_live = live and console.is_terminal
+        columns = BarColumn(), MofNCompleteColumn(), TextColumn("games"), TimeRemainingColumn()
+        self._bar = Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False)
+        self._task = self._bar.add_task("")
+        self._last = ""
+        self._next_time = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
+        elif self._last:
+            self.say(self._last)
+
+    def say(self, text: str) -> None:
+        if self._bar.live.is_started:
+            self._bar.console.out(printable(text), highlight=False)
+        else:
+            print(printable(text), file=sys.stderr, flush=True)
+
+    def progress(self, played: int, planned: int, verdict: Verdict | None) -> None:
+        self._last = _towards_bounds(verdict) if verdict else _share(played, planned)
+        if self._is_live:
+            if verdict:
+                self._bar.columns = (TextColumn(self._last, markup=False),)
+            self._bar.update(self._task, completed=played, total=planned)
+            self._bar.start()
+        if time.monotonic() >= self._next_time:
+            self._next_time = time.monotonic() + (0.1 if self._is_live else _LINE_EVERY_SECONDS)
+            if self._is_live:
+                self._bar.refresh()
+            else:
+                self.say(self._last)
+                self._last = ""
+
+
+def _share(played: int, planned: int) -> str:
+    return f"[{'#' * (_BAR * played // planned):-<{_BAR}}] {played:,}/{planned:,} games"
+
+
+def _towards_bounds(verdict: Verdict) -> str:
+    at = min(max(round(_BAR * (verdict.llr - verdict.lower) / (verdict.upper - verdict.lower)), 0), _BAR)
+    return f"no [{'-' * at}o{'-' * (_BAR - at)}] yes  {verdict.deals:,} deals, {_figures(verdict)}"
+
+
+def _figures(verdict: Verdict) -> str:
+    bounds = f"bounds {verdict.lower:+.2f}, {verdict.upper:+.2f}"
+    return f"score {verdict.score:.1%}, LLR {verdict.llr:+.2f} ({bounds})"
+
+
+def _faults(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {kind}" for kind, count in counts.items())
+
+
+def _milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f}"
+
+
+def _table(rows: list[list[str]], on_the_left: set[int]) -> list[str]:
+    """Never wrapped or cut to the terminal's width, so that it reads the same in a log."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows)]
+
+    def padded(column: int, cell: str) -> str:
+        padding = " " * (widths[column] - cell_len(cell))
+        return cell + padding if column in on_the_left else padding + cell
+
+    return ["  ".join(padded(column, cell) for column, cell in enumerate(row)).rstrip() for row in rows]
+
+
+def results_text(results: Results) -> str:
+    league = results.league
+    state = "" if results.finished else f" of {results.games_planned:,} (not finished)"
+    rows = [["#", "bot", "games", "wins", "score", "rating", "95% interval", "move ms", "slowest", "faults"]]
+    for each in results.standings:
+        times = results.move_times[each.name]
+        counts = [
+            str(each.rank),
+            clip(each.name, 120),
+            f"{each.games:,}",
+            f"{each.wins:,}",
+            f"{each.score:.1%}",
+        ]
+        rating = [f"{each.rating:+.0f}", f"{each.rating_low:+.0f} to {each.rating_high:+.0f}"]
+        rows.append(
+            [
+                *counts,
+                *rating,
+                _milliseconds(times.typical),
+                _milliseconds(times.slowest),
+                _faults(each.faults),
+            ]
+        )
+    lines = [f"{league.game}, {results.games:,} games{state}", "", *_table(rows, {1, 9}), ""]
+    if verdict := results.verdict:
+        lines += [verdict.sentence, f"The candidate: {_figures(verdict)}."]
+        lines += [
+            f"Faults of {clip(name)}: {_faults(counts)}." for name, counts in results.faults.items() if counts
+        ]
+    else:
+        lines += [f"{clip(a)} and {clip(b)} cannot be told apart yet." for a, b in results.too_close]
+    if league.seed is None:
+        lines += [f"Seed {seed.seed or 'still secret'}, SHA-256 {seed.sha256}" for seed in results.seeds]
+    return "\n".join(lines).rstrip()

@@ -1,0 +1,137 @@
+"""What a league is, wherever it came from: a file, or the command line."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cardhall.engine.errors import quote, suggest
+from cardhall_tournament.errors import Refusal
+
+FORMATS = ("round-robin", "gauntlet", "swiss", "knockout")
+MAX_BOTS = 500
+MAX_NAME_LENGTH = 1000
+MAX_DEALS = 10_000_000
+MAX_TABLES = 125_000
+MAX_GAMES = 100_000_000
+_DAY_MS = 86_400_000
+
+
+class Limits(Struct, frozen=True):
+    move_ms: int = 1000
+    bank_ms: int = 2000
+    start_ms: int = 10_000
+    memory_mb: int = 1024
+    build_ms: int = 600_000
+
+
+_LIMIT_RANGES = {
+    "move_ms": (0, _DAY_MS),
+    "bank_ms": (0, _DAY_MS),
+    "start_ms": (1, _DAY_MS),
+    "memory_mb": (1, 1_048_576),
+    "build_ms": (1, _DAY_MS),
+}
+
+
+class Bot(Struct, frozen=True, kw_only=True):
+    name: str
+    is_named: bool = False  # Otherwise its name is its command or its path.
+    house: str | None = None  # A house bot's level. It has none of the rest.
+    run: tuple[str, ...] = ()
+    build: tuple[str, ...] = ()
+    dir: str = ""  # Its working directory, as an absolute path.
+    owns_dir: bool = False  # Otherwise only the files that its commands name are its own.
+    env: dict[str, str] = {}
+    limits: Limits = Limits()
+    problem: str = ""  # What is wrong with its bot.toml. One entrant's mistake need not stop the league.
+
+
+class Gate(Struct, frozen=True):
+    """The question of `cardhall gate`, about the league's first bot."""
+
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+    fail_on_fault: bool
+
+
+class League(Struct, frozen=True, kw_only=True):
+    game: str
+    players: int
+    options: dict[str, int | bool]
+    bots: tuple[Bot, ...]
+    deals: int
+    format: str = "round-robin"
+    seed: str | None = None
+    sandbox: bool = False
+    read: tuple[str, ...] = ()
+    tables: int | None = None
+    rounds: int | None = None
+    challenger: str | None = None
+    gate: Gate | None = None
+    file: str | None = None
+    command: str = ""  # As typed, for the report.
+
+    @property
+    def names(self) -> list[str]:
+        return [bot.name for bot in self.bots]
+
+    @property
+    def has_stages(self) -> bool:
+        return self.format in ("swiss", "knockout")
+
+
+def whole_number(what: str, value: object, least: int, most: int) -> int:
+    if type(value) is not int or not least <= value <= most:
+        hint = ", with no quotes" if isinstance(value, str) and value.isdigit() else ""
+        raise Refusal(f"{what} must be a whole number from {least} to {most:,}{hint}, not {quote(value)}")
+    return value
+
+
+def with_limits(limits: Limits, given: Mapping[str, object]) -> Limits:
+    for name, value in given.items():
+        if name not in _LIMIT_RANGES:
+            raise Refusal(f"there is no limit {quote(name)}; {suggest(name, _LIMIT_RANGES)}")
+        whole_number(f"the limit {name}", value, *_LIMIT_RANGES[name])
+    return replace(limits, **given)
+
+
+def check_league(league: League) -> None:
+    whole_number("deals", league.deals, 1, MAX_DEALS)
+    _check_names(league.names)
+    count = len(league.bots)
+    if count < league.players:
+        raise Refusal(
+            f"a table of {league.players} needs at least {league.players} bots, and there are {count}"
+        )
+    if league.format not in FORMATS:
+        raise Refusal(f"there is no format {quote(league.format)}; {suggest(league.format, FORMATS)}")
+    if league.has_stages and league.players != 2:
+        raise Refusal(f"{league.format} is for two seats; for {league.players}, use round-robin or gauntlet")
+    for key, formats in ("rounds", ["swiss"]), ("challenger", ["gauntlet"]), ("tables", FORMATS[:2]):
+        if getattr(league, key) is not None and league.format not in formats:
+            raise Refusal(f"{key} is for the format {' or '.join(formats)}, not for {league.format}")
+    if league.rounds is not None:
+        whole_number(f"with {count} bots, rounds", league.rounds, 1, count - 1 + count % 2)
+    if league.tables is not None:
+        whole_number("tables", league.tables, 1, MAX_TABLES)
+    if league.challenger is not None and league.challenger not in league.names:
+        raise Refusal(f"the challenger {quote(league.challenger)} is none of the bots that can play")
+
+
+def _check_names(names: list[str]) -> None:
+    if len(names) > MAX_BOTS:
+        raise Refusal(f"a league has at most {MAX_BOTS} bots, and this has {len(names):,}")
+    for name in names:
+        if not name.strip() or len(name) > MAX_NAME_LENGTH:
+            raise Refusal(f"a bot's name has 1 to {MAX_NAME_LENGTH:,} characters, unlike {quote(name)}")
+        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+            raise Refusal(f"the name {quote(name)} has a control character, or is not valid Unicode")
+    # The two ways to write é look the same in the standings.
+    for name, count in Counter(unicodedata.normalize("NFC", name) for name in names).items():
+        if count > 1:
+            raise Refusal(f"two bots are named {quote(name)}")

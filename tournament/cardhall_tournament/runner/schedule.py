@@ -1,0 +1,50 @@
+"""Duplicate play: who sits where, and with which cards. Anyone may repeat these sums to check a league."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+
+# A table is its bots' names, sorted by their UTF-8 bytes, which is how Python sorts text.
+Table = tuple[str, ...]
+
+
+def table_of(names: Iterable[str]) -> Table:
+    return tuple(sorted(names))
+
+
+def seats(players: int, deal: int, seating: int) -> list[int]:
+    """For each seat, the index in the table of the bot that holds it.
+
+    The order round the table is Walecki's: the last bot stays put, and the others follow a zigzag that
+    is reversed on even deals and moved on by one every second deal. So within 2 * (players - 1) deals
+    each bot follows each other twice. The seatings of a deal then turn that order round the table.
+    """
+    others = players - 1
+    shift, backwards = divmod(deal - 1, 2)
+    zigzag = [(shift + ((step + 1) // 2 if step % 2 else -(step // 2))) % others for step in range(others)]
+    order = [*(reversed(zigzag) if backwards else zigzag), others]
+    return order[seating:] + order[:seating]
+
+
+def _digest(*lines: object) -> str:
+    return sha256("".join(f"{line}\n" for line in lines).encode()).hexdigest()
+
+
+def game_seed(league_seed: str, stage: int, deal: int, table: Table) -> str:
+    return _digest(league_seed, stage, deal, *table)
+
+
+def bot_seed(seed: str, seat: int) -> int:
+    return int(_digest(seed, "bot", seat)[:8], 16) >> 1
+
+
+def seed_hash(league_seed: str) -> str:
+    return sha256(league_seed.encode()).hexdigest()
+
+
+def table_label(stage: int, table: Table) -> str:
+    return _digest(stage, *table)[:10]
+
+
+def game_id(stage: int, table: Table, deal: int, seating: int) -> str:
+    """The same in every run of the league, and it tells nothing of the cards."""
+    return f"{table_label(stage, table)}-{deal}-{seating}"
