@@ -7,14 +7,15 @@ from cardhall.engine.dealing import Cards, Deal
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Fault, Record, Result
 from cardhall.engine.state import SeatMove
-from cardhall.server.codec import from_message, to_message
+from cardhall.server.codec import from_message, to_bytes, to_message
 from cardhall.v1.common_pb2 import Options
 from tests.service.games import TABLES, play
 
 
 def assert_same(kind, value):
     message = to_message(value)
-    assert from_message(kind, type(message).FromString(message.SerializeToString())) == value
+    assert message.SerializeToString() == to_bytes(value)
+    assert from_message(kind, message) == value
     if kind is not State:
         spelt = MessageToDict(
             message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True

@@ -1,5 +1,7 @@
 """A state from outside is input: this checks it whole, so that the rules can trust it."""
 
+from functools import lru_cache
+
 from cardhall.engine.cards import BIT, card_set
 from cardhall.engine.errors import GameError, InvalidState, require
 from cardhall.engine.games import GAMES, AnyGame
@@ -28,7 +30,7 @@ def check_state(state: State) -> None:
     check_version(state.format_version)
     rules = rules_of(state.game)
     try:
-        check_setup(rules, state)
+        _check_setup(rules, state)
         _check_progress(state)
         require(isinstance(state.table, rules.round_type), "the table is not of this game")
         require(len(state.table.hands) == len(state.scores), "there must be a hand for each seat")
@@ -42,12 +44,18 @@ def check_state(state: State) -> None:
         raise InvalidState(f"the state could not come from the rules ({detail})") from None
 
 
-def check_setup(rules: AnyGame, state: State) -> None:
+def _check_setup(rules: AnyGame, state: State) -> None:
     players = table_size(rules, len(state.scores))
-    require(resolve(rules.id, rules.options, state.options) == state.options, "an option is missing")
+    _check_options(rules.id, tuple(state.options.items()))
     checked_seed(state.seed)
     if state.deals:
         require(read_deals(rules, players, state.options, state.deals) == state.deals, "a deal is misspelt")
+
+
+# A game brings the same options and last round move after move. Only what passes, and so is small, is kept.
+@lru_cache(maxsize=1024)
+def _check_options(game: str, options: tuple[tuple[str, int], ...]) -> None:
+    require(len(resolve(game, GAMES[game].options, dict(options))) == len(options), "an option is missing")
 
 
 def _check_progress(state: State) -> None:
@@ -70,6 +78,7 @@ def _check_progress(state: State) -> None:
         require(winner(state) is None, "a seat has won, but the game has no outcome")
 
 
+@lru_cache(maxsize=1024)
 def _check_result(result: RoundResult, players: int) -> None:
     seats = (None, *range(players))
     require(len(result.seats) == players, "last_round must have a result for each seat")

@@ -1,7 +1,9 @@
-"""The eight calls, from request message to response message. They know nothing of gRPC or HTTP."""
+"""The eight calls, from a request message to its response's bytes. They know nothing of gRPC or HTTP."""
 
 from collections.abc import Callable
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from cardhall.engine.dealing import Deal
 from cardhall.engine.errors import GameError, GameOver, InvalidSeat, NotYourTurn, quote, suggest
@@ -12,10 +14,11 @@ from cardhall.engine.play import MAX_DEALS, apply, check_move, start
 from cardhall.engine.sampling import checked_observation, sample
 from cardhall.engine.state import State
 from cardhall.engine.views import Observation, observe
-from cardhall.server.codec import from_message, missing_seat, read_options, to_fields
+from cardhall.server.codec import from_message, missing_seat, read_options
+from cardhall.server.encoding import encoder
 from cardhall.server.errors import InvalidRequest, RefusedMove, UnknownBot, describe
 from cardhall.server.limits import MAX_BATCH, MAX_BATCH_DEALS, MAX_MOVES, MAX_SAMPLES, at_most
-from cardhall.server.positions import read_observation, read_state, with_position
+from cardhall.server.positions import Position, position, read_observation, read_state
 from cardhall.v1 import service_pb2 as pb
 
 
@@ -26,13 +29,42 @@ class HouseBots(NamedTuple):
     choose: Callable[[str, Observation, int], str]
 
 
+# The large responses, in the engine's values, for the encoder.
+class _Moved(Struct, gc=False):
+    position: Position
+
+
+class _Result(Struct, gc=False):
+    position: Position | None = None
+    error: bytes | None = None
+
+
+class _Batch(Struct):
+    results: list[_Result]
+
+
+class _Observed(Struct):
+    observation: Observation
+
+
+class _Sampled(Struct):
+    states: list[State]
+
+
+_started = encoder(_Moved, pb.StartGameResponse.DESCRIPTOR)
+_moved = encoder(_Moved, pb.ApplyMovesResponse.DESCRIPTOR)
+_batch = encoder(_Batch, pb.BatchApplyMovesResponse.DESCRIPTOR)
+_observed = encoder(_Observed, pb.ObserveResponse.DESCRIPTOR)
+_sampled = encoder(_Sampled, pb.SampleStatesResponse.DESCRIPTOR)
+
+
 class Calls:
     """Each method has the name of its RPC, and raises a GameError or a RefusedMove to refuse."""
 
     def __init__(self, bots: HouseBots) -> None:
         self._bots = bots
 
-    def ListGames(self, request: pb.ListGamesRequest) -> pb.ListGamesResponse:
+    def ListGames(self, request: pb.ListGamesRequest) -> bytes:
         return pb.ListGamesResponse(
             games=[
                 pb.GameInfo(
@@ -43,9 +75,9 @@ class Calls:
                 )
                 for game in GAMES.values()
             ]
-        )
+        ).SerializeToString()
 
-    def StartGame(self, request: pb.StartGameRequest) -> pb.StartGameResponse:
+    def StartGame(self, request: pb.StartGameRequest) -> bytes:
         log = Log()
         state = start(
             request.game,
@@ -56,43 +88,41 @@ class Calls:
             deals=[from_message(Deal, deal) for deal in request.deals[: MAX_DEALS + 1]],
             log=log,
         )
-        return with_position(pb.StartGameResponse, state, log)
+        return _started(_Moved(position(state, log)))
 
-    def ApplyMoves(self, request: pb.ApplyMovesRequest) -> pb.ApplyMovesResponse:
+    def ApplyMoves(self, request: pb.ApplyMovesRequest) -> bytes:
         at_most(MAX_MOVES, len(request.moves), "moves")
-        return with_position(pb.ApplyMovesResponse, *_play(request))
+        return _moved(_Moved(_play(request)))
 
-    def BatchApplyMoves(self, request: pb.BatchApplyMovesRequest) -> pb.BatchApplyMovesResponse:
+    def BatchApplyMoves(self, request: pb.BatchApplyMovesRequest) -> bytes:
         at_most(MAX_BATCH, len(request.requests), "items")
         items = request.requests[:]
         at_most(MAX_MOVES, sum([len(item.moves) for item in items]), "moves")
         at_most(MAX_BATCH_DEALS, sum([len(item.state.deals) for item in items]), "prepared deals")
-        response = pb.BatchApplyMovesResponse()
-        add = response.results.add
+        results = []
         for item in items:
             try:
-                state, log = _play(item)
+                results.append(_Result(_play(item)))
             except (GameError, RefusedMove) as refusal:
-                add(error=describe(refusal))
-            else:
-                with_position(add, state, log)
-        return response
+                results.append(_Result(error=describe(refusal).SerializeToString()))
+        return _batch(_Batch(results))
 
-    def CheckMove(self, request: pb.CheckMoveRequest) -> pb.CheckMoveResponse:
+    def CheckMove(self, request: pb.CheckMoveRequest) -> bytes:
         state = read_state(request.state)
         if not request.HasField("seat"):
             raise missing_seat()
         try:
             check_move(state, request.seat, request.move)
+            verdict = pb.CheckMoveResponse(legal=True)
         except GameError as error:
-            return pb.CheckMoveResponse(reason=error.reason, rule=error.rule, message=str(error))
-        return pb.CheckMoveResponse(legal=True)
+            verdict = pb.CheckMoveResponse(reason=error.reason, rule=error.rule, message=str(error))
+        return verdict.SerializeToString()
 
-    def Observe(self, request: pb.ObserveRequest) -> pb.ObserveResponse:
+    def Observe(self, request: pb.ObserveRequest) -> bytes:
         seat = request.seat if request.HasField("seat") else None
-        return pb.ObserveResponse(observation=to_fields(observe(read_state(request.state), seat)))
+        return _observed(_Observed(observe(read_state(request.state), seat)))
 
-    def SuggestMove(self, request: pb.SuggestMoveRequest) -> pb.SuggestMoveResponse:
+    def SuggestMove(self, request: pb.SuggestMoveRequest) -> bytes:
         level = request.bot.removeprefix("house:") or "simple"
         if level not in self._bots.levels:
             raise UnknownBot(f"there is no house bot {quote(level)}; {suggest(level, self._bots.levels)}")
@@ -104,16 +134,16 @@ class Calls:
             raise GameOver("the game is over")
         if not observation.legal:
             raise NotYourTurn(f"seat {view.seat} may not move now")
-        return pb.SuggestMoveResponse(move=self._bots.choose(level, observation, request.bot_seed))
+        move = self._bots.choose(level, observation, request.bot_seed)
+        return pb.SuggestMoveResponse(move=move).SerializeToString()
 
-    def SampleStates(self, request: pb.SampleStatesRequest) -> pb.SampleStatesResponse:
+    def SampleStates(self, request: pb.SampleStatesRequest) -> bytes:
         count = request.count if request.HasField("count") else 1
         if count < 1:
             raise InvalidRequest(f"count must be at least 1, not {count}")
         at_most(MAX_SAMPLES, count, "samples")
         seed = request.seed if request.HasField("seed") else None
-        states = sample(read_observation(request.observation), count, seed)
-        return pb.SampleStatesResponse(states=map(to_fields, states))
+        return _sampled(_Sampled(sample(read_observation(request.observation), count, seed)))
 
 
 def _option_info(option: Option) -> pb.OptionInfo:
@@ -127,7 +157,7 @@ def _option_info(option: Option) -> pb.OptionInfo:
     )
 
 
-def _play(request: pb.ApplyMovesRequest) -> tuple[State, Log | None]:
+def _play(request: pb.ApplyMovesRequest) -> Position:
     state = read_state(request.state)
     log = None if request.state_only else Log()
     for index, move in enumerate(request.moves[:]):
@@ -137,4 +167,4 @@ def _play(request: pb.ApplyMovesRequest) -> tuple[State, Log | None]:
             state = apply(state, move.seat, move.move, log)
         except GameError as error:
             raise RefusedMove(error, index) from None
-    return state, log
+    return position(state, log)

@@ -38,7 +38,7 @@ class GrpcListener:
             name: grpc.unary_unary_rpc_method_handler(partial(_handle, dispatcher, name))
             for name in SERVICE.methods_by_name
         }
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)])
+        server.add_registered_method_handlers(SERVICE.full_name, handlers)
         self._health = health.HealthServicer()
         self._health.set(SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)

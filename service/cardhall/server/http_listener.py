@@ -89,6 +89,8 @@ class _Connect(ConnectASGIApplication[None]):
             message = "send the header 'content-type: application/json'"
             await JSONResponse({"code": "invalid_argument", "message": message}, 415)(scope, receive, send)
         else:
+            # Connect would answer 500 to a header that is not UTF-8, such as some other site's cookie.
+            scope["headers"] = [(name, value) for name, value in scope["headers"] if value.isascii()]
             self._in_flight += 1
             try:
                 await super().__call__(scope, receive, send)

@@ -1,20 +1,62 @@
 """States as they come in from a caller, and positions as they go out."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from msgspec import Struct
 
-from cardhall.engine.cards import names
+from cardhall.engine.cards import CardSet
 from cardhall.engine.errors import InvalidOptions, InvalidSeat, InvalidState
-from cardhall.engine.events import Log
+from cardhall.engine.events import Event, Log
+from cardhall.engine.games import View
 from cardhall.engine.play import legal
-from cardhall.engine.state import State
+from cardhall.engine.state import Outcome, State
 from cardhall.engine.validation import check_state, check_version
-from cardhall.engine.views import Observation, observe
-from cardhall.server.codec import from_message, to_fields
+from cardhall.engine.views import Observation, view
+from cardhall.server.codec import from_message
+from cardhall.server.encoding import encoder
 from cardhall.v1 import state_pb2
-from cardhall.v1.service_pb2 import ApplyMovesResponse, BatchResult, Position, StartGameResponse
 
-Holder = TypeVar("Holder", StartGameResponse, ApplyMovesResponse, BatchResult)
+
+class _Secrets(Struct, gc=False):
+    """All that a seat's view has beyond a spectator's."""
+
+    seat: int
+    hand: CardSet
+    held_move: str | None
+
+
+class _Observation(Struct, gc=False):
+    view: bytes
+    events: tuple[Event, ...]
+    legal: tuple[str, ...]
+
+
+class Position(Struct, gc=False):
+    state: State
+    acting_seats: tuple[int, ...]
+    outcome: Outcome | None
+    observations: list[_Observation] | None = None
+    spectator: _Observation | None = None
+
+
+_encode_view = encoder(View, state_pb2.View.DESCRIPTOR)
+_encode_secrets = encoder(_Secrets, state_pb2.View.DESCRIPTOR)
+
+
+def position(state: State, log: Log | None) -> Position:
+    """With a log, it has what `observe` gives each seat. The part that all of them share is encoded once."""
+    if log is None:
+        return Position(state, state.acting_seats, state.outcome)
+    public = _encode_view(view(state, None))
+    held = {each.seat: each.move for each in state.held_moves}
+    observations = [
+        _Observation(
+            public + _encode_secrets(_Secrets(seat, hand, held.get(seat))),
+            log.seen_by(seat),
+            legal(state, seat),
+        )
+        for seat, hand in enumerate(state.table.hands)
+    ]
+    spectator = _Observation(public, log.seen_by(None), ())
+    return Position(state, state.acting_seats, state.outcome, observations, spectator)
 
 
 def read_state(message: state_pb2.GameState) -> State:
@@ -35,31 +77,3 @@ def read_observation(message: state_pb2.Observation) -> Observation:
         return from_message(Observation, message)
     except InvalidOptions as error:
         raise InvalidState(f"the view is wrong: {error}") from None
-
-
-def with_position(make: Callable[..., Holder], state: State, log: Log | None) -> Holder:
-    """The message that `make` gives, with its position filled in. With no log there are no observations."""
-    holder = make(
-        position={
-            "state": to_fields(state),
-            "acting_seats": state.acting_seats,
-            "outcome": state.outcome and to_fields(state.outcome),
-            "spectator": None if log is None else to_fields(observe(state, None, log)),
-        }
-    )
-    if log is not None:
-        _add_observations(holder.position, state, log)
-    return holder
-
-
-def _add_observations(position: Position, state: State, log: Log) -> None:
-    """What `observe` gives each seat. The spectator's view is copied, and the seat's own secrets added."""
-    public = position.spectator.view
-    observations = position.observations
-    for seat, hand in enumerate(state.table.hands):
-        events = [to_fields(event) for event in log.seen_by(seat)]
-        view = observations.add(view=public, events=events, legal=legal(state, seat)).view
-        view.seat = seat
-        view.hand.extend(names(hand))
-    for held in state.held_moves:
-        observations[held.seat].view.held_move = held.move

@@ -6,7 +6,6 @@ Protobuf's own JSON parser quotes what it cannot read, which may be a hidden car
 import re
 from collections.abc import Callable
 from functools import cache
-from operator import methodcaller
 from typing import Any, NamedTuple
 
 import msgspec
@@ -48,24 +47,30 @@ Place = tuple[str | int, ...]
 
 class Wire(NamedTuple):
     read: Callable[[type[Message], bytes], Message]
-    write: Callable[[Message], bytes]
+    write: Callable[[type[Message], bytes], bytes]  # From protobuf bytes.
+
+
+def _damaged(kind: type[Message], encoding: str) -> GameError:
+    # Callers store states as they came, so where a request has one, that is what was damaged.
+    has_state = {"state", "observation", "requests"} & set(kind.DESCRIPTOR.fields_by_name)
+    refusal = InvalidState if has_state else InvalidRequest
+    return refusal(f"the request is cut short or damaged: it is not valid {encoding}")
 
 
 def _read_protobuf(kind: type[Message], body: bytes) -> Message:
     try:
         return kind.FromString(body)
     except DecodeError:
-        # Callers keep states as bytes, so where a request has one, that is what was damaged.
-        has_state = kind.DESCRIPTOR.fields_by_name.keys() & {"state", "observation", "requests"}
-        refusal = InvalidState if has_state else InvalidRequest
-        raise refusal(f"the {kind.DESCRIPTOR.name} is cut short or damaged") from None
+        raise _damaged(kind, "protobuf") from None
 
 
 def _read_json(kind: type[Message], body: bytes) -> Message:
     try:
         given = msgspec.json.decode(body or b"{}", type=dict[str, Any])
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except msgspec.ValidationError:
         raise InvalidRequest("the request must be one JSON object") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise _damaged(kind, "JSON") from None
     return kind(**_checked_fields(kind.DESCRIPTOR, given, ()))
 
 
@@ -111,11 +116,12 @@ def _mistake(path: Place, cause: str) -> GameError:
     return refusal(f"{place[1:] or 'the request'} {cause}")
 
 
-def _write_json(message: Message) -> bytes:
+def _write_json(kind: type[Message], encoded: bytes) -> bytes:
+    message = kind.FromString(encoded)
     return msgspec.json.encode(
         MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
     )
 
 
-PROTOBUF = Wire(_read_protobuf, methodcaller("SerializeToString"))
+PROTOBUF = Wire(_read_protobuf, lambda kind, encoded: encoded)
 JSON = Wire(_read_json, _write_json)

@@ -1,0 +1,134 @@
+"""The engine's values as protobuf bytes, with no message built on the way.
+
+A message's bytes are its fields' bytes, end to end. The protobuf library encodes each small piece, such
+as a move or a number, once; after that, encoding is look-ups and joins.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from operator import attrgetter, call
+from typing import Any, get_args
+
+from google.protobuf.message_factory import GetMessageClass
+from msgspec import to_builtins
+
+from cardhall.engine.cards import PACK, CardSet, names
+from cardhall.engine.state import State
+from cardhall.server.hints import MEMO_BYTES, MEMO_ENTRIES, TABLES, field_types, is_struct
+
+Encode = Callable[[Any], bytes]
+_HAS_LENGTH = 2  # The wire type of strings and messages.
+_join = b"".join
+_all_cards = frozenset(PACK).issuperset
+
+
+@cache
+def encoder(kind: type, descriptor: Any) -> Encode:
+    """For a Struct whose fields are all or some of the message's. A `bytes` is a message already encoded."""
+    hints = field_types(kind)
+    fields = sorted(descriptor.fields, key=attrgetter("number"))
+    parts = {field.name: _field(hints[field.name], field) for field in fields if field.name in hints}
+    if kind is State:
+        tables = {
+            TABLES[field.name]: _field(TABLES[field.name], field) for field in fields if field.name in TABLES
+        }
+        parts["table"] = lambda table: tables[type(table)](table)
+    if unsent := hints.keys() - parts.keys():
+        raise TypeError(f"{descriptor.name} lacks these fields of {kind.__name__}: {', '.join(unsent)}")
+    values, encoders = attrgetter(*parts), tuple(parts.values())
+    if len(encoders) == 1:
+        only = encoders[0]
+        return lambda value: only(values(value))
+    return lambda value: _join(map(call, encoders, values(value)))
+
+
+def _field(hint: Any, field: Any) -> Encode:
+    """Encodes a field's value with its tag, and None as nothing."""
+    whole = partial(_by_library, field)
+    if field.name == "seed":  # A secret, and new for each game, so not one to remember.
+        return whole
+    if field.name == "options":
+        from_items = _remembered(lambda items: whole(dict(items)))
+        return lambda options: from_items(tuple(options.items()))
+    if field.name == "last_round":
+        return _remembered(lambda result: whole(to_builtins(result)))
+    if not field.is_repeated:
+        return _nested(hint, field) if field.message_type else _remembered(whole)
+    if field.type == field.TYPE_STRING:
+        return _card_set(field) if hint == CardSet else _words(field)
+    if not field.message_type:  # Numbers are packed together under one tag.
+        return _remembered(whole)
+    item = _nested(get_args(hint)[0], field)
+    return lambda items: _join(map(item, items)) if items else b""
+
+
+def _card_header(field: Any) -> str:
+    """Every card has two letters, and so the same tag and length before it. Latin-1 lets bytes be text."""
+    return _header(field, 2).decode("latin-1")
+
+
+def _card_set(field: Any) -> Encode:
+    header = _card_header(field)
+    return lambda cards: (header + header.join(names(cards))).encode("latin-1") if cards else b""
+
+
+def _words(field: Any) -> Encode:
+    header, word = _card_header(field), _remembered(lambda word: _by_library(field, [word]))
+
+    def encode(words: tuple[str, ...]) -> bytes:
+        if not words:
+            return b""
+        if _all_cards(words):
+            return (header + header.join(words)).encode("latin-1")
+        return _join(map(word, words))
+
+    return encode
+
+
+def _nested(hint: Any, field: Any) -> Encode:
+    """Encodes one message within another: its tag, its length, and its own bytes."""
+    encode: Encode = bytes
+    if hint == CardSet:
+        encode = _card_set(field.message_type.fields_by_name["cards"])
+    elif is_struct(hint):
+        encode = encoder(hint, field.message_type)
+    header = _remembered(partial(_header, field))
+
+    def nested(value: Any) -> bytes:
+        if value is None:
+            return b""
+        body = encode(value)
+        return header(len(body)) + body
+
+    return nested
+
+
+def _header(field: Any, length: int) -> bytes:
+    return _varint(field.number << 3 | _HAS_LENGTH) + _varint(length)
+
+
+def _varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
+
+
+def _by_library(field: Any, value: Any) -> bytes:
+    return GetMessageClass(field.containing_type)(**{field.name: value}).SerializeToString()
+
+
+class _Memo(dict[Any, bytes]):
+    """Unlike `lru_cache`, it bounds the size of what it keeps, and a hit is one plain look-up."""
+
+    def __init__(self, encode: Encode) -> None:
+        self._encode = encode
+
+    def __missing__(self, value: Any) -> bytes:
+        encoded = self._encode(value)
+        if len(self) >= MEMO_ENTRIES:
+            self.clear()
+        if len(encoded) <= MEMO_BYTES:
+            self[value] = encoded
+        return encoded
+
+
+def _remembered(encode: Encode) -> Encode:
+    return _Memo(encode).__getitem__

@@ -1,0 +1,244 @@
+"""Servers as processes: starting, stopping, dying, and what guards them."""
+
+import json
+import logging
+import os
+import signal
+import socket
+import ssl
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from http.client import HTTPConnection
+from threading import Event
+
+import grpc
+import psutil
+import pytest
+import structlog
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
+from prometheus_client import CollectorRegistry
+
+import cardhall
+from cardhall.server.calls import HouseBots
+from cardhall.server.client import open_channel
+from cardhall.server.codec import to_bytes, to_message
+from cardhall.server.dispatch import Dispatcher
+from cardhall.server.logs import configure_logs
+from cardhall.server.wire import PROTOBUF
+from cardhall.v1 import service_pb2 as pb
+from tests import support
+from tests.service.calling import Refused, by_grpc, by_http, refusal
+from tests.service.games import play
+from tests.service.server import Server
+from tests.support import need, wait_for
+
+pytestmark = pytest.mark.usefixtures("web_extra")
+
+
+def is_healthy(channel):
+    request = HealthCheckRequest(service="cardhall.v1.EngineService")
+    return HealthStub(channel).Check(request, timeout=60).status == HealthCheckResponse.SERVING
+
+
+def answers(call, *arguments):
+    try:
+        return call(*arguments, "ListGames").games
+    except Refused:
+        return None
+
+
+def is_gone(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_game_over_two_servers_and_a_restart_has_the_same_bytes_as_on_one(server):
+    *steps, (end, _, _) = play("syncd", 3)
+    setup = pb.StartGameRequest(game="syncd", options=end.options, seed="1", deals=[{}, {}])
+
+    def positions(stub_for):
+        played = [stub_for(0).StartGame(setup).position]
+        for number, (_, _, move) in enumerate(steps, 1):
+            request = pb.ApplyMovesRequest(state=played[-1].state, moves=[move])
+            played.append(stub_for(number).ApplyMoves(request, wait_for_ready=True, timeout=60).position)
+        return [position.SerializeToString() for position in played]
+
+    with ExitStack() as running:
+        other = running.enter_context(Server())
+
+        def in_turn(number):
+            if number == 41:  # In the middle of a trick, with moves held back.
+                other.process.kill()
+                other.process.wait()
+                running.enter_context(Server("--listen", other.address))
+            return (server, other)[number % 2].stub
+
+        shared = positions(in_turn)
+    assert shared == positions(lambda _: server.stub)
+    assert pb.Position.FromString(shared[-1]).state.SerializeToString() == to_bytes(end)
+
+
+def calls_in_flight(server):
+    """A call on each listener whose request is held up. Gives the function that lets them finish."""
+    release = Event()
+
+    def slowly():
+        release.wait(60)
+        yield b""
+
+    held = server.channel.stream_unary("/cardhall.v1.EngineService/ListGames").future(slowly())
+    web = HTTPConnection(server.addresses["http"], timeout=60)
+    headers = {"content-type": "application/json", "content-length": "2"}
+    web.request("POST", "/cardhall.v1.EngineService/ListGames", b"{", headers)
+
+    def finish():
+        release.set()
+        web.send(b"}")
+        return pb.ListGamesResponse.FromString(held.result(60)).games, json.load(web.getresponse())["games"]
+
+    return finish
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_on_sigterm_it_turns_unhealthy_and_finishes_its_calls(workers):
+    with Server("--http", ":0", "--drain", 3, "--workers", workers) as server:
+        watch = HealthStub(server.channel).Watch(HealthCheckRequest(), timeout=60)
+        assert next(watch).status == HealthCheckResponse.SERVING
+        finish = calls_in_flight(server)
+        server.process.terminate()
+        assert next(watch).status == HealthCheckResponse.NOT_SERVING
+        watch.cancel()
+        wait_for(lambda: server.fetch("/healthz")[0] == 503)
+        wait_for(lambda: not answers(by_grpc, server.channel))
+        assert all(finish())
+        assert server.process.wait(60) == 0
+        assert server.logged("stopped")
+
+
+def test_calls_past_the_limit_are_refused_at_once():
+    with Server("--http", ":0", "--max-calls", 2) as server:
+        with ThreadPoolExecutor() as pool:
+            finishes = list(pool.map(calls_in_flight, [server] * 2))
+        for call, to in ((by_grpc, server.channel), (by_http, server)):
+            wait_for(lambda: not answers(call, to))  # noqa: B023
+            assert refusal(call, to, "ListGames").code == "RESOURCE_EXHAUSTED"
+        assert all(all(finish()) for finish in finishes)
+        assert wait_for(lambda: answers(by_grpc, server.channel) and answers(by_http, server))
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(60) == 130
+
+
+def test_workers_share_the_ports_and_the_metrics_and_are_replaced(tmp_path):
+    with Server("--workers", 2, "--http", ":0", "--metrics", ":0", env={"TMPDIR": str(tmp_path)}) as server:
+        first = list(map(psutil.Process, server.workers()))
+        for _ in range(20):
+            with open_channel(server.address) as channel:
+                assert answers(by_grpc, channel)
+        done = support.cardhall("serve", "--workers", 2, "--listen", server.address, code=2)
+        assert "in use" in done.stderr
+        for worker in first:
+            worker.kill()
+        wait_for(lambda: len(server.workers()) == 4 and answers(by_grpc, server.channel))
+        assert answers(by_http, server)
+        assert server.metric("cardhall_rpc_requests_total", method="ListGames", code="OK") == 22
+        assert {line["pid"] for line in server.logged("worker died")} == {worker.pid for worker in first}
+        second = list(map(psutil.Process, server.workers()[2:]))
+        server.process.kill()
+        wait_for(lambda: all(map(is_gone, second)))
+
+
+def test_tls_and_the_token_guard_both_listeners(tmp_path):
+    cert, key, token = tmp_path / "cert.pem", tmp_path / "key.pem", tmp_path / "token"
+    make = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [need("openssl"), *make.split(), "-out", cert, "-keyout", key], check=True, capture_output=True
+    )
+    token.write_text("sesame\n")
+    settings = {"HTTP": ":0", "TLS_CERT": cert, "TLS_KEY": key, "TOKEN_FILE": token}
+    with Server(env={f"CARDHALL_{name}": str(value) for name, value in settings.items()}) as server:
+        trust = ssl.create_default_context(cafile=cert)
+        for given in (None, "sesam", "sesame!", "sesame"):
+            headers = {"authorization": f"Bearer {given}"} if given else {}
+            assert server.post("ListGames", {}, headers, trust)[0] == (200 if given == "sesame" else 401)
+            with open_channel(server.address, ca=cert.read_bytes(), token=given) as channel:
+                assert is_healthy(channel)
+                if given == "sesame":
+                    assert answers(by_grpc, channel)
+                else:
+                    no = refusal(by_grpc, channel, "Observe", b"not even read")
+                    assert (no.code, no.reason) == ("UNAUTHENTICATED", "BAD_TOKEN")
+        assert [server.fetch(path, tls=trust)[0] for path in ("/", "/healthz")] == [200, 200]
+        for tls in (False, True):  # Neither plain text nor the public authorities will do.
+            with open_channel(server.address, tls=tls, token="sesame") as channel:
+                assert refusal(by_grpc, channel, "ListGames").code == "UNAVAILABLE"
+        with pytest.raises(OSError):
+            server.fetch("/healthz")
+        assert "sesame" not in server.log
+
+
+@pytest.mark.parametrize("token", [{}, {"CARDHALL_TOKEN": "sesame"}])
+def test_beyond_loopback_with_no_token_is_warned_of(server, token):
+    with Server("--listen", "0.0.0.0:0", "--metrics", "0.0.0.0:0", env=token) as wide:
+        assert ("no token" in wide.log) == (not token)
+        with open_channel(wide.address.replace("0.0.0.0", "127.0.0.1"), token="sesame") as channel:
+            assert answers(by_grpc, channel)
+    assert "no token" not in server.log
+
+
+def test_old_connections_are_closed():
+    with Server("--max-connection-age", 1) as server:
+        states = []
+        assert answers(by_grpc, server.channel)
+        server.channel.subscribe(states.append)
+        wait_for(lambda: grpc.ChannelConnectivity.IDLE in states)
+        server.channel.unsubscribe(states.append)
+        assert answers(by_grpc, server.channel)
+
+
+@pytest.mark.parametrize(
+    ("flags", "env", "words"),
+    [
+        ("--listen TAKEN", {}, "--listen TAKEN: cannot listen there: Address already in use"),
+        ("--http TAKEN", {}, "--http TAKEN: cannot listen"),
+        ("--metrics TAKEN", {}, "--metrics TAKEN: cannot listen"),
+        ("--listen 127.0.0.1:8765 --http 127.0.0.1:port", {}, "HOST:PORT"),
+        ("--tls-cert cert.pem", {}, "go together"),
+        ("--tls-cert /dev/null --tls-key /dev/null", {}, "PEM"),
+        ("--token-file nowhere", {}, "nowhere: No such file"),
+        ("", {"CARDHALL_TOKEN": ""}, "CARDHALL_TOKEN: a token is"),
+        ("--cors-origin https://a.example/", {}, "no path"),
+        ("", {"CARDHALL_WORKERS": "0"}, "CARDHALL_WORKERS"),
+    ],
+)
+def test_bad_settings(flags, env, words):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        done = support.cardhall("serve", *flags.replace("TAKEN", address).split(), env=env, code=2)
+    assert words.replace("TAKEN", address) in done.stderr
+
+
+def test_without_the_web_extra_the_flag_says_what_to_install():
+    code = "import sys; sys.modules['uvicorn'] = None; from cardhall_tournament.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, "serve", "--http", ":0"], capture_output=True, text=True
+    )
+    assert (done.returncode, "cardhall[web]" in done.stderr) == (2, True)
+
+
+def test_a_bug_is_logged_by_its_place_and_not_its_message(capsys, monkeypatch, request):
+    def broken_bot(level, observation, bot_seed):
+        raise KeyError(observation.view.hand)
+
+    monkeypatch.setattr(logging.root, "handlers", [])
+    request.addfinalizer(structlog.reset_defaults)
+    configure_logs("info")
+    state = cardhall.start("sipa")
+    body = pb.SuggestMoveRequest(observation=to_message(cardhall.observe(state, 0))).SerializeToString()
+    dispatcher = Dispatcher(HouseBots(("simple",), broken_bot), None, CollectorRegistry())
+    error = dispatcher.answer("SuggestMove", PROTOBUF, body)
+    logged = capsys.readouterr().err
+    assert (error.code, json.loads(logged.splitlines()[0])["error"]) == ("INTERNAL", "KeyError")
+    assert os.path.basename(__file__) in logged
+    assert not any(card in logged + error.message for card in map(repr, cardhall.view(state, 0).hand))
