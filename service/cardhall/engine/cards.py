@@ -19,15 +19,17 @@ PACK = tuple(rank + suit for suit in SUITS for rank in RANKS)
 
 # Bits are in pack order, 13 to a suit, so a run is a row of bits.
 BIT = {card: 1 << index for index, card in enumerate(PACK)}
+_bit_of = BIT.__getitem__
 ALL_CARDS = (1 << 52) - 1
 ONE_SUIT = (1 << 13) - 1
+TWO_SUITS = (1 << 26) - 1
 SUIT_CARDS = {suit: ONE_SUIT << 13 * index for index, suit in enumerate(SUITS)}
 ACES = sum(BIT["A" + suit] for suit in SUITS)
 
 
 def card_set(cards: Sequence[Card]) -> CardSet:
     try:
-        found = sum(map(BIT.__getitem__, cards))
+        found = sum(map(_bit_of, cards))
     except KeyError:
         raise InvalidState("a list of cards holds something that is no card") from None
     if found.bit_count() != len(cards):  # Adding a bit twice carries, and so loses one.
@@ -35,25 +37,26 @@ def card_set(cards: Sequence[Card]) -> CardSet:
     return found
 
 
+def _suit_lists(prefix: str, suit: str) -> list[tuple[str, ...]]:
+    """The list for each of the 8,192 ways to hold cards of the suit."""
+    table: list[tuple[str, ...]] = [()]
+    for rank in RANKS:
+        word = (prefix + rank + suit,)
+        table += [lower + word for lower in table]
+    return table
+
+
 @cache
 def lister(prefix: str) -> Callable[[CardSet], tuple[str, ...]]:
     """A function that lists a set of cards in pack order, each after `prefix`, in four look-ups."""
-    tables = []
-    for suit in SUITS:
-        table: list[tuple[str, ...]] = [()]
-        for rank in RANKS:
-            word = (prefix + rank + suit,)
-            table += [lower + word for lower in table]
-        tables.append(table)
-    clubs, diamonds, hearts, spades = tables
+    tables: list[list[tuple[str, ...]]] = []
 
     def listed(cards: CardSet) -> tuple[str, ...]:
-        return (
-            clubs[cards & ONE_SUIT]
-            + diamonds[cards >> 13 & ONE_SUIT]
-            + hearts[cards >> 26 & ONE_SUIT]
-            + spades[cards >> 39]
-        )
+        if not tables:  # Made at first use, so that a process pays only for the games that it plays.
+            tables[:] = [_suit_lists(prefix, suit) for suit in SUITS]
+        clubs, diamonds, hearts, spades = tables
+        low, high = cards & TWO_SUITS, cards >> 26  # Python is quicker with integers of under 30 bits.
+        return clubs[low & ONE_SUIT] + diamonds[low >> 13] + hearts[high & ONE_SUIT] + spades[high >> 13]
 
     return listed
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from cardhall.engine.cards import ACES, BIT, ONE_SUIT, Card, CardSet, names
+from cardhall.engine.cards import ACES, BIT, ONE_SUIT, TWO_SUITS, Card, CardSet, names
 from cardhall.engine.melds import SUIT_POINTS, extend, extensions, in_order, melds_in, points
 
 
@@ -18,12 +18,9 @@ _AFTER_RUNS = [SUIT_POINTS[_outside_runs(suit)] for suit in range(ONE_SUIT + 1)]
 
 def deadwood(hand: CardSet) -> int:
     """The least value that the hand can leave outside melds."""
-    clubs, diamonds, hearts, spades = (
-        hand & ONE_SUIT,
-        hand >> 13 & ONE_SUIT,
-        hand >> 26 & ONE_SUIT,
-        hand >> 39,
-    )
+    low, high = hand & TWO_SUITS, hand >> 26
+    clubs, diamonds = low & ONE_SUIT, low >> 13
+    hearts, spades = high & ONE_SUIT, high >> 13
     least = _AFTER_RUNS[clubs] + _AFTER_RUNS[diamonds] + _AFTER_RUNS[hearts] + _AFTER_RUNS[spades]
     # With no sets, runs are all there is. So try each set, and see what the rest then leaves.
     ranks = clubs & diamonds & (hearts | spades) | hearts & spades & (clubs | diamonds)
@@ -32,7 +29,8 @@ def deadwood(hand: CardSet) -> int:
         ranks ^= rank
         held = hand & ACES * rank
         rest = hand ^ held
-        least = min(least, deadwood(rest))
+        if (left := deadwood(rest)) < least:
+            least = left
         if held.bit_count() == 4:
             for shift in 0, 13, 26, 39:
                 least = min(least, deadwood(rest | rank << shift))

@@ -28,13 +28,13 @@ class Log:
 
     def seen_by(self, seat: int | None, since: int = 0) -> tuple[Event, ...]:
         """The events for a seat, or with None for a spectator. `since` is an earlier `len(log)`."""
-        return tuple(
-            [
-                event
-                for owner, own, public in self._entries[since:]
-                if (event := own if owner == seat else public) is not None
-            ]
-        )
+        events = []
+        for owner, own, public in self._entries[since:]:
+            if owner == seat:
+                events.append(own)
+            elif public is not None:
+                events.append(public)
+        return tuple(events)
 
     def tell_all(
         self,

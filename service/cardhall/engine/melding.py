@@ -44,12 +44,17 @@ def _meld_move(meld: CardSet) -> str:
     return f"meld {spell_meld(meld)}"
 
 
+@lru_cache(maxsize=4096)
+def _layoff_moves(cards: CardSet, number: int) -> tuple[str, ...]:
+    return tuple(f"layoff {card} {number}" for card in names(cards))
+
+
 def table_moves(table: Table, hand: CardSet, using: CardSet, ace_high: bool) -> list[str]:
     """The melds and lay-offs from this hand that play a card of `using`."""
     moves = [_meld_move(meld) for meld in melds_in(hand, ace_high) if meld & using]
     for number, meld in enumerate(table.melds):
         if fits := extensions(meld.cards, ace_high) & using:
-            moves += [f"layoff {card} {number}" for card in names(fits)]
+            moves += _layoff_moves(fits, number)
     return moves
 
 

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from cardhall.engine.cards import ACES, BIT, ONE_SUIT, PACK, SUITS, Card, CardSet, names
+from cardhall.engine.cards import ACES, BIT, ONE_SUIT, PACK, SUITS, TWO_SUITS, Card, CardSet, names
 
 KINGS = ACES << 12
 VALUE = {card: min(index % 13 + 1, 10) for index, card in enumerate(PACK)}
@@ -34,18 +34,20 @@ def points(cards: CardSet) -> int:
 def _runs(suit: int, ace_high: bool) -> tuple[int, ...]:
     """Every run within one suit's 13 bits."""
     row = suit | (suit & 1) << 13 if ace_high else suit
-    spans = ((1 << length) - 1 << low for low in range(12) for length in range(3, 14))
-    return tuple(dict.fromkeys((span | span >> 13) & ONE_SUIT for span in spans if span & row == span))
+    runs = []
+    for low in range(12):
+        span = 0b111 << low
+        while span & row == span:
+            runs.append((span | span >> 13) & ONE_SUIT)
+            span |= span << 1
+    return tuple(dict.fromkeys(runs))  # A whole suit comes with its ace low, and again with it high.
 
 
 def melds_in(hand: CardSet, ace_high: bool = False) -> list[CardSet]:
     """Every meld that can be made from the hand, overlapping ones too."""
-    clubs, diamonds, hearts, spades = (
-        hand & ONE_SUIT,
-        hand >> 13 & ONE_SUIT,
-        hand >> 26 & ONE_SUIT,
-        hand >> 39,
-    )
+    low, high = hand & TWO_SUITS, hand >> 26
+    clubs, diamonds = low & ONE_SUIT, low >> 13
+    hearts, spades = high & ONE_SUIT, high >> 13
     melds = []
     if hand & hand >> 1 & (hand >> 2 | hand << 11):  # Three in a row, or Q K A: else there is no run.
         for shift, suit in (0, clubs), (13, diamonds), (26, hearts), (39, spades):
@@ -62,6 +64,7 @@ def melds_in(hand: CardSet, ace_high: bool = False) -> list[CardSet]:
     return melds
 
 
+@lru_cache(maxsize=1024)
 def is_meld(cards: CardSet, ace_high: bool = False) -> bool:
     return cards in melds_in(cards, ace_high)
 

@@ -48,15 +48,17 @@ def usual_options(target: int) -> tuple[Option, ...]:
 
 def resolve(game: str, known: tuple[Option, ...], given: Mapping[str, object]) -> FrozenOptions:
     """Every option of the game: as given, or else its default."""
-    defaults = {option.name: option.default for option in known}
+    resolved = {option.name: option.default for option in known}
     for name in given:
-        if name not in defaults:
-            raise InvalidOptions(f"{game} has no option {quote(name)}; {suggest(str(name), defaults)}")
-    return FrozenOptions({option.name: _value(option, given) for option in known})
+        if name not in resolved:
+            raise InvalidOptions(f"{game} has no option {quote(name)}; {suggest(str(name), resolved)}")
+    for option in known:
+        if option.name in given:
+            resolved[option.name] = _checked(option, given[option.name])
+    return FrozenOptions(resolved)
 
 
-def _value(option: Option, given: Mapping[str, object]) -> int:
-    value = given.get(option.name, option.default)
+def _checked(option: Option, value: object) -> int:
     if (
         isinstance(value, int)
         and type(value) is type(option.default)

@@ -1,6 +1,7 @@
 """Drawing and discarding, as all three rummy games do it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from random import Random
 
 from cardhall.engine.cards import ALL_CARDS, BIT, Card, CardSet, card_set, lister, names, require_whole_pack
@@ -55,12 +56,15 @@ def tell_move(log: Log, before: Piles, seat: int, move: Move, after: Piles) -> N
         log.tell_all(move.verb, seat, before.discards[-1] if move.verb == "take" else move.card or None)
 
 
-def listed(sets: Sequence[CardSet]) -> tuple[Cards, ...]:
-    return tuple([Cards(names(cards)) for cards in sets])
+@lru_cache(maxsize=256)
+def as_cards(cards: CardSet) -> Cards:
+    """Remembered, as a move changes at most one or two of the lists that a view recalls."""
+    return Cards(names(cards))
 
 
 def known_cards(round: Piles) -> tuple[Cards, ...]:
-    return tuple([Cards(names(hand & round.known)) for hand in round.hands])
+    known = round.known
+    return tuple([as_cards(hand & known) for hand in round.hands])
 
 
 def seat_to_move(view: CommonView) -> int:

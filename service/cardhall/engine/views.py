@@ -4,9 +4,11 @@ from cardhall.engine.cards import names
 from cardhall.engine.events import Event, Log
 from cardhall.engine.games import GAMES, View
 from cardhall.engine.play import check_seat, legal
-from cardhall.engine.state import State, Value
+from cardhall.engine.state import CommonView, State, Value
 
-_FIELDS = {game.id: game.field for game in GAMES.values()}
+_PARTS = View.__struct_fields__[len(CommonView.__struct_fields__) :]
+# The unset parts that come before each game's own. To pass that by name would double the cost of a View.
+_UNSET = {game.id: (None,) * _PARTS.index(game.field) for game in GAMES.values()}
 
 
 class Observation(Value, frozen=True):
@@ -21,11 +23,13 @@ def view(state: State, seat: int | None) -> View:
     hand: tuple[str, ...] = ()
     held_move = None
     if seat is not None:
-        check_seat(state, seat)
+        if seat not in state.acting_seats:
+            check_seat(state, seat)
         hand = names(hands[seat])
         for held in state.held_moves:
             if held.seat == seat:
                 held_move = held.move
+    parts = (*_UNSET[state.game], GAMES[state.game].show(state.table, state.options))
     return View(
         state.game,
         state.options,
@@ -41,7 +45,7 @@ def view(state: State, seat: int | None) -> View:
         held_move,
         state.last_round,
         state.outcome,
-        **{_FIELDS[state.game]: GAMES[state.game].show(state.table, state.options)},
+        *parts,
     )
 
 

@@ -13,7 +13,7 @@ from cardhall.engine.game import Game
 from cardhall.engine.melds import VALUE, in_order, is_meld, points
 from cardhall.engine.moves import Move, Takes, not_held, reader, spell_meld
 from cardhall.engine.options import MAX_TURNS, Option, Options, usual_options
-from cardhall.engine.piles import Piles, discard_moves
+from cardhall.engine.piles import Piles, as_cards, discard_moves
 from cardhall.engine.state import Bonus, CommonView, Layoff, RoundResult, State, Value, seat_result
 
 # The phases before a seat has its card. "must-draw" follows two passes.
@@ -198,15 +198,16 @@ def bonuses(state: State, winner: int) -> tuple[Bonus, ...]:
 
 
 def show(round: Round, options: Options) -> GinRummyView:
+    hands, known, discarded, declined = round.hands, round.known, round.discarded, round.declined
     return GinRummyView(
         round.phase,
         round.turns_played,
         len(round.stock),
         round.discards,
         round.knock_limit,
-        piles.known_cards(round),
-        piles.listed(round.discarded),
-        piles.listed(round.declined),
+        (as_cards(hands[0] & known), as_cards(hands[1] & known)),
+        (as_cards(discarded[0]), as_cards(discarded[1])),
+        (as_cards(declined[0]), as_cards(declined[1])),
         round.taken,
     )
 

@@ -1,5 +1,6 @@
 """Rummy 500. The rules and rulings are in docs/games/rummy-500.md."""
 
+from functools import lru_cache
 from random import Random
 
 from msgspec.structs import replace
@@ -124,10 +125,11 @@ def hand_value(hand: CardSet) -> int:
     return points(hand) + (HIGH_ACE - 1) * (hand & ACES).bit_count()
 
 
-def _melded(round: Round) -> tuple[int, ...]:
+@lru_cache(maxsize=64)
+def _melded(melds: tuple[Meld, ...], players: int) -> tuple[int, ...]:
     """What each seat's cards on the table are worth."""
-    totals = [0] * len(round.hands)
-    for meld in round.melds:
+    totals = [0] * players
+    for meld in melds:
         low_ace = meld.cards[1][0] == "2"
         for card, owner in zip(meld.cards, meld.owners):
             totals[owner] += HIGH_ACE if card[0] == "A" and not low_ace else VALUE[card]
@@ -143,7 +145,7 @@ def _score(round: Round, reason: str, ended_by: int | None, state: State) -> tup
             melded=melded,
             hand=hand_value(hand),
         )
-        for seat, (hand, melded) in enumerate(zip(round.hands, _melded(round)))
+        for seat, (hand, melded) in enumerate(zip(round.hands, _melded(round.melds, len(round.hands))))
     )
     winner = sole_leader(tuple(seat.points for seat in seats))
     return replace(round, phase="over", known=sum(round.hands)), RoundResult(
@@ -166,7 +168,7 @@ def show(round: Round, options: Options) -> Rummy500View:
         round.discards,
         round.melds,
         piles.known_cards(round),
-        _melded(round),
+        _melded(round.melds, len(round.hands)),
         round.taken,
         round.dug,
     )

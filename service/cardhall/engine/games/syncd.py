@@ -1,5 +1,6 @@
 """Sync'd. The rules and rulings are in docs/games/syncd.md."""
 
+from functools import lru_cache
 from random import Random
 
 from msgspec.structs import replace
@@ -144,9 +145,11 @@ def tell_move(log: Log, before: Round, seat: int, move: Move, after: Round) -> N
         log.tell_all("lead", card=after.trick.lead)
 
 
-def _lacks(round: Round) -> tuple[str, ...]:
-    plays = [(seat, card, trick.lead) for trick in round.tricks for seat, card in enumerate(trick.cards)]
-    return suits_lacked(len(round.hands), plays)
+@lru_cache(maxsize=64)
+def _lacks(tricks: tuple[SyncdTrick, ...], players: int) -> tuple[str, ...]:
+    """Remembered, as every seat asks about the same tricks."""
+    plays = [(seat, card, trick.lead) for trick in tricks for seat, card in enumerate(trick.cards)]
+    return suits_lacked(players, plays)
 
 
 def show(round: Round, options: Options) -> SyncdView:
@@ -157,7 +160,7 @@ def show(round: Round, options: Options) -> SyncdView:
         round.bids,
         round.tricks,
         _tricks_won(round),
-        _lacks(round),
+        _lacks(round.tricks, len(round.hands)),
         round.trick.lead if round.trick else None,
     )
 
