@@ -15,20 +15,26 @@ from tests.engine.playing import play_out, steps
 MOST_STATE_BYTES = 2000  # With no prepared deals, however long the game has run.
 
 
-def check_game(state, rng, keenness, share):
-    """Plays a game out under the laws, the costly ones on `share` of its moves. Returns how many moves."""
+def check_game(state, rng, keenness, share, stored_share=1):
+    """Plays a game out under the laws, and returns how many moves that took.
+
+    The costly laws run on `share` of the moves, and the trip through protobuf on `stored_share`.
+    """
     hidden = secrecy.face_down(state)
     # A turn has at most a card taken, 52 put on the table, and a discard; a trick game has at most 45 moves.
     most = state.options["max_rounds"] * (54 * state.options.get("max_turns", 1) + 2)
     for before, seat, move, state in steps(state, rng, keenness):  # noqa: B020
         assert state.step == before.step + 1 <= most, "the game does not end"
         check_cheap_laws(before)
+        if rng.random() < stored_share:
+            survives_protobuf(before)
         if rng.random() < share or (state.last_round != before.last_round and rng.random() < 4 * share):
             check_costly_laws(before, hidden, rng)
             secrecy.check_events(before, seat, move, any_viewer(before, rng), hidden, rng)
         hidden = secrecy.face_down(state, hidden if state.round == before.round else None)
     assert state.outcome
     check_cheap_laws(state)
+    survives_protobuf(state)
     if rng.random() < 10 * share:
         check_costly_laws(state, hidden, rng)
     return state.step
@@ -41,7 +47,6 @@ def any_viewer(state, rng):
 def check_cheap_laws(state):
     every_card_is_in_one_place(state)
     seats_that_act_have_moves(state)
-    survives_protobuf(state)
 
 
 def check_costly_laws(state, hidden, rng):
@@ -140,6 +145,7 @@ def a_sample_passes_for_the_state(state, viewer, rng):
     observation = cardhall.observe(state, viewer)
     (sample,) = cardhall.sample(observation, seed=str(rng.random()))
     check_cheap_laws(sample)
+    survives_protobuf(sample)
     assert sample.seed != state.seed
     assert cardhall.observe(sample, viewer) == observation
     assert play_out(sample, rng).outcome

@@ -9,6 +9,8 @@ import cardhall
 from cardhall.engine.games import GAMES
 from tests.engine.laws import check_game
 
+STORED_SHARE = 0.2
+
 
 def random_options(game, rng):
     options = {
@@ -32,7 +34,7 @@ def soak(game, moves, share, seed):
         players, options = rng.choice(list(game.hand_sizes)), random_options(game, rng)
         state = cardhall.start(game.id, players=players, options=options, seed=name)
         try:
-            played += check_game(state, rng, rng.choice([0, 0.5, 0.9, 1]), share)
+            played += check_game(state, rng, rng.choice([0, 0.5, 0.9, 1]), share, STORED_SHARE)
         except Exception as error:
             error.add_note(f"in {game.id} for {players} with {options} and the seed {name!r}")
             raise
@@ -47,7 +49,7 @@ def main(words=None):
     parser.add_argument("--share", type=float, default=0.002, help="of the moves that get the costly laws")
     parser.add_argument("--seed", default=os.urandom(4).hex())
     args = parser.parse_args(words)
-    print(f"seed {args.seed}; the costly laws run on {args.share:.1%} of the moves", flush=True)
+    print(f"seed {args.seed}; protobuf on {STORED_SHARE:.0%} of the moves, costly laws on {args.share:.1%}")
     for game in args.games:
         began = time.process_time()
         played, games = soak(GAMES[game], args.moves, args.share, args.seed)
