@@ -1,4 +1,4 @@
-"""Other people's text, made fit to show."""
+"""Text for the report: other people's made fit to show, and figures in words."""
 
 import re
 
@@ -15,3 +15,15 @@ def clip(text: str, most: int = 80) -> str:
     """Printable, and cut in the middle, since long names tend to differ at their ends."""
     text = printable(text)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def tally(kinds: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+
+
+def elo(rating: float) -> str:
+    return f"{round(rating):+d}".replace("+0", "0")

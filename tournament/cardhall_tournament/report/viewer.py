@@ -43,7 +43,8 @@ def viewer(games: Sequence[tuple[Record, range]]) -> str:
     listed = [
         _listing(record, moves)
         | {
-            "id": game_id(record, number),
+            # A league's own id keeps a link good when the report is written again.
+            "id": record.id or str(number),
             "deal_number": deals.setdefault((record.game, record.players, record.seed), len(deals)),
         }
         for number, (record, moves) in enumerate(games, 1)
@@ -51,11 +52,6 @@ def viewer(games: Sequence[tuple[Record, range]]) -> str:
     # With no "<" in it, no name can close the element or open a comment.
     data = json.encode(listed).decode().replace("<", "\\u003c")
     return f'{asset("viewer.html")}<script type="application/json" id="games">{data}</script>'
-
-
-def game_id(record: Record, number: int) -> str:
-    """What a link calls the game. A league's own id stays the same when the report is written again."""
-    return record.id or str(number)
 
 
 def _listing(record: Record, moves: range) -> dict[str, Any]:

@@ -85,6 +85,7 @@ function actions(game) {
   };
   return [
     verbs,
+    legal[0]?.startsWith("bid") && el("b", null, "Bid"),
     others,
     actionButton("hint", "Hint", () => hint(game)),
     VERBS[game.id] && actionButton("sort", game.byRank ? "Sort by suit" : "Sort by rank", sort),

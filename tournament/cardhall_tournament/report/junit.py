@@ -1,0 +1,57 @@
+"""junit.xml: a case for each bot, which fails on a fault, and one for the gate."""
+
+from collections import defaultdict
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.text import clip, printable, tally
+from cardhall_tournament.runner.results import FaultExample, Results
+
+MOST_EXAMPLES = 3
+
+
+def junit_xml(results: Results, public: bool) -> str:
+    facts = Facts(results, public)
+    root = Element("testsuites", name="cardhall")
+    suite = SubElement(root, "testsuite", name=facts.title)
+    examples = defaultdict(list)
+    for example in facts.fault_examples:
+        examples[example.bot].append(_describe(example))
+    for bot in facts.standings:
+        case = _case(suite, "bots", bot.name)
+        if kinds := facts.faults.get(bot.name):
+            _fail(case, "fault", tally(kinds), "\n\n".join(examples[bot.name][:MOST_EXAMPLES]))
+    for name, why in facts.left_out.items():
+        _fail(_case(suite, "bots", name), "left-out", "could not play", clip(why, 2000))
+    if verdict := facts.verdict:
+        case = _case(suite, "gate", "gate")
+        SubElement(case, "system-out").text = verdict.sentence
+        if verdict.verdict != "yes":
+            figures = f"log-likelihood ratio {verdict.llr}; no at {verdict.lower}, yes at {verdict.upper}"
+            _fail(case, verdict.verdict, verdict.sentence, figures)
+    for element in root, suite:
+        element.attrib.update(
+            tests=str(len(suite)), failures=str(len(suite.findall("*/failure"))), errors="0"
+        )
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _case(suite: Element, group: str, name: str) -> Element:
+    return SubElement(suite, "testcase", classname=f"cardhall.{group}", name=printable(name))
+
+
+def _fail(case: Element, kind: str, message: str, text: str) -> None:
+    failure = Element("failure", type=kind, message=message)
+    failure.text = printable(text)
+    case.insert(0, failure)
+
+
+def _describe(fault: FaultExample) -> str:
+    lines = [
+        f"{fault.kind} in game {fault.game_id}, seat {fault.seat}, after move {fault.move_index}",
+        fault.detail.partition("\n")[0],
+        fault.log,
+        fault.command and f"To print the lines that this seat was sent: {fault.command}",
+    ]
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,99 @@
+"""report.html: one file that needs no server and no network."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from jinja2 import DictLoader, Environment, StrictUndefined
+
+from cardhall.engine.record import Record
+from cardhall.server.table.document import document
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.text import clip, counted, elo, printable, tally
+from cardhall_tournament.report.viewer import asset, viewer
+from cardhall_tournament.runner.results import Results, Standing
+
+# These keep the page far below 10 MB, and quick to write, since every run ends with it.
+MOST_DEALS = 30
+MOST_MOVES = 15_000
+MOST_IN_GRID = 60
+MOST_FAULTS = 100
+_SKIPS_PER_FRAME = 10  # Moves that can be replayed unseen in the time that one frame takes.
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    ticks: list[float]
+
+    def at(self, value: float) -> float:
+        """In percent of the axis's length."""
+        return round(100 * (min(max(value, self.low), self.high) - self.low) / (self.high - self.low), 2)
+
+
+def report_page(results: Results, public: bool) -> str:
+    facts = Facts(results, public)
+    games = _choose_games(facts)
+    templates = {
+        name: asset(name) for name in ("report.html", "standings.html", "faults.html", "repeat.html")
+    }
+    pages = Environment(
+        loader=DictLoader(templates), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    pages.filters.update(
+        clip=clip, counted=counted, duration=_duration, elo=elo, printable=printable, tally=tally
+    )
+    body = pages.get_template("report.html").render(
+        facts=facts,
+        ratings=_rating_axis(facts.standings),
+        grid=facts.head_to_head(MOST_IN_GRID),
+        time_at=_time_at,
+        most_faults=MOST_FAULTS,
+        replayed={record.id: moves for record, moves in games},
+        viewer=viewer(games) if games else "",
+        Axis=Axis,
+    )
+    script = asset("replay.js", "viewer.js") if games else ""
+    return document(f"{facts.title} · Cardhall", body, style=asset("viewer.css", "report.css"), script=script)
+
+
+def _choose_games(facts: Facts) -> list[tuple[Record, range]]:
+    """Whole deals, the most telling first, for as long as their moves fit."""
+    games: list[tuple[Record, range]] = []
+    work = 0
+    for records in facts.highlights(MOST_DEALS):
+        deal = [(record, _window(record, MOST_MOVES // max(record.players, 4))) for record in records]
+        work += sum(len(moves) + moves.start // _SKIPS_PER_FRAME for _, moves in deal)
+        if games and work > MOST_MOVES:
+            break
+        games += deal
+    return games
+
+
+def _window(record: Record, most: int) -> range:
+    """All the moves of a game, or of a very long one those around its first fault, or else its first."""
+    fault = record.result.faults[0].move_index if record.result and record.result.faults else 0
+    start = max(min(fault - most // 2, len(record.moves) - most), 0)
+    return range(start, min(start + most, len(record.moves)))
+
+
+def _rating_axis(standings: Sequence[Standing]) -> Axis:
+    low = min(-10, *(each.rating_low for each in standings))
+    high = max(10, *(each.rating_high for each in standings))
+    power = 10 ** math.floor(math.log10((high - low) / 5))
+    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= 5)
+    margin = (high - low) * 0.04
+    ticks = [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return Axis(low - margin, high + margin, ticks)
+
+
+def _time_at(seconds: float) -> float:
+    """On a logarithmic axis from a microsecond to a hundred seconds."""
+    return Axis(-6, 2, []).at(math.log10(max(seconds, 1e-9)))
+
+
+def _duration(seconds: float) -> str:
+    for unit, scale in (("µs", 1e6), ("ms", 1e3)):
+        if seconds * scale < 999.5:
+            return f"{seconds * scale:.3g} {unit}"
+    return f"{seconds:,.1f} s"

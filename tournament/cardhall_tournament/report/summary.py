@@ -1,0 +1,78 @@
+"""summary.md, for a job summary or a pull request. Its lists are cut to fit in one comment."""
+
+import re
+from collections.abc import Iterator
+
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.text import clip, counted, elo, tally
+from cardhall_tournament.runner.results import Results
+
+MOST_BOTS = 50
+MOST_LISTED = 10
+
+
+def summary_markdown(results: Results, public: bool) -> str:
+    facts = Facts(results, public)
+    parts = [f"## {facts.title}", *_verdict(facts), facts.overview, _table(facts), *_too_close(facts)]
+    return "\n\n".join([*parts, *_faults(facts)]) + "\n"
+
+
+def _code(text: str, most: int = 80) -> str:
+    """A code span: the one place where Markdown makes no link, mention or markup of somebody's text."""
+    text = " ".join(clip(text, most).split())
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _verdict(facts: Facts) -> Iterator[str]:
+    if verdict := facts.verdict:
+        yield f"**{verdict.sentence}**"
+        yield (
+            f"The candidate, {_code(verdict.candidate)}, scored {verdict.score:.1%} against "
+            f"{_code(verdict.baseline)}. The log-likelihood ratio is {verdict.llr:.2f}: "
+            f"no at {verdict.lower:.2f}, yes at {verdict.upper:.2f}."
+        )
+
+
+def _table(facts: Facts) -> str:
+    rows = [
+        "| # | Bot | Rating | 95% interval | Score | Wins | Games | Faults |",
+        "|--:|:--|--:|--:|--:|--:|--:|--:|",
+    ]
+    for bot in facts.standings[:MOST_BOTS]:
+        # A table's cell ends at a bar, even inside a code span.
+        name = _code(bot.name).replace("|", "\\|")
+        rows.append(
+            f"| {bot.rank} | {name} | {elo(bot.rating)} | {elo(bot.rating_low)} to {elo(bot.rating_high)} "
+            f"| {bot.score:.1%} | {bot.wins:,} | {bot.games:,} | {sum(bot.faults.values()):,} |"
+        )
+    return "\n".join(rows + _and_more(len(facts.standings) - MOST_BOTS))
+
+
+def _and_more(count: int) -> list[str]:
+    return ["", f"`report.html` has {count:,} more."] if count > 0 else []
+
+
+def _list(items: list[str]) -> str:
+    return "\n".join([f"- {item}" for item in items[:MOST_LISTED]] + _and_more(len(items) - MOST_LISTED))
+
+
+def _too_close(facts: Facts) -> Iterator[str]:
+    if facts.too_close:
+        yield f"{counted(len(facts.too_close), 'pair')} of neighbours cannot be told apart yet:"
+        yield _list([f"{_code(a)} and {_code(b)}" for a, b in facts.too_close])
+    else:
+        yield "Every bot can be told apart from its neighbours."
+
+
+def _faults(facts: Facts) -> Iterator[str]:
+    details = {each.bot: each.detail for each in reversed(facts.fault_examples)}
+    items = [
+        f"{_code(name)}: {tally(kinds)}."
+        + (f" First: {_code(details[name], 200)}" if details.get(name) else "")
+        for name, kinds in facts.faults.items()
+    ]
+    items += [f"{_code(name)} could not play." for name in facts.left_out]
+    if items:
+        yield "### Faults"
+        yield _list(items)
