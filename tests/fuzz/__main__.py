@@ -16,7 +16,7 @@ NAMES = ("move", "state", "observation", "request")
 def fuzz(name, seconds, corpus):
     import atheris
 
-    with atheris.instrument_imports(include=["cardhall.engine", "cardhall.server"]):
+    with atheris.instrument_imports(include=["cardhall"]):
         from tests.fuzz import targets
 
     target = targets.TARGETS[name]

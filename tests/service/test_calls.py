@@ -136,6 +136,7 @@ FORGERIES = {
     "no table": lambda state: state.ClearField("sipa"),
     "an option missing": lambda state: state.options.ClearField("aces"),
     "another game's option": lambda state: setattr(state.options, "oklahoma", True),
+    "too many deals": lambda state: state.MergeFrom(type(state)(deals=[{}] * 1500)),
     "no seed": lambda state: state.ClearField("seed"),
     "nothing": lambda state: state.Clear(),
 }

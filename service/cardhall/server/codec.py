@@ -18,6 +18,7 @@ from msgspec.structs import fields
 from cardhall.engine.cards import CardSet, card_set
 from cardhall.engine.errors import InvalidOptions, InvalidSeat
 from cardhall.engine.options import FrozenOptions
+from cardhall.engine.play import MAX_DEALS
 from cardhall.engine.record import Record
 from cardhall.engine.state import Outcome, State
 from cardhall.engine.views import Observation
@@ -108,12 +109,14 @@ def _field_reader(hint: Any, field: Any) -> Convert | None:
         return _remembered(read_options)
     if field.is_repeated:
         item = get_args(hint)[0]
+        # One item more than any state may hold is enough for the check to refuse it, so we read no further.
+        end = None if field.name in ("moves", "events") else MAX_DEALS + 1
         if item == CardSet:
-            return lambda sets: tuple([card_set(each.cards[:]) for each in sets[:]])
+            return lambda sets: tuple([card_set(each.cards[:]) for each in sets[:end]])
         if not is_struct(item):
             return lambda items: tuple(items[:])
         read_item = _reader(item, field.message_type)
-        return lambda items: tuple(map(read_item, items[:]))
+        return lambda items: tuple(map(read_item, items[:end]))
     if not is_struct(hint):
         return None
     read = _reader(hint, field.message_type)

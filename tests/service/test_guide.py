@@ -1,0 +1,94 @@
+"""The commands of the service's pages, and the guide's example server."""
+
+import json
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+
+import pytest
+
+from tests.support import ENV, ROOT, need
+
+
+@pytest.mark.parametrize("program", ["curl", "grpcurl"])
+def test_the_pages_commands_print_what_they_show(server, program):
+    need(program)
+    text = "".join((ROOT / "docs" / page).read_text() for page in ("service.md", "front-end.md"))
+    examples = re.findall(rf"^\$ ({program} (?:.*\\\n)*.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)
+    assert len(examples) >= 2
+    for command, shown in examples:
+        command = command.replace("127.0.0.1:8080", server.addresses["http"])
+        command = command.replace("127.0.0.1:50051", server.address)
+        env = {**ENV, "no_proxy": "127.0.0.1"}
+        printed = subprocess.run(["bash", "-c", command], env=env, capture_output=True, text=True).stdout
+        assert shown.strip()
+        for piece in shown.split("…"):
+            assert "".join(piece.split()) in "".join(printed.split()), command
+
+
+class Site:
+    def __init__(self, address):
+        self.address = address
+
+    def post(self, path, **body):
+        connection = HTTPConnection(self.address, timeout=60)
+        connection.request("POST", path, json.dumps(body))
+        with connection.getresponse() as response:
+            return response.status, json.load(response)
+
+    def open_page(self, key):
+        """The observations that a player's page is sent. Closing it closes the page."""
+        connection = HTTPConnection(self.address, timeout=60)
+        connection.request("GET", f"/seats/{key}/stream")
+        try:
+            for line in connection.getresponse():
+                if line.strip():
+                    yield json.loads(line.removeprefix(b"data: "))
+        finally:
+            connection.close()
+
+
+@pytest.fixture
+def site(server):
+    env = {**ENV, "ENGINE": f"http://{server.addresses['http']}", "PORT": "0", "AWAY_MS": "3000"}
+    command = [need("node"), ROOT / "docs/examples/server.mjs"]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as node:
+        yield Site(node.stdout.readline().strip().removeprefix("http://"))
+        node.terminate()
+
+
+def until(page, condition):
+    return next(seen for seen in page if condition(seen))
+
+
+def test_the_example_server(site):
+    keys = site.post("/tables", game="syncd", options={"max_rounds": 1}, seed="1")[1]["keys"]
+    pages = [site.open_page(key) for key in keys]
+    first = [next(page) for page in pages]
+    for seat, seen in enumerate(first):
+        others = [card for other in first if other is not seen for card in other["view"]["hand"]]
+        assert seen["view"]["seat"] == seat
+        assert not any(f'"{word}"' in json.dumps(seen) for word in [*others, "seed"])
+
+    status, no = site.post(f"/seats/{keys[0]}/move", move="bid 14")
+    assert (status, no["rule"]) == (400, "bid-out-of-range")
+    assert site.post("/seats/guess/move", move="bid 1")[0] == 404
+
+    with ThreadPoolExecutor() as at_once:
+        sent = at_once.map(lambda seat: site.post(f"/seats/{keys[seat]}/move", move=f"bid {seat}"), range(3))
+        assert [status for status, _ in sent] == [200] * 3
+    before = until(pages[0], lambda seen: seen["view"]["step"] == 3)
+    assert before["view"]["syncd"]["bids"] == [0, 1, 2]
+
+    reloaded = site.open_page(keys[0])
+    assert next(reloaded) == {**before, "events": []}
+    pages[0].close()
+
+    # One player says goodbye, and the other's page just closes.
+    site.post(f"/seats/{keys[1]}/leave")
+    pages[2].close()
+    for _ in range(13):
+        seen = until(reloaded, lambda seen: seen["view"]["acting_seats"] == [0])
+        assert site.post(f"/seats/{keys[0]}/move", move=seen["legal"][0])[0] == 200
+    assert len(until(reloaded, lambda seen: "outcome" in seen["view"])["view"]["outcome"]["places"]) == 3
