@@ -46,18 +46,17 @@ def play(league: League, name: str, flags: RunFlags) -> Verdict | None:
     with ExitStack() as stack:
         terminal = Terminal(live=not flags.trace)
         if flags.dry_run:
-            league = dry_run(
-                league, stack.enter_context(closing(_pool(league, flags))), settings, terminal.say
-            )
+            with closing(_pool(league, flags, terminal)) as pool:
+                league = dry_run(league, pool, settings, terminal.say)
             tables, games = formats.table_count(league), planned_games(league)
-            print(f"{len(league.bots)} bots can play: {tables:,} tables, {games:,} games")
+            print(f"{len(league.bots)} bots can play: {tables:,} table{'s' * (tables > 1)}, {games:,} games")
             return None
         if flags.metrics:
             host, port = host_and_port("--metrics", flags.metrics)
             port = stack.enter_context(serving_metrics(folder, host.strip("[]"), port))
             terminal.say(f"metrics are at http://{host}:{port}/metrics")
         store = stack.enter_context(writing(folder))
-        with closing(_pool(league, flags)) as pool, terminal:
+        with closing(_pool(league, flags, terminal)) as pool, terminal:
             sitting = Sitting(league, store, pool, settings, terminal)
             sitting.play()
         return _conclude(sitting, Results(store, folder))
@@ -108,7 +107,21 @@ def _engine(league: League, flags: RunFlags) -> RemoteEngine | None:
     return engine
 
 
-def _pool(league: League, flags: RunFlags) -> Pool:
+def _cluster_pool(address: str, league: League, flags: RunFlags, terminal: Terminal) -> Pool:
+    if flags.trace:
+        raise Refusal("--trace shows only bots on this machine; leave out --cluster to use it")
+    scheme = "tls://" if address.startswith("tls://") else "tcp://"
+    host, port = host_and_port("--cluster", address.removeprefix(scheme))
+    try:
+        from cardhall_tournament.runner.cluster import ClusterPool
+    except ImportError:
+        raise Refusal("--cluster needs the cluster extra: pip install 'cardhall[cluster]'") from None
+    return ClusterPool(f"{scheme}{host}:{port}", flags.jobs, league.file, terminal.say)
+
+
+def _pool(league: League, flags: RunFlags, terminal: Terminal) -> Pool:
+    if flags.cluster is not None:
+        return _cluster_pool(flags.cluster, league, flags, terminal)
     cores = linux.core_count()
     jobs = flags.jobs or (1 if flags.trace else cores)
     if jobs > cores and any(bot.limits.move_ms and not bot.house for bot in league.bots):

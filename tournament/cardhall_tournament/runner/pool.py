@@ -33,7 +33,10 @@ class Pool(Protocol):
     def submit(self, block: Block) -> None: ...
 
     def collect(self, seconds: float) -> Finished:
-        """The blocks that have ended, waiting this long for one. A lost one has a `failure`."""
+        """The blocks that have ended, waiting this long for one. A lost one has a `failure`.
+
+        Refuses if the pool can play no more.
+        """
 
     def halt(self) -> Finished:
         """Stops all play within a second, and gives the games that were finished by then."""

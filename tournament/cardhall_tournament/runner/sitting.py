@@ -13,6 +13,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from cardhall import __version__
+from cardhall_tournament.errors import Refusal
 from cardhall_tournament.runner import admission, formats, schedule
 from cardhall_tournament.runner.blocks import Block, BlockResult, RemoteEngine
 from cardhall_tournament.runner.bot_log import append_log
@@ -158,7 +159,10 @@ class Sitting:
             self._keep(finished)
             if stopping or not in_play:
                 break
-            finished = self._pool.collect(_TICK_SECONDS)
+            try:
+                finished = self._pool.collect(_TICK_SECONDS)
+            except Refusal as error:
+                self.failure, finished = str(error), []
             in_play -= len(finished)
             for block, result in finished:
                 planner.finish(block, result)
