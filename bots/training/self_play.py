@@ -31,16 +31,18 @@ class Recipe(NamedTuple):
     spread: float  # Roughly how far one round's result strays, in points.
     noise: float  # The error added to each judgement, in points, so that other plans get tried.
     decisions: int  # In each generation.
+    generations: int
+    trace: float  # Lambda. The lower, the less luck gets into the targets, and the slower they settle.
+    decay: float  # The pull of the weights towards zero.
 
 
 RECIPES = {
-    "syncd": Recipe(syncd_plans.plan, 1.5, 0.08, 30_000),
-    "rummy": Recipe(rummy_turns.plan, 30, 0.6, 15_000),
-    "rummy-500": Recipe(rummy_turns.plan, 40, 1.0, 12_000),
+    "syncd": Recipe(syncd_plans.plan, 1.5, 0.08, 30_000, 30, 0.3, 0.03),
+    "rummy": Recipe(rummy_turns.plan, 30, 0.6, 15_000, 30, 0.1, 0.15),
+    "rummy-500": Recipe(rummy_turns.plan, 40, 1.0, 12_000, 30, 0.5, 0.03),
 }
-GENERATIONS, REMEMBERED = 40, 20
+REMEMBERED = 20  # Generations.
 HIDDEN, BATCH, EPOCHS = 48, 512, 4
-LAMBDA, DECAY = 0.5, 0.03
 
 
 class Experience(NamedTuple):
@@ -74,13 +76,13 @@ def play_round(game: str, judge: Judge, rng: Random) -> list[tuple[list[Plan], f
     return [(plans[seat], scores[seat] - (sum(scores) - scores[seat]) / (players - 1)) for seat in plans]
 
 
-def gather(game: str, judge: Judge, noise: float, rng: Random) -> Experience:
+def gather(game: str, decisions: int, judge: Judge, noise: float, rng: Random) -> Experience:
     def unsure(features: Any) -> float:
         return judge(features) + noise * (rng.random() - rng.random())
 
     rows: list[Plan] = []
     results: list[float] = []
-    while len(rows) < RECIPES[game].decisions:
+    while len(rows) < decisions:
         for plans, result in play_round(game, unsure, rng):
             rows += plans
             results += [np.nan] * (len(plans) - 1) + [result] * bool(plans)
@@ -91,9 +93,10 @@ def gather(game: str, judge: Judge, noise: float, rng: Random) -> Experience:
 class Learner:
     """The network while it is fitted. Its inputs and its output are scaled to about 1."""
 
-    def __init__(self, features: Array, spread: float) -> None:
+    def __init__(self, features: Array, recipe: Recipe) -> None:
         self.rng = np.random.default_rng(0)
-        self.mean, self.scale, self.spread = features.mean(0), np.maximum(features.std(0), 0.3), spread
+        self.spread, self.trace, self.decay = recipe.spread, recipe.trace, recipe.decay
+        self.mean, self.scale = features.mean(0), np.maximum(features.std(0), 0.3)
         shapes = (features.shape[1], HIDDEN), HIDDEN, HIDDEN, 1
         self.parts = [self.rng.normal(0, 0.05, shape).astype(np.float32) for shape in shapes]
         self.moments = [(np.zeros_like(part), np.ones_like(part) * 1e-4) for part in self.parts]
@@ -107,7 +110,7 @@ class Learner:
         worth = self._forward(inputs)[1] * self.spread + seen.banked
         returns = worth
         for _ in range(10):  # Each pass looks one decision further; later ones weigh next to nothing.
-            following = np.roll((1 - LAMBDA) * worth + LAMBDA * returns, -1)
+            following = np.roll((1 - self.trace) * worth + self.trace * returns, -1)
             returns = np.where(np.isnan(seen.result), following, seen.result)
         return (returns - seen.banked) / self.spread
 
@@ -120,7 +123,7 @@ class Learner:
         for part, slope, (mean, square) in zip(self.parts, slopes, self.moments):
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope * slope - square)
-            part -= rate * (mean / (np.sqrt(square) + 1e-8) + DECAY * part)
+            part -= rate * (mean / (np.sqrt(square) + 1e-8) + self.decay * part)
 
     def fit(self, seen: Experience) -> None:
         inputs = (seen.features - self.mean) / self.scale
@@ -141,26 +144,25 @@ class Learner:
         }
 
 
-def train(game: str, generations: int, out: Path) -> None:
-    recipe, rng = RECIPES[game], Random(0)
-    memory = deque([gather(game, lambda features: 0.0, 1, rng)], REMEMBERED)
-    learner = Learner(memory[0].features, recipe.spread)
-    for generation in range(1, generations + 1):
+def train(game: str, recipe: Recipe, out: Path) -> None:
+    rng = Random(0)
+    memory = deque([gather(game, recipe.decisions, lambda features: 0.0, 1, rng)], REMEMBERED)
+    learner = Learner(memory[0].features, recipe)
+    for generation in range(1, recipe.generations + 1):
         # Early play teaches little about later play, so the memory starts short.
         recent = list(memory)[-(2 * generation // 3 + 1) :]
         learner.fit(Experience(*map(np.concatenate, zip(*recent))))
         fitted = {"version": learned.FORMAT_VERSION, **learner.stored()}
         out.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", encoding="utf-8")
         print(f"generation {generation}: mean lead {np.nanmean(memory[-1].result):.2f}", flush=True)
-        if generation < generations:
+        if generation < recipe.generations:
             noise = recipe.noise * (1 + 8 / generation)
-            memory.append(gather(game, learned.network(**learner.stored()), noise, rng))
+            memory.append(gather(game, recipe.decisions, learned.network(**learner.stored()), noise, rng))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Fit the network of a house expert.")
     parser.add_argument("game", choices=RECIPES)
-    parser.add_argument("--generations", type=int, default=GENERATIONS)
     parser.add_argument("--out", type=Path, help="write the network here instead")
     arguments = parser.parse_args()
-    train(arguments.game, arguments.generations, arguments.out or learned.network_file(arguments.game))
+    train(arguments.game, RECIPES[arguments.game], arguments.out or learned.network_file(arguments.game))

@@ -4,7 +4,7 @@ The search splits the rivals only by the cards that they play, so no line relies
 """
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from math import comb
 from random import Random
@@ -89,6 +89,24 @@ def _without(hand: Hand, card: int) -> Hand:
     return hand[:index] + hand[index + 1 :]
 
 
+@lru_cache(maxsize=8192)
+def _lead(hand: Hand, style: int, lacks: int) -> tuple[int, Hand]:
+    card = lead(hand, style, lacks)
+    return card, _without(hand, card)
+
+
+@lru_cache(maxsize=8192)
+def _reply(hand: Hand, style: int, led: int) -> tuple[tuple[bool, bool], Hand]:
+    """Whether the rival wins and whether it follows suit, and what it has left."""
+    card = reply(hand, style, led)
+    return (beats(card, led), card % 4 == led % 4), _without(hand, card)
+
+
+@lru_cache(maxsize=8192)
+def _kind(led: int, hand: Hand) -> tuple[int, int, bool]:
+    return led % 4, sum(beats(card, led) for card in hand), led in _SEVENS
+
+
 @cache
 def points(tricks: Tricks, sevens: int, combos: bool, gauge_resets: bool) -> int:
     """The round's points, below zero if they go to the rival."""
@@ -114,10 +132,8 @@ class _Search:
         # one rival in each group, and the bot would plan as if it saw that hand.
         groups: defaultdict[tuple[bool, bool], list[Rival]] = defaultdict(list)
         for theirs, style, weight in rivals:
-            answer = reply(theirs, style, card)
-            groups[beats(answer, card), answer % 4 == card % 4].append(
-                (_without(theirs, answer), style, weight)
-            )
+            result, rest = _reply(theirs, style, card)
+            groups[result].append((rest, style, weight))
         hand, sevens = _without(hand, card), sevens + 1 if card in _SEVENS else 0
         total = 0.0
         for (lost, _), group in groups.items():
@@ -137,15 +153,15 @@ class _Search:
             return self._last_trick(hand[0], rivals, tricks, sevens)
         if tricks[-1]:
             return max([self.leading(card, hand, rivals, tricks, sevens, lacks) for card in hand])
-        groups: defaultdict[int, list[Rival]] = defaultdict(list)
+        # Leads that the bot's hand cannot tell apart count as one, for the same reason as in `leading`.
+        groups: dict[tuple[int, int, bool], tuple[int, list[Rival]]] = {}
         for theirs, style, weight in rivals:
-            led = lead(theirs, style, lacks)
-            groups[led].append((_without(theirs, led), style, weight))
+            led, rest = _lead(theirs, style, lacks)
+            groups.setdefault(_kind(led, hand), (led, []))[1].append((rest, style, weight))
         total = 0.0
-        for led, group in groups.items():
-            total += max(
-                [self.replying(card, led, hand, group, tricks, sevens, lacks) for card in playable(hand, led)]
-            )
+        for led, group in groups.values():
+            cards = playable(hand, led)
+            total += max([self.replying(card, led, hand, group, tricks, sevens, lacks) for card in cards])
         return total
 
     def _last_trick(self, mine: int, rivals: list[Rival], tricks: Tricks, sevens: int) -> float:
