@@ -1,20 +1,109 @@
-"""Keeps the hand that is likely to have the least deadwood after the next draw."""
+"""Plays the move that two small networks think best for its chance of winning the whole game.
 
-from cardhall.engine.cards import ALL_CARDS, BIT, card_set, names
+One network judges playing on with a hand, the other knocking with it. bots/training/gin_rummy.py fits them.
+"""
+
+from functools import cache
+from math import tanh
+from operator import mul
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct, json
+
+from cardhall.engine.cards import BIT, CardSet, card_set, names
 from cardhall.engine.deadwood import deadwood
+from cardhall.engine.melds import VALUE
 from cardhall.engine.views import Observation
-from cardhall_bots.house.gin_rummy import simple
+from cardhall_bots.house.gin_rummy.hands import loose_cards, outs, points_left
+from cardhall_bots.house.gin_rummy.prospects import Prospects
+from cardhall_bots.house.gin_rummy.reading import Tells
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+_MOST_DISCARDS = 7  # That are worth judging, out of eleven.
+
+# Layers of neurons. A neuron is its bias and its weights.
+Network = list[list[tuple[float, list[float]]]]
+
+
+class Weights(Struct):
+    tells: Tells
+    play: Network
+    knock: Network
+
+
+class Candidate(NamedTuple):
+    move: str
+    knocks: bool  # Now or, for `take`, with the discard that follows.
+    features: list[float]
 
 
 def choose(observation: Observation, luck: int) -> str:
-    view, move = observation.view, simple.choose(observation, luck)
-    table = view.gin_rummy
-    assert table is not None
-    if not move.startswith("discard"):
+    if move := plain_move(observation):
         return move
+    return max(candidates(observation, Prospects(observation.view, weights().tells)), key=_worth).move
+
+
+def plain_move(observation: Observation) -> str | None:
+    """Gin, or the upcard that makes it, or the refusal of an upcard that is of no use."""
+    view, legal = observation.view, observation.legal
+    assert view.gin_rummy is not None
     hand = card_set(view.hand)
-    unseen = names(ALL_CARDS & ~hand & ~card_set(table.discards))
-    return min(
-        observation.legal,
-        key=lambda move: sum(deadwood(hand ^ BIT[move[-2:]] | BIT[card]) for card in unseen),
-    )
+    if "take" in legal:
+        upcard = view.gin_rummy.discards[-1]
+        if _gin_card(hand | BIT[upcard], upcard):
+            return "take"
+        lowers = VALUE[upcard] + points_left(loose_cards(hand), 1) < deadwood(hand)
+        return None if outs(hand) & BIT[upcard] or (lowers and VALUE[upcard] <= 6) else _refusal(legal)
+    card = _gin_card(hand, view.gin_rummy.taken)
+    if "big-gin" in legal and (not card or view.options["big_gin_bonus"] >= view.options["gin_bonus"]):
+        return "big-gin"
+    return card and f"knock {card}"
+
+
+def candidates(observation: Observation, prospects: Prospects) -> list[Candidate]:
+    """The moves worth judging. `take` comes once for each way to go on from it."""
+    table = observation.view.gin_rummy
+    assert table is not None
+    hand = prospects.reading.mine
+    taken = table.taken if table.phase == "discard" else table.discards[-1]
+    found = []
+    left = sorted([(deadwood(hand ^ BIT[card]), card) for card in names(hand) if card != taken])
+    # Breaking a meld is not worth a look, unless there is no other discard.
+    unbroken = max(deadwood(hand), left[0][0])
+    for rest, card in left[:_MOST_DISCARDS]:
+        if rest <= unbroken:
+            features = prospects.describe(hand ^ BIT[card], BIT[card])
+            found.append(Candidate(f"discard {card}", False, features))
+            if rest <= table.knock_limit:
+                found.append(Candidate(f"knock {card}", True, features))
+    if table.phase == "discard":
+        return found
+    kept = prospects.describe(card_set(observation.view.hand), 0)
+    return [
+        Candidate(_refusal(observation.legal), False, kept),
+        *(way._replace(move="take") for way in found),
+    ]
+
+
+def _refusal(legal: tuple[str, ...]) -> str:
+    return "pass" if "pass" in legal else "draw"
+
+
+def _gin_card(hand: CardSet, taken: str | None) -> str | None:
+    if deadwood(hand) > 10:
+        return None
+    return next((card for card in names(hand) if card != taken and not deadwood(hand ^ BIT[card])), None)
+
+
+def _worth(candidate: Candidate) -> float:
+    *hidden, [(last_bias, last)] = weights().knock if candidate.knocks else weights().play
+    signals = candidate.features
+    for layer in hidden:
+        signals = [tanh(sum(map(mul, row, signals), bias)) for bias, row in layer]
+    return sum(map(mul, last, signals), last_bias)
+
+
+@cache
+def weights() -> Weights:
+    return json.decode(WEIGHTS_FILE.read_bytes(), type=Weights)
