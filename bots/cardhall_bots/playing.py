@@ -1,0 +1,79 @@
+"""A bot's side of the protocol."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from random import Random
+from typing import Any, BinaryIO
+
+import msgspec
+
+from cardhall.engine.errors import quote
+from cardhall.engine.events import Event
+from cardhall.engine.views import Observation
+from cardhall_bots.messages import events_of, observation_of
+
+Choose = Callable[[Observation, Random], str]
+
+
+class Bot:
+    """For a bot with a memory. One object plays many games, one after another."""
+
+    time_ms: int = 0  # All the time that the move in hand may take.
+
+    def start(self, seat: int, bot_seed: int) -> None:
+        """A game begins."""
+
+    def act(self, observation: Observation, rng: Random) -> str:
+        """One of `observation.legal`. `rng` is seeded with `bot_seed` as each game begins."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method act(self, observation, rng)")
+
+    def end(self, scores: tuple[int, ...], places: tuple[int, ...], events: tuple[Event, ...]) -> None:
+        """The game is over. `events` are those since the last move."""
+
+
+def run(bot: Bot | Choose) -> None:
+    """Plays until input ends. Whatever else the process prints goes to standard error, the bot's log."""
+    if isinstance(bot, type):
+        raise TypeError(f"run takes an object, not its class: write run({bot.__name__}())")
+    if sys.stdin.isatty():
+        print("This bot is waiting for a referee. Try it with `cardhall check-bot`.", file=sys.stderr)
+    hooks, act = (bot, bot.act) if isinstance(bot, Bot) else (Bot(), bot)
+    rng = Random(0)
+    requests, replies = _take_over_pipes()
+    with requests, replies:
+        for line in filter(bytes.strip, requests):
+            message = msgspec.json.decode(line)
+            reply: dict[str, Any] = {"id": message.get("id")}
+            match message.get("type"):
+                case "start":
+                    rng.seed(message["bot_seed"])
+                    hooks.start(message["seat"], message["bot_seed"])
+                case "act":
+                    hooks.time_ms = message["time_ms"]
+                    move = act(observation_of(message), rng)
+                    if not isinstance(move, str):
+                        raise TypeError(f"a move is text, like {message['legal'][0]!r}, not {quote(move)}")
+                    reply["move"] = str.__str__(move)  # msgspec refuses subclasses, such as numpy's.
+                case "end":
+                    hooks.end(tuple(message["scores"]), tuple(message["places"]), events_of(message))
+            if "id" in message:
+                replies.write(msgspec.json.encode(reply) + b"\n")
+                replies.flush()
+
+
+def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Moves the protocol to descriptors of its own, which C code and child processes know nothing of."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    replies.write(b"\n")  # Ends any half line that an import has sent.
+    os.dup2(2, 1)  # What imports printed is mostly still in a buffer, and so goes to the log too.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")
+    try:
+        keyboard = os.open("/dev/tty", os.O_RDONLY)  # For breakpoint(), while a transcript is piped in.
+    except OSError:
+        keyboard = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(keyboard, 0)
+    os.close(keyboard)
+    return requests, replies

@@ -1,0 +1,104 @@
+#include "json.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const Json NOTHING = {.kind = JSON_NULL, .text = ""};
+
+static void require(int condition, const char *at) {
+    if (condition) return;
+    fprintf(stderr, "cannot read JSON at: %.40s\n", at);
+    exit(1);
+}
+
+static int skip(char **at, const char *word) {
+    *at += strspn(*at, " \t\r\n");
+    if (strncmp(*at, word, strlen(word))) return 0;
+    *at += strlen(word);
+    return 1;
+}
+
+/* The four digits after \u. */
+static long read_hex(char **at) {
+    require(strspn(*at, "0123456789abcdefABCDEF") >= 4, *at);
+    char digits[5] = {0};
+    memcpy(digits, *at, 4);
+    *at += 4;
+    return strtol(digits, NULL, 16);
+}
+
+static char *write_utf8(char *to, long code) {
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *to++ = (char)("\x00\xC0\xE0\xF0"[more] | code >> 6 * more);
+    while (more--) *to++ = (char)(0x80 | (code >> 6 * more & 0x3F));
+    return to;
+}
+
+/* In place, as no escape is shorter than what it stands for. */
+static const char *read_text(char **at) {
+    require(skip(at, "\""), *at);
+    char *text = *at, *to = text;
+    for (char letter; (letter = *(*at)++) != '"';) {
+        require(letter, text);
+        if (letter != '\\') {
+            *to++ = letter;
+        } else if ((letter = *(*at)++) == 'u') {
+            long code = read_hex(at);
+            if (code >> 10 == 0xD800 >> 10 && !strncmp(*at, "\\u", 2)) { /* Half of a pair. */
+                *at += 2;
+                code = 0x10000 + ((code & 0x3FF) << 10 | (read_hex(at) & 0x3FF));
+            }
+            to = write_utf8(to, code);
+        } else {
+            const char *escapes = "\"\\/bfnrt", *escape = strchr(escapes, letter);
+            require(letter && escape, text);
+            *to++ = "\"\\/\b\f\n\r\t"[escape - escapes];
+        }
+    }
+    *to = 0;
+    return text;
+}
+
+static Json read_value(char **at) {
+    Json value = NOTHING;
+    int is_object = skip(at, "{");
+    if (is_object || skip(at, "[")) {
+        value.kind = is_object ? JSON_OBJECT : JSON_LIST;
+        for (int room = 0; !skip(at, is_object ? "}" : "]"); value.count++) {
+            require(!value.count || skip(at, ","), *at);
+            const char *key = is_object ? read_text(at) : NULL;
+            require(!is_object || skip(at, ":"), *at);
+            if (value.count == room) value.items = realloc(value.items, (room = 2 * room + 8) * sizeof(Json));
+            require(value.items != NULL, *at);
+            value.items[value.count] = read_value(at);
+            value.items[value.count].key = key;
+        }
+    } else if (**at == '"') {
+        value.kind = JSON_TEXT;
+        value.text = read_text(at);
+    } else if ((value.number = skip(at, "true")) || skip(at, "false")) {
+        value.kind = JSON_BOOL;
+    } else if (!skip(at, "null")) {
+        const char *start = *at;
+        value.kind = JSON_NUMBER;
+        value.number = strtod(start, at);
+        require(*at > start, start);
+    }
+    return value;
+}
+
+Json json_parse(char *line) {
+    return read_value(&line);
+}
+
+const Json *json_get(const Json *object, const char *key) {
+    for (int i = 0; object->kind == JSON_OBJECT && i < object->count; i++)
+        if (!strcmp(object->items[i].key, key)) return &object->items[i];
+    return &NOTHING;
+}
+
+void json_free(Json *value) {
+    for (int i = 0; i < value->count; i++) json_free(&value->items[i]);
+    free(value->items);
+}

@@ -1,0 +1,52 @@
+"""A Cardhall bot for all five games. Log with print(..., file=sys.stderr)."""
+
+import json
+import sys
+from random import Random
+from typing import Any
+
+RANKS = "A23456789TJQK"
+
+
+# CHANGE THIS FUNCTION. It returns one of the legal moves, such as "draw" or "discard 7H".
+# `turn` also has "events", all that happened since your last move, and "time_ms".
+def choose(turn: dict[str, Any], rng: Random) -> str:
+    view = turn["view"]
+    legal: list[str] = turn["legal"]
+    hand = view["hand"]  # Like ["AC", "7H", "TS"].
+    table = view[view["game"].replace("-", "_")]  # This game's own part of the view.
+
+    if "take" in legal and neighbours(table["discards"][-1], hand) >= 2:
+        return "take"
+    for verb in "big-gin", "knock", "meld", "layoff", "draw", "pass":
+        for move in legal:
+            if move.startswith(verb):
+                return move
+    if legal[0].startswith("discard"):  # The highest of the loneliest cards.
+        return min(legal, key=lambda move: 13 * neighbours(move[-2:], hand) - rank(move[-2:]))
+    return rng.choice(legal)
+
+
+def rank(card: str) -> int:
+    return RANKS.index(card[0])
+
+
+def neighbours(card: str, hand: list[str]) -> int:
+    """How many cards of the hand have the same rank, or are next to it in its suit."""
+    return sum(abs(rank(other) - rank(card)) == (1 if other[1] == card[1] else 0) for other in hand)
+
+
+def main() -> None:
+    rng = Random(0)
+    for line in sys.stdin:
+        message = json.loads(line)
+        if message["type"] == "start":
+            rng.seed(message["bot_seed"])
+        elif message["type"] == "act":
+            print(json.dumps({"id": message["id"], "move": choose(message, rng)}), flush=True)
+        elif "id" in message:
+            print(json.dumps({"id": message["id"]}), flush=True)
+
+
+if __name__ == "__main__":
+    main()

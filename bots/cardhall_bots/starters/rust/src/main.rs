@@ -1,0 +1,62 @@
+//! A Cardhall bot for all five games. Log with `eprintln!`.
+mod json;
+
+use json::Json;
+
+/// CHANGE THIS FUNCTION. It returns one of the legal moves, such as "draw" or "discard 7H".
+/// `turn` also has "events", all that happened since your last move, and "time_ms".
+fn choose(turn: &Json, rng: &mut Rng) -> String {
+    let (view, legal) = (&turn["view"], turn["legal"].texts());
+    let hand = view["hand"].texts(); // Like ["AC", "7H", "TS"].
+    let table = &view[&view["game"].text().replace('-', "_")]; // This game's own part of the view.
+
+    let upcard = table["discards"].texts().pop();
+    if legal.contains(&"take") && upcard.is_some_and(|card| neighbours(card, &hand) >= 2) {
+        return "take".into();
+    }
+    for verb in ["big-gin", "knock", "meld", "layoff", "draw", "pass"] {
+        if let Some(found) = legal.iter().find(|choice| choice.starts_with(verb)) {
+            return found.to_string();
+        }
+    }
+    // The highest of the loneliest cards.
+    let cards = legal.iter().filter_map(|choice| choice.strip_prefix("discard "));
+    match cards.min_by_key(|card| 13 * neighbours(card, &hand) - rank(card)) {
+        Some(card) => format!("discard {card}"),
+        None => legal[rng.below(legal.len())].into(),
+    }
+}
+
+fn rank(card: &str) -> i32 {
+    "A23456789TJQK".find(&card[..1]).expect("a card") as i32
+}
+
+/// How many cards of the hand have the same rank, or are next to it in its suit.
+fn neighbours(card: &str, hand: &[&str]) -> i32 {
+    let is_near = |other: &str| (rank(other) - rank(card)).abs() == i32::from(other[1..] == card[1..]);
+    hand.iter().filter(|other| is_near(other)).count() as i32
+}
+
+/// A small generator, since the standard library has none that takes a seed.
+struct Rng(u64);
+
+impl Rng {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1);
+        (self.0 >> 33) as usize % bound
+    }
+}
+
+fn main() {
+    let mut rng = Rng(0);
+    for line in std::io::stdin().lines().map_while(Result::ok) {
+        let message = Json::parse(&line).expect("a line of JSON");
+        // println! flushes at the end of each line.
+        match (message["type"].text(), &message["id"]) {
+            ("start", _) => rng = Rng(message["bot_seed"].int() as u64),
+            ("act", id) => println!(r#"{{"id":{},"move":"{}"}}"#, id.int(), choose(&message, &mut rng)),
+            (_, Json::Null) => {}
+            (_, id) => println!(r#"{{"id":{}}}"#, id.int()),
+        }
+    }
+}
