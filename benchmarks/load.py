@@ -23,8 +23,8 @@ CLIENTS = 64
 WORKERS = 2
 TRIES = 20
 OPTIONS = {"max_rounds": 2}
-# Memory is flat if the surviving worker grows less than this from half time to the end.
-FLAT = 1.1
+# What the surviving worker may grow by after half time. Its bounded memos take about 10 MB to fill.
+FLAT_BYTES = 15_000_000
 
 
 @dataclass
@@ -101,7 +101,7 @@ def main(seconds: float = 60) -> None:
     print(
         "| load | result |\n|---|--:|", *(f"| {name} | {value} |" for name, value in rows.items()), sep="\n"
     )
-    if lost or wrong or replaced != 1 or end > half * FLAT:
+    if lost or wrong or replaced != 1 or end - half > FLAT_BYTES:
         sys.exit("the service did not bear the load")
 
 
