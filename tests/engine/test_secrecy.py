@@ -65,12 +65,19 @@ def says_where_a_card_is(game):
     return {"check": check}
 
 
-def play_under_the_secrecy_law(state, viewer):
+def play_under_the_secrecy_law(state, viewer, keenness=0.9):
     rng, hidden = Random(0), secrecy.face_down(state)
-    for before, seat, move, after in steps(state, rng):
+    for before, seat, move, after in steps(state, rng, keenness):
         secrecy.check_position(before, viewer, hidden, [f"discard {card}" for card in BIT], rng)
         secrecy.check_events(before, seat, move, viewer, hidden, rng)
         hidden = secrecy.face_down(after, hidden)
+    return after
+
+
+@pytest.mark.parametrize("viewer", [None, 0])
+def test_a_reshuffle_does_not_tell_the_order_of_the_new_stock(viewer):
+    state = cardhall.start("rummy", players=6, options={"max_rounds": 1, "reshuffles": 2}, seed="again")
+    assert play_under_the_secrecy_law(state, viewer, keenness=0).table.reshuffles_used == 2
 
 
 @pytest.mark.parametrize(
