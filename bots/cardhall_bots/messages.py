@@ -1,5 +1,6 @@
 """From the referee's JSON to the engine's own values, leaving out whatever a later version has added."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from cardhall.engine.options import FrozenOptions
 from cardhall.engine.views import Observation
 
 T = TypeVar("T")
+_shape: Callable[[type], msgspec.inspect.Type] = cache(msgspec.inspect.type_info)
 
 
 def observation_of(message: dict[str, Any]) -> Observation:
@@ -34,11 +36,6 @@ def _convert(value: object, kind: type[T]) -> T:
     except msgspec.ValidationError:
         # Lists of cards refuse unknown fields, for the sake of prepared deals that people type.
         return msgspec.convert(_known_part(value, _shape(kind)), kind)
-
-
-@cache
-def _shape(kind: type) -> msgspec.inspect.Type:
-    return msgspec.inspect.type_info(kind)
 
 
 def _known_part(value: object, shape: msgspec.inspect.Type) -> object:

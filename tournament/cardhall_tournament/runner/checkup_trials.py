@@ -29,7 +29,7 @@ _ROUNDS = 2
 # A bot that uses its time in full would make the check take minutes, so the house finishes its games.
 _THOUGHT_SECONDS = 1.0
 # With every kind of JSON value, and the characters that a home-made reader may trip over.
-_NOVELTY = {"note": 'a "}" ]\\ \n é \U0001f0a1', "list": [None, True, -1.5e-9, [], {}]}
+_NOVELTY: object = {"note": 'a "}" ]\\ \n é \U0001f0a1', "list": [None, True, -1.5e-9, [], {}]}
 
 
 class Trial(Struct):
@@ -123,7 +123,7 @@ class _Examiner:
     def _tell(self, line: bytes) -> None:
         """It goes with the next request, as in a league."""
         if self._novel:
-            line = json.dumps(_with_novelties(json.loads(line)), separators=(",", ":")).encode() + b"\n"
+            line = json.dumps(with_novelties(json.loads(line)), separators=(",", ":")).encode() + b"\n"
         self._unsent += line
 
     def _ask(self, line: bytes, allowed: float, legal: tuple[str, ...] = ()) -> tuple[object, float]:
@@ -203,12 +203,12 @@ def _is_meant_as_reply(line: bytes, legal: tuple[str, ...]) -> bool:
     )
 
 
-def _with_novelties(value: object, name: str = "") -> object:
+def with_novelties(value: object, name: str = "") -> object:
     """With a new field in every object, and a new kind of event."""
     if isinstance(value, list):
-        items = [_with_novelties(item) for item in value]
+        items = [with_novelties(item) for item in value]
         return [*items, {"step": 0, "kind": "novelty", "cards": []}] if name == "events" else items
     if isinstance(value, dict):
-        fields = {key: _with_novelties(item, key) for key, item in value.items()}
+        fields = {key: with_novelties(item, key) for key, item in value.items()}
         return {**fields, "novelty": 1 if name in ("options", "limits") else _NOVELTY}
     return value

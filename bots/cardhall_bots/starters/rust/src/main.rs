@@ -10,8 +10,8 @@ fn choose(turn: &Json, rng: &mut Rng) -> String {
     let hand = view["hand"].texts(); // Like ["AC", "7H", "TS"].
     let table = &view[&view["game"].text().replace('-', "_")]; // This game's own part of the view.
 
-    let upcard = table["discards"].texts().pop();
-    if legal.contains(&"take") && upcard.is_some_and(|card| neighbours(card, &hand) >= 2) {
+    let pile = table["discards"].texts();
+    if legal.contains(&"take") && neighbours(pile[pile.len() - 1], &hand) >= 2 {
         return "take".into();
     }
     for verb in ["big-gin", "knock", "meld", "layoff", "draw", "pass"] {

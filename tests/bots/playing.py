@@ -1,0 +1,50 @@
+"""What the tests of bots share."""
+
+import json
+import subprocess
+import tomllib
+
+import cardhall
+from cardhall.engine.games import GAMES
+from cardhall_bots import house
+from cardhall_tournament.runner import protocol
+from cardhall_tournament.runner.engines import LocalGame
+from cardhall_tournament.runner.league import Limits
+from tests.support import ENV
+
+
+def lines_of(game, seed="lines", bot_seed=7, rounds=2):
+    """All that seat 0 is sent in a game between house bots, at the game's largest table."""
+    players = max(GAMES[game].hand_sizes)
+    options = cardhall.start(game, options={"max_rounds": rounds}).options
+    table = LocalGame(game, players, options, seed)
+    lines = [protocol.hello(game, players, options, Limits()), protocol.start(0, bot_seed)]
+    while table.acting_seats:
+        for seat, observation in [(seat, table.observe(seat)) for seat in table.acting_seats]:
+            if seat == 0:
+                lines.append(protocol.act(len(lines), 3000, observation))
+            table.apply(seat, house.choose("simple", observation, 1))
+    return [*lines, protocol.end(table.outcome, table.observe(0).events)]
+
+
+def command_of(folder):
+    return tomllib.loads((folder / "bot.toml").read_text())["run"]
+
+
+def feed(command, lines, cwd):
+    return subprocess.run(
+        command, shell=True, input=b"".join(lines), cwd=cwd, env=ENV, capture_output=True, timeout=120
+    )
+
+
+def replies(done):
+    assert done.returncode == 0, done.stderr.decode()
+    return [json.loads(line) for line in done.stdout.splitlines() if line]
+
+
+def moves_of(folder, lines):
+    return [reply["move"] for reply in replies(feed(command_of(folder), lines, folder)) if "move" in reply]
+
+
+def standings(folder):
+    return {bot["name"]: bot for bot in json.loads((folder / "standings.json").read_text())["standings"]}

@@ -1,0 +1,106 @@
+"""Writes docs/protocol-examples.md from real games: python -m tests.bots.protocol_examples"""
+
+import json
+from random import Random
+
+import cardhall
+from cardhall.engine.games import GAMES
+from cardhall_bots import house
+from cardhall_tournament.runner import protocol
+from cardhall_tournament.runner.league import Limits
+from tests.support import ROOT
+
+PAGE = ROOT / "docs/protocol-examples.md"
+WIDTH = 110
+INTRODUCTION = """# The protocol by example
+
+For each game: a real `hello`, a real `act`, and every kind of event as seat 0 is told of it.
+[The bot protocol](protocol.md) explains the messages, and each game's page explains its own fields.
+On the wire a message is one line; here the long ones are folded. An event appears once for each set of
+fields that it can have, so the events of a list come from different moments.
+
+This page is generated. `python -m tests.bots.protocol_examples` writes it again.
+"""
+# Big Gin is too rare to wait for.
+BIG_GIN = {"hands": [{"cards": ["AC", "2C", "3C", "4C", "7D", "7H", "7S", "JS", "QS", "KS"]}], "rest": ["5C"]}
+
+
+def games_played(game):
+    """Seat 0's observations: in a game played well, and then in random ones, for the rarer events."""
+    rng = Random(game)
+    for number in range(12):
+        log, told = cardhall.Log(), 0
+        deals = [BIG_GIN] if game == "gin-rummy" and number == 11 else []
+        state = cardhall.start(
+            game, seed=f"example {number}", options={"max_rounds": 3}, deals=deals, log=log
+        )
+        script = ["take", "big-gin"] if deals else []
+        while state.acting_seats:
+            seat = state.acting_seats[-1]
+            if seat == 0:
+                yield cardhall.observe(state, 0, log, told)
+                told = len(log)
+            legal = cardhall.legal(state, seat)
+            if script:
+                move = script.pop(0)
+            elif number == 0:
+                move = house.choose("simple", cardhall.observe(state, seat), 0)
+            else:
+                moves = ["draw"] * 3 * ("draw" in legal) + list(legal)
+                # Python promises the same numbers from random() in every version, and not from choice().
+                move = moves[int(rng.random() * len(moves))]
+            state = cardhall.apply(state, seat, move, log)
+        yield cardhall.observe(state, 0, log, told)
+
+
+def folded(value, indent=0, taken=0):
+    """JSON with as much on each line as fits."""
+    flat = json.dumps(value)
+    if indent + taken + len(flat) < WIDTH or not isinstance(value, (dict, list)):
+        return flat
+    if isinstance(value, dict):
+        parts = [f'"{key}": {folded(item, indent + 2, len(key) + 4)}' for key, item in value.items()]
+    else:
+        parts = [folded(item, indent + 2) for item in value]
+    lines = [parts[0]]
+    for part in parts[1:]:
+        if "\n" in lines[-1] + part or indent + len(lines[-1] + part) + 5 > WIDTH:
+            lines.append(part)
+        else:
+            lines[-1] += f", {part}"
+    margin = "\n" + " " * indent
+    return f"{flat[0]}{margin}  " + f",{margin}  ".join(lines) + margin + flat[-1]
+
+
+def block(*values):
+    return "```json\n" + "\n".join(map(folded, values)) + "\n```\n"
+
+
+def section(game):
+    observations = list(games_played(game))
+    events = {}
+    for observation in observations:
+        for event in json.loads(protocol.act(0, 0, observation))["events"]:
+            events.setdefault((event["kind"], *event), event)
+    # Some way into a round, where the view has something to recall.
+    turn = [each for each in observations if each.view.round == 2 and each.legal][3]
+    view, limits = turn.view, Limits()
+    hello = protocol.hello(game, len(view.scores), view.options, limits)
+    act = protocol.act(observations.index(turn) + 2, protocol.full_time_ms(limits), turn)
+    return "\n".join(
+        [
+            f"## {GAMES[game].name}\n",
+            f"The rules and the fields are in [{GAMES[game].name}](games/{game}.md).\n",
+            block(json.loads(hello), json.loads(act)),
+            "Events:\n",
+            block(*(events[key] for key in sorted(events))),
+        ]
+    )
+
+
+def page():
+    return "\n".join([INTRODUCTION, *map(section, GAMES)])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())

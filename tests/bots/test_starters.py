@@ -1,0 +1,187 @@
+import json
+import re
+import subprocess
+from random import Random
+
+import msgspec
+import pytest
+
+import cardhall as engine
+from cardhall.engine.games import GAMES
+from cardhall_bots.starters import MAIN_FILES
+from cardhall_bots.starters.python import bot as python_starter
+from cardhall_tournament.runner.sandbox import Sandbox
+from tests.bots.playing import lines_of, moves_of, standings
+from tests.support import ROOT, cardhall, lacking, need
+
+STARTERS = ROOT / "bots/cardhall_bots/starters"
+TOOLS = {"python": "python3", "javascript": "node", "go": "go", "rust": "cargo", "java": "javac", "c": "cc"}
+
+
+@pytest.fixture(scope="module", params=MAIN_FILES)
+def starter(request, tmp_path_factory):
+    """Its folder, and what check-bot said while it built it."""
+    need(TOOLS[request.param])
+    folder = tmp_path_factory.mktemp("starters") / request.param
+    cardhall("new-bot", folder, "--language", request.param)
+    offline = {"GOPROXY": "off", "CARGO_NET_OFFLINE": "true"}
+    return folder, cardhall("check-bot", folder, "--limit", "memory_mb=256", env=offline).stdout
+
+
+def test_a_starter_builds_and_passes_every_check_in_every_game(starter):
+    folder, said = starter
+    assert re.findall(r"^ok +plays (\S+)", said, re.MULTILINE) == list(GAMES)
+    assert not re.search("^(FAIL|skip|note)", said, re.MULTILINE), said
+    assert (folder / MAIN_FILES[folder.name]).read_text().count("CHANGE THIS FUNCTION") == 1
+
+
+def test_every_starter_plays_the_rummies_as_the_python_one_does(starter):
+    lines = [line for game in ("gin-rummy", "rummy", "rummy-500") for line in lines_of(game, rounds=6)]
+    turns = [turn for turn in map(json.loads, lines) if turn["type"] == "act"]
+    assert moves_of(starter[0], lines) == [python_starter.choose(turn, Random(0)) for turn in turns]
+
+
+def test_a_starter_takes_its_luck_from_bot_seed(starter):
+    games = [lines_of("syncd", bot_seed=seed) for seed in (2**31 - 1, 5, 2**31 - 1)]
+    moves = moves_of(starter[0], [line for game in games for line in game])
+    first, other, again = (moves[start : start + 18] for start in (0, 18, 36))
+    assert first == again != other
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_starters_bring_a_game_to_its_end(game):
+    rng, state = Random(0), engine.start(game, seed="brisk")
+    while state.acting_seats:
+        seat = state.acting_seats[0]
+        turn = json.loads(msgspec.json.encode(engine.observe(state, seat)))
+        state = engine.apply(state, seat, python_starter.choose(turn, rng))
+    assert state.outcome.reason == "target"
+    assert state.step < 2500
+
+
+def test_starters_build_and_play_in_the_sandbox_within_256_mb(tmp_path):
+    if failure := Sandbox().failure():
+        lacking(failure)
+    languages = ["python", "javascript", "go", "java", "c"]
+    for language in languages:
+        need(TOOLS[language])
+        cardhall("new-bot", language, "--language", language, cwd=tmp_path)
+    flags = [
+        "--players",
+        5,
+        "--deals",
+        1,
+        "--sandbox",
+        "--limit",
+        "memory_mb=256",
+        "--jobs",
+        1,
+        "--seed",
+        "s",
+    ]
+    cardhall("match", "syncd", *languages, *flags, "--out", "run", cwd=tmp_path)
+    results = standings(tmp_path / "run")
+    assert {name: (bot["games"], bot["faults"]) for name, bot in results.items()} == dict.fromkeys(
+        languages, (5, {})
+    )
+
+
+def test_the_go_starter_names_every_field_of_a_view():
+    def fields(shape):
+        for field in getattr(shape, "fields", ()):
+            if field.name not in (
+                "last_round",
+                "outcome",
+                "held_move",
+                "result",
+            ):  # Maps, or never in an act.
+                yield from (field.name, *fields(field.type))
+        for inner in getattr(shape, "types", [shape.item_type] if hasattr(shape, "item_type") else []):
+            yield from fields(inner)
+
+    wanted = set(fields(msgspec.inspect.type_info(engine.Observation)))
+    assert "tricks_won" in wanted
+    assert wanted <= set(re.findall(r'json:"(\w+)"', (STARTERS / "go/view.go").read_text()))
+
+
+# For each reader: its files, a program that prints three values of a line, and how to build and run that.
+READERS = {
+    "c": (
+        "main.c",
+        """#include <stdio.h>
+        #include "json.h"
+        int main(void) {
+            static char line[999];
+            Json all = json_parse(fgets(line, sizeof line, stdin));
+            const Json *items = json_get(&all, "b")->items;
+            printf("%s|%.0f|%.0f", items[1].text, items[2].number, items[3].number);
+            json_free(&all);
+        }""",
+        "cc -Wall -Werror -o main main.c json.c && ./main",
+    ),
+    "java": (
+        "Main.java",
+        """class Main {
+            public static void main(String[] args) throws Exception {
+                var items = Json.parse(new String(System.in.readAllBytes(), "UTF-8")).get("b").list();
+                String said = items.get(1).text() + "|" + items.get(2).integer();
+                System.out.write((said + "|" + (items.get(3).flag() ? 1 : 0)).getBytes("UTF-8"));
+                System.out.flush();
+            }
+        }""",
+        "javac Main.java Json.java && java Main",
+    ),
+    "rust": (
+        "src/main.rs",
+        """mod json;
+        fn main() {
+            let all = json::Json::parse(&std::io::stdin().lines().next().unwrap().unwrap()).unwrap();
+            let items = all["b"].list();
+            print!("{}|{}|{}", items[1].text(), items[2].int(), items[3].flag() as u8);
+        }""",
+        "rustc -o main src/main.rs && ./main",
+    ),
+}
+
+
+@pytest.mark.parametrize("language", READERS)
+def test_a_starters_reader_reads_all_of_json(language, tmp_path):
+    need(TOOLS[language])
+    cardhall("new-bot", tmp_path, "--language", language)
+    file, program, command = READERS[language]
+    (tmp_path / file).write_text(program)
+    text = 'a"\\/\b\f\n\r\t]}, é€\U0001f0a1'
+    line = f'{{ "a" : {{"b":[]}} , "b": [ null, {json.dumps(text)[:-1]}\\/é", -1.5E3 ,true ] }}\n'
+    done = subprocess.run(command, shell=True, cwd=tmp_path, input=line.encode(), capture_output=True)
+    assert done.stdout.decode() == f"{text}/é|-1500|1", done.stderr
+
+
+def test_new_bot_prints_commands_that_work_whatever_the_folder_is_called(tmp_path):
+    said = cardhall("new-bot", "my bot's/dir", "--language", "Python", cwd=tmp_path).stdout
+    assert "cardhall check-bot 'my bot'\"'\"'s/dir'\n" in said
+    assert sorted(path.name for path in (tmp_path / "my bot's/dir").iterdir()) == [
+        ".gitignore",
+        "bot.py",
+        "bot.toml",
+    ]
+
+
+@pytest.mark.parametrize("name", ["bot.toml", "Bot.TOML", "src", "Cargo.toml"])
+def test_new_bot_writes_nothing_if_a_file_is_in_the_way(name, tmp_path):
+    (tmp_path / name).write_text("mine")
+    assert f"{name} is in the way" in cardhall("new-bot", tmp_path, "--language", "rust", code=2).stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "mine"}
+
+
+def test_new_bot_moves_into_a_new_repository(tmp_path):
+    (tmp_path / ".gitignore").write_text("mine")
+    cardhall("new-bot", tmp_path, "--language", "js")
+    assert (tmp_path / ".gitignore").read_text() == "mine"
+    assert (tmp_path / "bot.mjs").exists()
+
+
+def test_new_bot_suggests_a_language(tmp_path):
+    assert (
+        "did you mean 'python'" in cardhall("new-bot", tmp_path / "b", "--language", "pyton", code=2).stderr
+    )
+    assert not (tmp_path / "b").exists()
