@@ -20,10 +20,8 @@ function gameLabel({ stage, deal, game: name, names, scores, faults }, index) {
   return [where, sides.join(" – "), ...faults.map((fault) => `fault: ${fault.kind}`)].join(" · ");
 }
 
-function linkTo(stop) {
-  const where = stop.isDeal ? { round: stop.round } : { move: stop.move };
-  return `#${new URLSearchParams({ game: game.id, ...where, ...(seat !== null && { seat }) })}`;
-}
+const linkWith = (where) => `#${new URLSearchParams({ game: game.id, ...where, ...(seat !== null && { seat }) })}`;
+const linkTo = (stop) => linkWith(stop.isDeal ? { round: stop.round } : { move: stop.move });
 
 function forfeit(fault) {
   return [who(game.names, fault.seat), ` forfeited (${fault.kind}), and house:simple plays the seat from there`];
@@ -42,7 +40,7 @@ function storyLine(stop) {
 
 function remarks() {
   const [first, last] = [stops[0].move, stops.at(-1).move];
-  const jump = (fault) => el("a", { href: linkTo({ move: fault.move }) }, `After move ${fault.move}`);
+  const jump = (fault) => el("a", { href: linkWith({ fault: fault.seat }) }, `After move ${fault.move}`);
   return [
     game.faults.map((fault) => el("p.alert", null, jump(fault), ": ", forfeit(fault), ".")),
     last - first < game.moves &&
@@ -120,6 +118,15 @@ async function otherSeating() {
   go(dealOf(Math.min(round, stops.at(-1).round)));
 }
 
+function stopNamed(link) {
+  if (link.has("move")) return stops.findIndex((stop) => stop.move === Number(link.get("move")));
+  if (link.has("round")) return dealOf(Number(link.get("round")));
+  if (!link.has("fault")) return 0;
+  // The table that the bot was asked about: if the move before ended a round, that is the new deal.
+  const fault = game.faults.find((each) => each.seat === Number(link.get("fault")));
+  return stops.findLastIndex((stop) => stop.move === fault?.move);
+}
+
 async function followLink() {
   clearTimeout(remembering);
   const link = new URLSearchParams(location.hash.slice(1));
@@ -127,19 +134,15 @@ async function followLink() {
   const wanted = GAMES.find((each) => each.id === link.get("game"));
   if (!(await openGame(wanted ?? GAMES[0]))) return;
   seat = game.names.map((_, each) => each).find((each) => String(each) === link.get("seat")) ?? null;
-  const found = link.has("move")
-    ? stops.findIndex((stop) => stop.move === Number(link.get("move")))
-    : link.has("round") ? dealOf(Number(link.get("round"))) : 0;
+  const found = stopNamed(link);
   const lost = link.has("game") && (!wanted || found < 0);
   const why = `This page does not hold the ${wanted ? "move" : "game"} that the link names.`;
   Object.assign(byId("lost"), { hidden: !lost, textContent: why });
-  at = lost ? 0 : Math.max(found, 0);
-  draw();
-  if (link.has("game")) {
-    const { top, bottom } = byId("felt").getBoundingClientRect();
-    if (bottom < 0 || top > innerHeight / 2) byId("viewer").scrollIntoView();
-    byId("felt").focus({ preventScroll: true });
-  }
+  if (!link.has("game")) return draw();
+  go(lost ? 0 : found);
+  const { top, bottom } = byId("felt").getBoundingClientRect();
+  if (bottom < innerHeight / 2 || top > innerHeight * 0.75) byId("viewer").scrollIntoView();
+  byId("felt").focus({ preventScroll: true });
 }
 
 function seeAs(chosen) {
