@@ -37,7 +37,7 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "syncd": Recipe(syncd_plans.plan, 1.5, 0.08, 30_000, 30, 0.3, 0.03),
+    "syncd": Recipe(syncd_plans.plan, 1.5, 0.08, 30_000, 20, 0.3, 0.03),
     "rummy": Recipe(rummy_turns.plan, 30, 0.6, 15_000, 30, 0.1, 0.15),
     "rummy-500": Recipe(rummy_turns.plan, 40, 1.0, 12_000, 30, 0.5, 0.03),
 }
