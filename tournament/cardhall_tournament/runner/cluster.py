@@ -35,8 +35,7 @@ class ClusterPool:
     def __init__(
         self, address: str, jobs: int | None, league_file: str | None, say: Callable[[str], None]
     ) -> None:
-        # We say what went wrong, once and in plain words.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        logging.disable()  # Dask logs a traceback for each broken connection. We say it once, in plain words.
         self._jobs, self._say = jobs, say
         self._packer = Packer(league_file)
         self._as_sent: dict[str, Bot] = {}

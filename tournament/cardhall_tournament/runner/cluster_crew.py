@@ -16,6 +16,7 @@ _ROLL_CALL_SECONDS = 0.25
 _HALT_SECONDS = 1.0
 _PARCEL_BYTES = 4 << 20
 _MAX_TRIES = 3
+_NO_SCHEDULER = "the cluster's scheduler was lost"
 
 
 class Crew:
@@ -76,12 +77,11 @@ class Crew:
     async def _roll_call(self) -> dict[str, int]:
         """The threads of each worker, by its address."""
         answer = asyncio.ensure_future(self._client.nthreads())
-        answer.add_done_callback(lambda late: late.cancelled() or late.exception())
         deadline = time.monotonic() + self._patience
         while not answer.done() and self._client.status == "running" and time.monotonic() < deadline:
             await asyncio.wait([answer], timeout=0.1)
         if not answer.done() or answer.exception() or self._client.status != "running":
-            raise Refusal("the cluster's scheduler was lost")
+            raise Refusal(_NO_SCHEDULER)
         return dict(answer.result())
 
     def _drop(self, member: Member, why: Exception | None = None) -> None:
@@ -165,6 +165,8 @@ class Crew:
             try:
                 result = await member.call(order)
             except (Lost, Unfit) as why:
+                if self._client.status != "running":
+                    raise Refusal(_NO_SCHEDULER) from None
                 self._drop(member, why)
                 result = BlockResult(failure=f"the worker at {member.address} was lost")
             self._deliver((block, result))

@@ -80,7 +80,6 @@ class Member:
             await asyncio.wait([answer, self.gone], return_when=asyncio.FIRST_COMPLETED)
             if answer.done():
                 return answer.result()
-            answer.add_done_callback(lambda late: late.cancelled() or late.exception())
             raise Lost
         finally:
             if task is not self._lease:

@@ -19,7 +19,7 @@ from cardhall.engine.errors import quote
 from cardhall_tournament.runner import cluster_files, launch, linux
 from cardhall_tournament.runner.blocks import Block, BlockResult
 from cardhall_tournament.runner.league import Bot
-from cardhall_tournament.runner.processes import Failure
+from cardhall_tournament.runner.processes import Failure, kill_orphans_of
 from cardhall_tournament.runner.referee import play_block
 from cardhall_tournament.runner.sandbox import Sandbox
 from cardhall_tournament.runner.worker import Worker
@@ -121,6 +121,7 @@ class Site:
                 with _change:
                     del self._workers[slot]
                 worker.close()
+                kill_orphans_of(worker.process.pid)
                 if self._closed:
                     raise Lost from None
                 raise

@@ -133,6 +133,14 @@ def kill_children(keep: Collection[int] = ()) -> None:
             _reap(pid)
 
 
+def kill_orphans_of(worker: int) -> None:
+    """Ends the bots of a worker that was killed, for a parent that does not adopt orphans."""
+    for process in psutil.process_iter():
+        with suppress(OSError, psutil.Error):
+            if process.environ().get(_TAG, "").startswith(f"{worker}-"):
+                process.kill()
+
+
 def describe_exit(status: int) -> str:
     if status >= 0:
         return f"exited with status {status}"
