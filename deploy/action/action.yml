@@ -1,0 +1,86 @@
+name: Cardhall
+description: Plays a league or a gate, writes the job summary and keeps the report.
+
+inputs:
+  league:
+    description: A league file to play. Give this, or game, candidate and baseline.
+    default: ""
+  game:
+    description: The gate's game, such as gin-rummy.
+    default: ""
+  candidate:
+    description: The bot to judge. A folder with a bot.toml, a command line, or a house bot.
+    default: ""
+  baseline:
+    description: The bot to judge it against.
+    default: ""
+  flags:
+    description: More flags for the command, such as --no-worse. Split as a shell would, and never run by one.
+    default: ""
+  undecided:
+    description: Whether a gate that ends undecided should pass or fail.
+    default: fail
+  public:
+    description: If true, the report leaves out logs, commands and paths. An unfinished league's always does.
+    default: "false"
+  out:
+    description: The run's folder.
+    default: cardhall-run
+  artifact:
+    description: The name under which the report is kept. If empty, it is not kept.
+    default: cardhall-report
+
+outputs:
+  verdict:
+    description: For a gate, yes, no or undecided.
+    value: ${{ steps.play.outputs.verdict }}
+  finished:
+    description: Whether the run came to its end, as true or false.
+    value: ${{ steps.play.outputs.finished }}
+  report:
+    description: A folder with the report's files, and without the store.
+    value: ${{ steps.play.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    # Cardhall gets a Python of its own. The bots keep the job's, with its packages.
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.11"
+        update-environment: false
+
+    - id: install
+      name: Install Cardhall
+      shell: bash
+      env:
+        CARDHALL_PYTHON: ${{ steps.python.outputs.python-path }}
+        CARDHALL_FLAGS: ${{ inputs.flags }}
+      run: |
+        project="$GITHUB_ACTION_PATH/../.."
+        extra=""
+        if [[ "$CARDHALL_FLAGS" == *--cluster* ]]; then extra="[cluster]"; fi
+        "$CARDHALL_PYTHON" -I -m venv "$RUNNER_TEMP/cardhall"
+        "$RUNNER_TEMP/cardhall/bin/pip" install --quiet --constraint "$project/constraints.txt" "$project/$extra"
+
+    - id: play
+      name: Play
+      shell: bash
+      env:
+        CARDHALL_LEAGUE: ${{ inputs.league }}
+        CARDHALL_GAME: ${{ inputs.game }}
+        CARDHALL_CANDIDATE: ${{ inputs.candidate }}
+        CARDHALL_BASELINE: ${{ inputs.baseline }}
+        CARDHALL_FLAGS: ${{ inputs.flags }}
+        CARDHALL_UNDECIDED: ${{ inputs.undecided }}
+        CARDHALL_PUBLIC: ${{ inputs.public }}
+        CARDHALL_OUT: ${{ inputs.out }}
+      run: exec "$RUNNER_TEMP/cardhall/bin/python" "$GITHUB_ACTION_PATH/play.py"
+
+    - name: Keep the report
+      if: ${{ !cancelled() && steps.play.outputs.report != '' && inputs.artifact != '' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.play.outputs.report }}

@@ -1,0 +1,105 @@
+"""The Action's main step. Its inputs come as CARDHALL_ variables, which the runner keeps from the bots."""
+
+import json
+import os
+import secrets
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+CARDHALL = str(Path(sys.executable).with_name("cardhall"))
+# Never the store, which holds the seed.
+KEPT = ("report.html", "summary.md", "standings.json", "verdict.json", "junit.xml")
+VERDICT_CODES = (0, 1, 3)
+
+
+class BadInput(Exception):
+    pass
+
+
+def given(name: str) -> str:
+    return os.environ.get(f"CARDHALL_{name.upper()}", "")
+
+
+def is_chosen(name: str, this: str, that: str) -> bool:
+    if given(name) not in (this, that):
+        raise BadInput(f"the input {name} must be {this} or {that}")
+    return given(name) == this
+
+
+def command() -> list[str]:
+    league, gate = given("league"), [given("game"), given("candidate"), given("baseline")]
+    if any(gate) if league else not all(gate):
+        raise BadInput("give the input league, or else all of game, candidate and baseline")
+    if not given("out"):
+        raise BadInput("the input out must name a folder")
+    try:
+        flags = shlex.split(given("flags"))
+    except ValueError as error:
+        raise BadInput(f"the input flags cannot be split into words: {str(error).lower()}") from None
+    # After --, no input can pass for a flag.
+    return [
+        "run" if league else "gate",
+        *flags,
+        f"--out={given('out')}",
+        "--",
+        *([league] if league else gate),
+    ]
+
+
+def cardhall(words: list[str]) -> int:
+    """Its messages quote the bots, so GitHub is told to obey no command in them."""
+    token = secrets.token_hex(16)
+    print(f"::stop-commands::{token}", flush=True)
+    process = subprocess.Popen([CARDHALL, *words], stderr=subprocess.STDOUT)
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda received, _: process.send_signal(received))
+    code = process.wait()
+    print(f"\n::{token}::", flush=True)
+    return code
+
+
+def append(variable: str, text: str) -> None:
+    with open(os.environ[variable], "a", encoding="utf-8") as file:
+        file.write(text)
+
+
+def publish(out: Path, public: bool) -> None:
+    finished = json.loads((out / "standings.json").read_bytes())["finished"]
+    outputs = {"finished": "true" if finished else "false"}
+    if not given("league"):
+        outputs["verdict"] = json.loads((out / "verdict.json").read_bytes())["verdict"]
+    # The full report of an unfinished league shows deals that some bots have yet to play.
+    if (public or (given("league") and not finished)) and cardhall(["report", "--public", "--", str(out)]):
+        raise BadInput("the public report could not be written")
+    outputs["report"] = report = tempfile.mkdtemp(prefix="cardhall-report-", dir=os.environ["RUNNER_TEMP"])
+    for name in KEPT:
+        if (out / name).exists():
+            shutil.copy(out / name, report)
+    append("GITHUB_STEP_SUMMARY", (out / "summary.md").read_text(encoding="utf-8"))
+    append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
+
+
+def main() -> int:
+    words = command()
+    public, lenient = is_chosen("public", "true", "false"), is_chosen("undecided", "pass", "fail")
+    code = cardhall(words)
+    if code not in VERDICT_CODES:
+        # Whatever the folder holds may be from an earlier run.
+        append("GITHUB_STEP_SUMMARY", "Cardhall could not finish. The job's log says why.\n")
+        return code
+    if "--dry-run" not in words:
+        publish(Path(given("out")), public)
+    return 0 if code == 3 and lenient else code
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except BadInput as error:
+        print(f"::error::Cardhall: {error}")
+        sys.exit(2)
