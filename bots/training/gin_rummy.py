@@ -3,6 +3,7 @@
     OPENBLAS_NUM_THREADS=1 python bots/training/gin_rummy.py
 
 Each generation plays some games, then fits the networks to the latest generations by Q(lambda).
+It takes about a quarter of an hour of one core.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from cardhall_bots.house.gin_rummy.hands import loose_cards, outs
 from cardhall_bots.house.gin_rummy.prospects import FARTHEST, Prospects, points_needed
 
 GAMES = 100  # In a generation, all played at once so that the networks judge in batches.
-REMEMBERED = 100  # Generations.
+REMEMBERED = 100  # Generations, at most.
 SELF_PLAY = 0.15  # Of the games. Both seats learn from these.
 ODD_OPTIONS = 0.12
 LAMBDA = 0.6
@@ -40,7 +41,8 @@ class Generation:
         self.games = [self.game(f"train-{number}-{index}") for index in range(GAMES)]
 
     def play(self, judge):
-        asked = [(game, next(game)) for game in self.games]
+        # A game may end before the learner has had anything to judge.
+        asked = [(game, candidates) for game in self.games if (candidates := next(game))]
         while asked:
             every = [candidate for _, candidates in asked for candidate in candidates]
             features = np.array([candidate.features for candidate in every], np.float32)
@@ -174,7 +176,7 @@ class Learner:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--generations", type=int, default=61)
+    parser.add_argument("--generations", type=int, default=53)
     parser.add_argument("--out", type=Path, default=expert.WEIGHTS_FILE)
     arguments = parser.parse_args()
     learner = Learner()
