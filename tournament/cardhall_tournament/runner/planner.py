@@ -13,6 +13,8 @@ PROBATION_GAMES = 10
 MAX_BLOCK_DEALS = 2000
 # A stop loses at most a block from each worker, so they are kept this short unless starts are slow.
 _BLOCK_SECONDS = 2.0
+# On a large cluster they are longer, since the runner and Dask's scheduler spend milliseconds on each.
+_BLOCKS_A_SECOND = 50
 _PLAY_PER_START = 20
 
 GameKey = tuple[int, int, int]  # A table's id, a deal and a seating.
@@ -137,7 +139,8 @@ class Planner:
             return 1
         # Blocks double, or leap to where a start is small beside the play.
         worth_a_start = _PLAY_PER_START * pace.start_seconds / pace.per_game
-        size = max(min(lane.size, _BLOCK_SECONDS / pace.per_game), worth_a_start)
+        seconds = max(_BLOCK_SECONDS, jobs / _BLOCKS_A_SECOND)
+        size = max(min(lane.size, seconds / pace.per_game), worth_a_start)
         fair_share = self.left / jobs + 1
         # Deals count only once every table has them, so near a deadline the tables keep closer in step.
         in_step = seconds_left * jobs / (2 * len(self._lanes) * self._overall.per_game)
