@@ -69,7 +69,7 @@ def quote(text: object, most: int = 60) -> str:
 def near_miss(word: str, choices: Iterable[str]) -> str | None:
     from difflib import get_close_matches  # Slow to import, and only a mistake needs it.
 
-    return next(iter(get_close_matches(word[:100].lower(), list(choices), n=1, cutoff=0.7)), None)
+    return next(iter(get_close_matches(word[:100].lower(), list(choices), n=1, cutoff=0.66)), None)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

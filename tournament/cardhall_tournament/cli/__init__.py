@@ -50,10 +50,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, module in COMMANDS.items():
-        try:  # SCAFFOLD
-            app.command(name)(getattr(import_module(f"{__name__}.{module}"), name.replace("-", "_")))
-        except (ImportError, AttributeError):
-            pass
+        app.command(name)(getattr(import_module(f"{__name__}.{module}"), name.replace("-", "_")))
     return app
 
 

@@ -66,11 +66,11 @@ def _conclude(sitting: Sitting, results: Results) -> Verdict | None:
     folder = results.folder
     if sitting.interrupted:
         if results.games_stored <= _QUICK_GAMES and len(results.league.bots) <= _QUICK_BOTS:
-            files.write_figures(results, folder)
+            files.write_figures(results)
         print(f"stopped; the same command carries on from {folder}", file=sys.stderr)
         raise KeyboardInterrupt
-    files.write_figures(results, folder)
-    files.write_reports(results, folder)
+    files.write_figures(results)
+    files.write_reports(results)
     if sitting.failure:
         raise Refusal(f"{sitting.failure}\nThe same command carries on from {folder}")
     print(results_text(results), flush=True)

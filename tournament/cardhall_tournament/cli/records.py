@@ -112,6 +112,6 @@ def report(
     folder = folder.parent if folder.is_file() else folder
     with reading(folder) as store:
         results = Results(store, folder)
-        files.write_figures(results, folder, public)
-        files.write_reports(results, folder, public)
+        files.write_figures(results, public)
+        files.write_reports(results, public)
     print(folder / "report.html")

@@ -75,10 +75,15 @@ def _balanced(field: list[str], size: int, count: int, kept: list[Table]) -> set
             seated[name] += 1
             met[name].update(table)
 
+    def cost(name: str, chosen: list[str]) -> int:
+        # Towards the end only the seats count, so that they come out even.
+        closing = (count - len(tables)) * size <= 6 * len(field)
+        return seated[name] * (10**6 if closing else 1) + sum([met[other][name] for other in chosen])
+
     def complete(chosen: list[str], free: list[str]) -> Table | None:
         if len(chosen) == size:
             return None if table_of(chosen) in tables else table_of(chosen)
-        free = sorted(free, key=lambda name: (seated[name], sum([met[other][name] for other in chosen])))
+        free = sorted(free, key=lambda name: cost(name, chosen))
         for index, name in enumerate(free):
             if table := complete([*chosen, name], free[index + 1 :]):
                 return table

@@ -1,0 +1,51 @@
+# Each target installs what it needs into .venv. To choose the Python: make PYTHON=python3.12 test
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/pytest
+
+.PHONY: install demo test lint stubs bench soak fuzz ladder
+
+install: .venv/with-web
+
+demo: .venv/with-web
+	rm -rf runs/demo
+	PATH="$(CURDIR)/$(BIN):$$PATH" cardhall run tournament/examples/demo.toml
+
+test: .venv/with-web,cluster,test
+	$(PYTEST) -n auto --maxprocesses 4 --dist worksteal -m "not clock"
+	$(PYTEST) -m clock
+
+lint: .venv/with-web,cluster,lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint protos
+	$(BIN)/buf breaking protos --against protos/released.binpb
+	$(BIN)/python protos/generate.py service --check
+
+stubs: .venv/with-web,cluster,lint
+	$(BIN)/python protos/generate.py service
+
+# Run these on a machine that is doing nothing else.
+bench: .venv/with-web,cluster,test .venv/with-peers
+	set -e; for part in engine service runner scale ratings load cluster simulations; do \
+		$(BIN)/python -m benchmarks.$$part; echo; done
+
+ladder: .venv/with-web
+	$(BIN)/python -m benchmarks.ladder
+
+soak: .venv/with-web,cluster,test
+	$(BIN)/python -m tests.engine.soak
+
+fuzz: .venv/with-web,cluster,test .venv/with-fuzz
+	$(BIN)/python -m tests.fuzz
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Cardhall needs Python 3.11 or later")'
+	$(PYTHON) -m venv .venv
+
+# The file's name ends in the extras that it stands for.
+.venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	@touch "$@"

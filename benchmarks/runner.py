@@ -1,0 +1,115 @@
+"""The runner against a bare pipe, two jobs against one, and the time of --help."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from itertools import count, cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import HEADER, compare, rate
+
+CARDHALL = str(Path(sys.executable).with_name("cardhall"))
+DEALS = 150
+# It does what any bot must, and no more: it reads the request and answers with one of the legal moves.
+BOT = """\
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if "id" in message:
+        legal = message.get("legal", [""])
+        print(json.dumps({"id": message["id"], "move": legal[message["id"] % len(legal)]}), flush=True)
+"""
+
+
+class Bench:
+    def __init__(self, home: Path) -> None:
+        self._home, self._numbers = home, count()
+        (home / "bot.py").write_text(BOT)
+        self._bot = [sys.executable, "-S", str(home / "bot.py")]
+
+    def _cardhall(self, *words: str, cores: set[int] | None = None) -> bytes:
+        def hold() -> None:
+            os.sched_setaffinity(0, cores or os.sched_getaffinity(0))
+
+        return subprocess.run(
+            [CARDHALL, *words], cwd=self._home, preexec_fn=hold, capture_output=True, check=True
+        ).stdout
+
+    def league(self, jobs: int, deals: int = DEALS, cores: set[int] | None = None) -> int:
+        """The whole command, from its start to its report. Gives the number of moves."""
+        out, bot = f"run{next(self._numbers)}", " ".join(self._bot)
+        flags = "--seed", "bench", "--option", "max_rounds=20", "--deals", str(deals), "--jobs", str(jobs)
+        self._cardhall("match", "gin-rummy", bot, bot, *flags, "--out", out, cores=cores)
+        standings = json.loads((self._home / out / "standings.json").read_text())
+        assert not any(row["faults"] for row in standings["standings"])
+        return sum(row["moves"] for row in standings["move_times"])
+
+    def requests(self) -> list[tuple[int, bytes]]:
+        """The requests of the first run's first games, each with its seat, in the order they were sent."""
+        requests = []
+        for record in map(json.loads, self._cardhall("export", "run0").splitlines()[:2]):
+            lines = [self._cardhall("transcript", "run0", record["id"], "--seat", seat) for seat in "01"]
+            acts = [iter(line for line in each.splitlines(True) if b'"act"' in line[:15]) for each in lines]
+            requests += [(move["seat"], next(acts[move["seat"]])) for move in record["moves"]]
+        return requests
+
+    def bare_loop(self, requests: list[tuple[int, bytes]], moves: int) -> int:
+        """Writes a line and reads one, with the bots on our core, which is the fastest way."""
+        cores = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, {min(cores)})
+        bots = [subprocess.Popen(self._bot, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(2)]
+        pipes = [(bot.stdin.fileno(), bot.stdout.fileno()) for bot in bots if bot.stdin and bot.stdout]
+        for seat, line in islice(cycle(requests), moves):
+            os.write(pipes[seat][0], line)
+            os.read(pipes[seat][1], 4096)
+        for bot in bots:
+            bot.communicate()
+        os.sched_setaffinity(0, cores)
+        return moves
+
+
+def milliseconds(*command: str) -> float:
+    started = time.perf_counter()
+    for _ in range(10):
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return (time.perf_counter() - started) * 100
+
+
+def main() -> None:
+    print(HEADER)
+    one_core = {min(os.sched_getaffinity(0))}
+    with TemporaryDirectory() as home:
+        bench = Bench(Path(home))
+        bench.league(1, deals=1)
+        requests = bench.requests()
+        compare(
+            "the runner's moves a second with instant bots, storing included",
+            "a bare loop that sends the same lines to the same bots",
+            lambda: rate(lambda: bench.league(1, cores=one_core)),
+            lambda: rate(lambda: bench.bare_loop(requests, 100_000)),
+            0.5,
+            repeats=3,
+        )
+        compare(
+            "moves a second at `--jobs 2`",
+            "`--jobs 1`, held to one core",
+            lambda: rate(lambda: bench.league(2)),
+            lambda: rate(lambda: bench.league(1, cores=one_core)),
+            1.7,
+            repeats=3,
+        )
+    compare(
+        "milliseconds of `cardhall --help`",
+        "`python -c pass`",
+        lambda: milliseconds(CARDHALL, "--help"),
+        lambda: milliseconds(sys.executable, "-c", "pass"),
+        8,
+        at_most=True,
+    )
+
+
+if __name__ == "__main__":
+    main()

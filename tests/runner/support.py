@@ -1,0 +1,112 @@
+"""Writes leagues, runs them with the real command, and reads what they leave."""
+
+import json
+import shlex
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from tests.support import CARDHALL, ENV, cardhall
+
+TROUBLE = Path(__file__).with_name("trouble.py")
+# No test that is not about the clock may fail because the machine is busy.
+PATIENT = {"move_ms": 30_000, "start_ms": 60_000}
+
+
+def trouble(*words):
+    return shlex.join([sys.executable, "-S", "-E", str(TROUBLE), *map(str, words)])
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
+
+
+class League:
+    """One round of SIPA a game, unless told otherwise. A bot is its `run`, or a table of keys."""
+
+    def __init__(self, home, bots, **keys):
+        self.home, self.bots, self.out = home, bots, home / "out"
+        self.file = home / "league.toml"
+        self.keys = {"game": "sipa", "deals": 2, "seed": "test", "options": {"max_rounds": 1}, **keys}
+        self.keys["limits"] = PATIENT | keys.get("limits", {})
+
+    def write(self):
+        lines = [f"{key} = {_toml(value)}" for key, value in self.keys.items() if value is not None]
+        for name, bot in self.bots.items():
+            table = {"name": name, **(bot if isinstance(bot, dict) else {"run": bot})}
+            lines += ["[[bot]]", *(f"{key} = {_toml(value)}" for key, value in table.items())]
+        self.home.mkdir(exist_ok=True)
+        self.file.write_text("\n".join(lines) + "\n")
+        return ["run", str(self.file), "--out", str(self.out)]
+
+    def run(self, *flags, **how):
+        return cardhall(*self.write(), *flags, **how)
+
+    @contextmanager
+    def started(self, *flags):
+        words = [CARDHALL, *self.write(), *map(str, flags)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(words, env=ENV, text=True, start_new_session=True, **pipes) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def games(self, *flags):
+        return export(self.out, *flags)
+
+    def summary(self):
+        return json.loads((self.out / "standings.json").read_text())
+
+    def standings(self):
+        return {row["name"]: row for row in self.summary()["standings"]}
+
+    def faults(self):
+        return [fault for game in self.games() for fault in game["result"]["faults"]]
+
+    def query(self, sql):
+        with closing(sqlite3.connect(f"{(self.out / 'results.sqlite').as_uri()}?mode=rw", uri=True)) as db:
+            return db.execute(sql).fetchone()[0]
+
+    def stored(self):
+        """How many games the store holds, old versions' too. Safe to ask while it runs."""
+        with suppress(sqlite3.OperationalError):
+            return self.query("SELECT count(*) FROM games")
+        return 0
+
+
+def export(folder, *flags):
+    return [json.loads(line) for line in cardhall("export", folder, *flags).stdout.splitlines()]
+
+
+def processes_naming(text):
+    return [each for each in psutil.process_iter(["cmdline"]) if str(text) in (each.info["cmdline"] or ())]
+
+
+def entry(folder, run="python3 bot.py", build=None):
+    """A bot in a folder of its own."""
+    folder.mkdir(parents=True)
+    (folder / "bot.py").write_text(TROUBLE.read_text())
+    (folder / "bot.toml").write_text(
+        f"run = {json.dumps(run)}\n" + (f"build = {json.dumps(build)}\n" * bool(build))
+    )
+    return folder
+
+
+@contextmanager
+def service(address):
+    words = [CARDHALL, "serve", "--listen", address]
+    with subprocess.Popen(
+        words, env={**ENV, "CARDHALL_TOKEN": "t0ken"}, stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            assert any(address in line for line in server.stderr)
+            yield server
+        finally:
+            server.terminate()

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+from tests.runner.support import export, trouble
+from tests.support import cardhall
+
+
+def gate(folder, *words, code, game="sipa"):
+    done = cardhall(
+        "gate", game, *words, "--seed", "gate", "--limit", "move_ms=0", "--out", folder, code=code
+    )
+    return json.loads((folder / "verdict.json").read_text()), done
+
+
+def test_the_verdict_is_the_same_at_any_jobs_and_after_a_stop(tmp_path):
+    bots = "house:simple", "house:random"
+    verdict, done = gate(tmp_path / "one", *bots, "--jobs", 1, code=0)
+    assert verdict["verdict"] == "yes"
+    assert verdict["llr"] >= verdict["upper"]
+    assert "Yes: the candidate is better" in done.stdout
+    assert "] yes" in done.stderr
+    early, _ = gate(tmp_path / "three", *bots, "--max-deals", verdict["deals"] - 1, code=3)
+    assert (early["verdict"], early["reason"]) == ("undecided", "max-deals")
+    assert gate(tmp_path / "three", *bots, "--jobs", 3, code=0)[0] == verdict
+    assert gate(tmp_path / "three", *bots, code=0)[0] == verdict
+    assert export(tmp_path / "three") == export(tmp_path / "one")
+    assert len(export(tmp_path / "one")) == verdict["games"]
+
+
+def test_a_worse_candidate_fails_both_questions(tmp_path):
+    for flags in [], ["--no-worse"]:
+        assert gate(tmp_path, "house:random", "house:simple", *flags, code=1)[0]["verdict"] == "no"
+
+
+@pytest.mark.parametrize(("flags", "code"), [([], 1), (["--no-worse"], 0)])
+def test_identical_bots_get_a_quick_answer(tmp_path, flags, code):
+    verdict, _ = gate(tmp_path, "house:simple", "house:simple", *flags, code=code)
+    assert verdict["score"] == 0.5
+    assert verdict["deals"] < 100
+
+
+def test_one_candidate_sits_among_baselines(tmp_path):
+    flags = "--players", 4, "--option", "max_rounds=2"
+    verdict, _ = gate(tmp_path, "house:simple", "house:random", *flags, game="syncd", code=0)
+    games = export(tmp_path)
+    assert sorted(games[0]["bots"]) == ["house:random", "house:random#2", "house:random#3", "house:simple"]
+    standings = json.loads((tmp_path / "standings.json").read_text())["standings"]
+    assert verdict["score"] == pytest.approx(standings[0]["score"], abs=1e-6)
+
+
+def test_faults_are_shown_and_can_fail_the_candidate(tmp_path):
+    bots = trouble("crash-in-seat", 0), "house:random"
+    verdict, done = gate(tmp_path, *bots, "--max-deals", 3, code=3)
+    assert verdict["faults"][bots[0]] == {"crash": 3}
+    assert "3 crash" in done.stdout
+    verdict, _ = gate(tmp_path, *bots, "--fail-on-fault", code=1)
+    assert (verdict["reason"], verdict["deals"]) == ("fault", 1)
+
+
+def test_max_time_leaves_it_undecided(tmp_path):
+    verdict, _ = gate(tmp_path, trouble("sleepy", 1), "house:random", "--max-time", "2s", code=3)
+    assert verdict["reason"] == "stopped"

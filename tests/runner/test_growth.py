@@ -1,0 +1,174 @@
+"""A league that changes between sittings, and its secret seeds."""
+
+import hashlib
+import re
+import shutil
+
+import pytest
+
+from tests.runner.support import League, entry, trouble
+from tests.support import wait_for
+
+HOUSE = {"simple": "house:simple", "random": "house:random"}
+
+
+def sha256(text):
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def seed_of(game, league_seed):
+    return sha256(
+        "".join(f"{line}\n" for line in [league_seed, game["stage"], game["deal"], *sorted(game["bots"])])
+    )
+
+
+@pytest.mark.parametrize("format", ["round-robin", "gauntlet"])
+def test_only_missing_games_are_played_and_none_is_lost(tmp_path, format):
+    league = League(tmp_path / "grown", dict(HOUSE), format=format)
+    league.run()
+    first = league.games()
+    league.bots["new"], league.keys["deals"] = trouble(), 3
+    league.run()
+    fresh = League(tmp_path / "fresh", league.bots, format=format, deals=3)
+    fresh.run()
+    assert (league.games(), league.stored()) == (fresh.games(), fresh.stored())
+    del league.bots["new"]
+    league.keys["deals"] = 2
+    league.run()
+    assert (league.games(), league.standings().keys(), league.stored()) == (
+        first,
+        HOUSE.keys(),
+        fresh.stored(),
+    )
+
+
+def test_a_changed_bot_plays_again_and_its_old_games_come_back_with_it(tmp_path):
+    folder = entry(tmp_path / "bot")
+    league = League(tmp_path, {"bot": {"dir": "bot"}, **HOUSE})
+    league.run()
+    first, source = league.games(), (folder / "bot.py").read_text()
+    (folder / "bot.py").write_text(source.replace('["legal"][0]', '["legal"][-1]'))
+    assert "bot has changed ('bot.py')" in league.run().stderr
+    assert league.games() != first
+    assert league.stored() == 12 + 8
+    (folder / "bot.py").write_text(source)
+    league.run()
+    assert (league.games(), league.stored()) == (first, 20)
+    league.bots["bot"]["env"] = {"DEPTH": 3}
+    assert "bot has changed (its env)" in league.run().stderr
+
+
+def test_only_content_is_a_change(tmp_path):
+    home = tmp_path / "first checkout"
+    folder = entry(
+        home / "bot", "python3 made.py writer notes.txt", "sh -c 'cp bot.py made.py; date +%N > stamp'"
+    )
+    (folder / "notes.txt").write_text("shipped with the bot\n")
+    shutil.copytree(home, tmp_path / "second checkout")
+    league = League(home, {"bot": {"dir": "bot"}, **HOUSE})
+    league.run()
+    (folder / ".git").mkdir()
+    (folder / ".git" / "HEAD").write_text("new")
+    assert "changed" not in league.run().stderr
+    moved = League(tmp_path / "second checkout", league.bots)
+    shutil.move(league.out, moved.out)
+    assert "changed" not in moved.run().stderr
+    assert moved.stored() == 12
+    (moved.home / "bot" / "weights.bin").write_text("new")
+    assert "bot has changed ('weights.bin')" in moved.run().stderr
+
+
+def test_what_a_bot_wrote_before_a_kill_is_no_change(tmp_path):
+    folder = entry(tmp_path / "bot", "python3 bot.py writer notes.txt")
+    league = League(tmp_path, {"bot": {"dir": "bot"}, **HOUSE}, deals=100_000)
+    with league.started():
+        wait_for((folder / "notes.txt").exists)
+    league.keys["deals"] = 2
+    assert "changed" not in league.run().stderr
+
+
+def test_a_bot_with_no_dir_owns_only_the_files_that_it_names(tmp_path):
+    entry(tmp_path / "bot")
+    league = League(tmp_path, {"bot": "python3 bot/bot.py", **HOUSE})
+    league.run()
+    (tmp_path / "bot" / "other.py").write_text("")
+    assert "changed" not in league.run().stderr
+    with (tmp_path / "bot" / "bot.py").open("a") as source:
+        source.write("# edited\n")
+    assert "has changed" in league.run().stderr
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    league = League(tmp_path_factory.mktemp("played"), HOUSE)
+    league.run()
+    return league
+
+
+@pytest.mark.parametrize(
+    ("bots", "keys", "message"),
+    [
+        (HOUSE, {"game": "rummy"}, "its game is sipa"),
+        (HOUSE, {"options": {"max_rounds": 2}}, "its option max_rounds is 1"),
+        (HOUSE, {"seed": "other"}, "another seed"),
+        (HOUSE, {"seed": None}, "another seed"),
+        (HOUSE, {"format": "swiss"}, "its format is round-robin"),
+        ({"x": "house:simple", "y": "house:random"}, {}, "none of these bots"),
+    ],
+)
+def test_another_run_in_the_same_folder_is_refused(played, bots, keys, message):
+    before = {path: path.read_bytes() for path in played.out.glob("*.*") if path.suffix != ".sqlite"}
+    assert message in League(played.home, bots, **keys).run(code=2).stderr
+    assert played.stored() == 4
+    assert before == {path: path.read_bytes() for path in before}
+
+
+def test_somebodys_files_are_never_overwritten(tmp_path):
+    league = League(tmp_path, HOUSE)
+    league.out.mkdir()
+    for name, message in ("report.html", "not a run's"), ("results.sqlite", "not a database"):
+        (league.out / name).write_text("mine, and long enough not to pass for an empty database")
+        assert message in league.run(code=2).stderr
+        assert (league.out / name).read_text().startswith("mine")
+
+
+def test_a_store_from_a_later_version_is_refused(tmp_path):
+    league = League(tmp_path, HOUSE)
+    league.run()
+    with pytest.raises(TypeError):  # It gives no row.
+        league.query("PRAGMA user_version = 99")
+    assert "has format 99" in league.run(code=2).stderr
+
+
+def test_a_random_seed_is_promised_then_revealed_and_never_used_again(tmp_path):
+    league = League(tmp_path, dict(HOUSE), seed=None)
+    done = league.run()
+    (promise,) = re.findall(r"SHA-256 is (\w+)", done.stderr)
+    (first,) = league.summary()["seeds"]
+    assert sha256(first["seed"]) == first["sha256"] == promise
+    assert first["seed"] in done.stdout
+    assert first["seed"] not in done.stderr
+    assert "SHA-256" not in league.run().stderr, "with nothing to play there is no new seed"
+    league.keys["deals"] = 3
+    (promise,) = re.findall(r"SHA-256 is (\w+)", league.run().stderr)
+    old, new = league.summary()["seeds"]
+    assert old == first
+    assert sha256(new["seed"]) == promise != first["sha256"]
+    for game in league.games():
+        assert game["seed"] == seed_of(game, (old if game["deal"] <= 2 else new)["seed"])
+
+
+def test_an_unfinished_run_keeps_its_seed_secret_and_a_changed_bot_gets_another(tmp_path):
+    league = League(tmp_path, {"bot": trouble("sleepy", 0.01), **HOUSE}, seed=None, deals=100_000)
+    with league.started() as run:
+        wait_for(lambda: league.stored() >= 12)
+        run.terminate()
+        run.wait()
+    seen = {game["seed"] for game in league.games("--bot", "bot")}
+    secret = league.query("SELECT seed FROM seeds")
+    assert league.summary()["seeds"] == [{"sha256": sha256(secret)}]
+    league.bots["bot"], league.keys["deals"] = trouble(), 3
+    league.run()
+    assert seen
+    assert not seen & {game["seed"] for game in league.games()}
+    assert all(game["seed"] == seed_of(game, secret) for game in league.games() if "bot" not in game["bots"])

@@ -1,0 +1,54 @@
+"""Runs the commands of the README and the docs, and follows their links.
+
+A page's `sh` blocks run in order, in one scratch folder. A block with a title is a file there.
+"""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support import ENV, ROOT, need
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+NEEDS = {"contest.md": ["bwrap"]}
+
+
+def named(page):
+    return str(page.relative_to(ROOT))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "\n```sh\n" in page.read_text()], ids=named)
+def test_the_commands_work(page, tmp_path):
+    for program in NEEDS.get(page.name, ()):
+        need(program)
+    for folder in "bots", "tournament/examples":
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    for language, title, text in BLOCK.findall(page.read_text()):
+        if title:
+            (tmp_path / title).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / title).write_text(text)
+        elif language == "sh":
+            words = ["bash", "-e", "-c", text]
+            done = subprocess.run(words, cwd=tmp_path, env=ENV, capture_output=True, text=True, timeout=600)
+            assert done.returncode == 0, f"{text}\n{done.stdout}\n{done.stderr}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=named)
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []

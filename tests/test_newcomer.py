@@ -1,0 +1,88 @@
+"""What a new user does first: installs it, runs the demo, and plays the example leagues."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.runner.support import export, service
+from tests.support import ROOT, cardhall, free_address, need
+
+
+def run(*words, cwd):
+    done = subprocess.run(list(map(str, words)), cwd=cwd, capture_output=True, text=True, timeout=900)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_demo_and_both_installs_work_from_a_fresh_copy(tmp_path):
+    copy, elsewhere = tmp_path / "a fresh copy", tmp_path / "elsewhere"
+    shutil.copytree(
+        ROOT, copy, ignore=shutil.ignore_patterns(".venv", ".git", "runs", "*cache*", ".hypothesis")
+    )
+    elsewhere.mkdir()
+    git = [
+        need("git"),
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.com",
+        "-c",
+        "commit.gpgsign=false",
+    ]
+    for step in ["init"], ["add", "."], ["commit", "-m", "Copy"]:
+        run(*git, *step, cwd=copy)
+
+    standings = run(need("make"), "demo", f"PYTHON={sys.executable}", cwd=copy)
+    assert "python-example" in standings
+    assert json.loads((copy / "runs/demo/standings.json").read_text())["finished"]
+
+    # The demo's environment has the dependencies. Without the editable install, it cannot see the copy.
+    programs = copy / ".venv" / "bin"
+    run(programs / "pip", "wheel", "--no-deps", copy, cwd=elsewhere)
+    for number, source in enumerate([*elsewhere.glob("*.whl"), f"git+{copy.as_uri()}"]):
+        run(programs / "pip", "uninstall", "-y", "cardhall", cwd=elsewhere)
+        run(programs / "pip", "install", source, cwd=elsewhere)
+        home = elsewhere / str(number)
+        home.mkdir()
+        assert "site-packages" in run(
+            programs / "python", "-c", "import cardhall; print(cardhall.__file__)", cwd=home
+        )
+        assert "200 games" in run(
+            programs / "cardhall", "match", "gin-rummy", "house:simple", "house:random", cwd=home
+        )
+    assert number == 1
+    run(programs / "cardhall", "new-bot", "bot", "--language", "python", cwd=home)
+    for game in "gin-rummy", "rummy", "rummy-500", "sipa", "syncd":
+        bots = ["bot", "house:expert", "house:simple"]
+        run(programs / "cardhall", "match", game, *bots, "--deals", 1, "--option", "max_rounds=1", cwd=home)
+
+
+@pytest.mark.parametrize("game", ["gin-rummy", "syncd"])
+def test_the_example_leagues_give_the_same_games_however_they_are_played(tmp_path, game):
+    need("node")
+    text = (ROOT / "tournament" / "examples" / f"{game}.toml").read_text().replace("../..", str(ROOT))
+    shorter = text.replace("deals = 10", "deals = 2") + "[options]\nmax_rounds = 2\n[limits]\nmove_ms = 0\n"
+    (tmp_path / "league.toml").write_text(shorter)
+    address = free_address()
+    with service(address):
+        for out, flags in ("one", ["--jobs", 1]), ("two", ["--jobs", 2]), ("remote", ["--engine", address]):
+            cardhall(
+                "run", "league.toml", "--out", out, *flags, cwd=tmp_path, env={"CARDHALL_TOKEN": "t0ken"}
+            )
+    games = export(tmp_path / "one")
+    assert len(games) == 24
+    assert games == export(tmp_path / "two") == export(tmp_path / "remote")
+    replayed = cardhall("replay", "-", "--json", stdin=cardhall("export", tmp_path / "one").stdout).stdout
+    for line, each in zip(replayed.splitlines(), games, strict=True):
+        result = json.loads(line)
+        assert each["result"] == {"scores": result["scores"], "places": result["places"], "faults": []}
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys; from cardhall_tournament.cli import build_app; build_app(); print(*sys.modules)"
+    loaded = {name.split(".")[0] for name in run(sys.executable, "-c", code, cwd=ROOT).split()}
+    assert "typer" in loaded
+    assert not loaded & {"grpc", "numpy", "rich", "cardhall", "msgspec"}
