@@ -9,6 +9,7 @@ import pyspiel
 import rlcard
 
 import cardhall
+import cardhall_bots
 from benchmarks.measure import HEADER, compare, rate
 from cardhall.engine.cards import PACK, card_set
 from cardhall.engine.deadwood import deadwood
@@ -81,10 +82,10 @@ def compare_deadwood() -> None:
     min_deadwood = pyspiel.gin_rummy.GinRummyUtils(13, 4, 10).min_deadwood
     theirs = partial(deadwood_rate, min_deadwood, lambda: rng.sample(range(52), 10))
     from_sets = partial(deadwood_rate, deadwood, lambda: card_set(rng.sample(PACK, 10)))
-    from_names = partial(deadwood_rate, lambda hand: deadwood(card_set(hand)), lambda: rng.sample(PACK, 10))
+    from_names = partial(deadwood_rate, cardhall_bots.deadwood, lambda: rng.sample(PACK, 10))
     against = "OpenSpiel's `min_deadwood`"
-    compare("exact deadwood of ten cards not seen before, hands a second", against, from_sets, theirs, 1.3)
-    compare("the same, from the cards' names", against, from_names, theirs, 1.3)
+    compare("exact deadwood of ten cards not seen before, hands a second", against, from_names, theirs, 1.3)
+    compare("the same, as the engine calls it: from bits, not names", against, from_sets, theirs, 1.3)
 
 
 def compare_games() -> None:

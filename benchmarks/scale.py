@@ -12,7 +12,7 @@ from benchmarks.runner import CARDHALL
 
 
 def watch(*words: str) -> tuple[float, float, float]:
-    """The command's seconds, its seconds until it says that it is under way, and its most MB, with its workers."""
+    """The command's seconds in all and until its first output, and the most MB used, workers included."""
     with TemporaryDirectory() as home, open(Path(home, "output"), "w+b") as output:
         started, under_way, most = time.perf_counter(), 0.0, 0
         process = psutil.Popen([CARDHALL, *words], stdout=output, stderr=subprocess.STDOUT)
@@ -41,9 +41,8 @@ def main() -> None:
     print(f"| time, against 10,000 games | {large / small:.1f}x ({large:.0f} s) | at most 12x |")
     print(f"| memory of the runner and its workers | {memory:.0f} MB | under 250 MB |")
     print(f"| carrying on starts after | {carrying_on:.1f} s | within 5 s |")
-    print(
-        f"| `export`: first line, all lines, memory | {first_line:.1f} s, {export:.0f} s, {export_memory:.0f} MB | |"
-    )
+    print(f"| `export`, first line and all | {first_line:.1f} s, {export:.0f} s | |")
+    print(f"| memory of `export` | {export_memory:.0f} MB | |")
 
 
 if __name__ == "__main__":

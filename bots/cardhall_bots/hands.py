@@ -1,24 +1,34 @@
 """Melds and deadwood, from the names of cards."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from cardhall.engine import deadwood as engine
 from cardhall.engine.cards import BIT, Card, CardSet, card_set
+from cardhall.engine.deadwood import best_meldings
+from cardhall.engine.deadwood import deadwood as least_deadwood
 from cardhall.engine.errors import InvalidState, quote
 from cardhall.engine.melds import in_order, melds_in
 
 # The exact search is made for hands, and takes minutes over a few more cards than this.
 MAX_CARDS = 20
+_bit_of = BIT.__getitem__
 
 
-def deadwood(cards: Iterable[Card]) -> int:
+def deadwood(cards: Collection[Card]) -> int:
     """The least value that the cards can leave outside melds. Aces are low and count 1."""
-    return engine.deadwood(_read(cards, MAX_CARDS))
+    # A search calls this millions of times, so a sound list of cards takes the shortest way.
+    try:
+        count = len(cards)
+        hand = sum(map(_bit_of, cards))
+        if hand.bit_count() == count <= MAX_CARDS:
+            return least_deadwood(hand)
+    except (KeyError, TypeError):
+        pass
+    return least_deadwood(_read(cards, MAX_CARDS))
 
 
 def best_melds(cards: Iterable[Card]) -> list[tuple[Card, ...]]:
     """Melds that share no card, and leave the least deadwood."""
-    return list(map(in_order, next(engine.best_meldings(_read(cards, MAX_CARDS)))))
+    return list(map(in_order, next(best_meldings(_read(cards, MAX_CARDS)))))
 
 
 def melds(cards: Iterable[Card], *, ace_high: bool = False) -> list[tuple[Card, ...]]:

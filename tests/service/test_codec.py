@@ -3,7 +3,7 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 from cardhall import Observation, Outcome, State, observe
-from cardhall.engine.dealing import Cards, Deal
+from cardhall.engine.dealing import Deal, PreparedHand
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Fault, Record, Result
 from cardhall.engine.state import SeatMove
@@ -39,7 +39,7 @@ def test_values_survive_protobuf_and_have_the_same_json(game, players):
 )
 @pytest.mark.parametrize("options", [{}, {"target": 3, "combos": False}])
 def test_records(league, options):
-    deals, moves = (Deal((Cards(("7H",)), Cards())), Deal()), (SeatMove(0, "play 7H"),)
+    deals, moves = (Deal((PreparedHand(("7H",)), PreparedHand())), Deal()), (SeatMove(0, "play 7H"),)
     common = {"format_version": 1, "game": "sipa", "players": 2, "seed": "7", "bots": ()}
     assert_same(Record, Record(**common, options=options, deals=deals, moves=moves, **league))
 

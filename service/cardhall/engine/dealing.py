@@ -10,14 +10,18 @@ from cardhall.engine.cards import Card, CardSet, card_set, read_card
 from cardhall.engine.errors import InvalidDeal, quote
 
 
-class Cards(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
+class Cards(Struct, frozen=True, gc=False):
+    cards: tuple[Card, ...]
+
+
+class PreparedHand(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     cards: tuple[Card, ...] = ()
 
 
 class Deal(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
     """A prepared deal. The shuffle fills in whatever it leaves open."""
 
-    hands: tuple[Cards, ...] = ()
+    hands: tuple[PreparedHand, ...] = ()
     rest: tuple[Card, ...] = ()
 
 
@@ -71,5 +75,7 @@ def read_deal(deal: Deal, number: int, pack: Sequence[Card], players: int, hand_
 
     if len(deal.hands) > players:
         raise InvalidDeal(f"deal {number}: {len(deal.hands)} hands for {players} players")
-    hands = [Cards(read(hand.cards, f"seat {seat}", hand_size)) for seat, hand in enumerate(deal.hands)]
+    hands = [
+        PreparedHand(read(hand.cards, f"seat {seat}", hand_size)) for seat, hand in enumerate(deal.hands)
+    ]
     return Deal(tuple(hands), read(deal.rest, "the rest", len(pack) - players * hand_size))

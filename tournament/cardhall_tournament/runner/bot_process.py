@@ -197,8 +197,8 @@ class BotProcess:
     def drain_log(self) -> None:
         self._log.drain(self._err)
 
-    def close(self, grace: float = 0.0) -> None:
-        """Ends the input, gives the bot `grace` seconds to leave by itself, and ends all its processes."""
+    def close(self, grace: float = 0.0) -> bool:
+        """Ends the input, and after `grace` seconds all the bot's processes. True if it left by itself."""
         self._company.remove(self)
         if grace and not self._excess:
             assert self._tree.root.stdin
@@ -208,4 +208,6 @@ class BotProcess:
             while self._tree.root.poll() is None and monotonic() < deadline and not HALT.wait(0.001):
                 self.drain_log()
         self.drain_log()
+        exited = self._tree.root.poll() is not None
         self._tree.kill()
+        return exited

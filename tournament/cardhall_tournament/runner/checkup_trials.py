@@ -110,9 +110,7 @@ class _Examiner:
         except Forfeit as forfeit:
             self.trial.fault, self.trial.detail = forfeit.kind, forfeit.detail
         finally:
-            closed = monotonic()
-            self._process.close(grace)
-            self.trial.exited = monotonic() - closed < grace
+            self.trial.exited = self._process.close(grace)
 
     def _overhear(self, arrow: str, lines: bytes) -> None:
         if arrow == "→":
@@ -173,7 +171,7 @@ class _Examiner:
                 seconds = self._move(game, seat, observation, time_ms)
                 thought += seconds
                 if move_ms and seconds * 1000 > move_ms:  # Go on, to see whether the bank lasts.
-                    time_ms = max(move_ms, time_ms - round(seconds * 1000 - move_ms))
+                    time_ms = protocol.time_ms_after(self._bot.limits, time_ms, seconds)
                 else:
                     seen_enough = thought > _THOUGHT_SECONDS
         assert game.outcome

@@ -100,10 +100,8 @@ class ProcessPlayer:
         lines, self._unsent = self._unsent + protocol.act(self._id, self._time_ms, observation), b""
         reply, seconds = self._process.ask(lines, self._id, self._time_ms / 1000)
         self.seconds.append(seconds)
-        move_ms = self._bot.limits.move_ms
-        if move_ms and seconds * 1000 > move_ms:
-            self._time_ms = max(move_ms, self._time_ms - round(seconds * 1000 - move_ms))
-            self.requests.time_ms[self._id + 1] = self._time_ms
+        if (time_ms := protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)) != self._time_ms:
+            self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
         if not isinstance(reply.move, str):
             raise Forfeit("protocol", 'its reply has no move; it should be like {"id":2,"move":"draw"}')
         return reply.move

@@ -51,6 +51,12 @@ def full_time_ms(limits: Limits) -> int:
     return limits.move_ms + limits.bank_ms if limits.move_ms else NO_CLOCK_MS
 
 
+def time_ms_after(limits: Limits, time_ms: int, seconds: float) -> int:
+    """The next request's `time_ms`. Only time past move_ms is taken from the bank."""
+    over = seconds * 1000 - limits.move_ms
+    return max(limits.move_ms, time_ms - round(over)) if over > 0 and limits.move_ms else time_ms
+
+
 def read_reply(line: bytes, id: int) -> Reply | None:
     """None for any line that is not a JSON object with this id."""
     try:

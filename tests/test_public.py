@@ -1,0 +1,84 @@
+"""What users rely on. Lines may be added to tests/fixtures/public.txt, but none may change or go."""
+
+import inspect
+import json
+import shutil
+
+import typer.main
+from msgspec import Struct
+
+import cardhall
+import cardhall_bots
+from cardhall_tournament.cli import build_app
+from tests import support
+
+FIXTURES = support.ROOT / "tests" / "fixtures"
+
+
+def arguments(name, function):
+    """One line for each, with all that a caller can depend on: its position or its name, and its default."""
+    yield f"{name}()"
+    for position, each in enumerate(inspect.signature(function).parameters.values()):
+        place = "by name" if each.kind == each.KEYWORD_ONLY else position
+        yield f"{name}() {place}: {each.name}" + (
+            "" if each.default is each.empty else f" = {each.default!r}"
+        )
+
+
+def python_names():
+    for module in cardhall, cardhall_bots:
+        for short in module.__all__:
+            name, value = f"{module.__name__}.{short}", getattr(module, short)
+            if not inspect.isclass(value):
+                yield from arguments(name, value)
+            elif issubclass(value, Struct):
+                yield from (f"{name}.{field}" for field in value.__struct_fields__ if field != "table")
+            else:
+                yield f"{name} is a {value.__base__.__name__}"
+                for method, function in vars(value).items():
+                    if inspect.isfunction(function) and not method.startswith(("_", "tell_")):
+                        yield from arguments(f"{name}.{method}", function)
+
+
+def flags():
+    for name, command in typer.main.get_command(build_app()).commands.items():
+        yield f"cardhall {name}"
+        for position, each in enumerate(command.params):
+            if each.param_type_name == "argument":
+                yield f"cardhall {name} {position}: {each.name}"
+            else:
+                yield from (f"cardhall {name} {flag}" + " VALUE" * (not each.is_flag) for flag in each.opts)
+
+
+def test_the_public_names_and_flags_are_as_promised():
+    assert sorted([*python_names(), *flags()]) == (FIXTURES / "public.txt").read_text().splitlines()
+
+
+def test_a_stored_run_opens_whole_and_carries_on(tmp_path):
+    """Never make this fixture again. It has a secret seed, a sitting that added deals, and faults."""
+    home = shutil.copytree(FIXTURES / "run-1", tmp_path / "run-1")
+    games, standings = (
+        json.loads((home / name).read_text()) for name in ("games.json", "out/standings.json")
+    )
+
+    def exported():
+        return [json.loads(line) for line in support.cardhall("export", "out", cwd=home).stdout.splitlines()]
+
+    def holds(new, old):
+        return all(new[key] == value for key, value in old.items())
+
+    assert len(exported()) == len(games)
+    assert all(map(holds, exported(), games))
+    support.cardhall("replay", "games.json", cwd=home)
+    support.cardhall("report", "out", cwd=home)
+    again = json.loads((home / "out/standings.json").read_text())
+    assert again["seeds"] == standings["seeds"]
+    for new, old in zip(again["standings"], standings["standings"], strict=True):
+        assert holds(new, {key: old[key] for key in ("name", "rank", "games", "wins", "score", "faults")})
+
+    league = home / "league.toml"
+    league.write_text(league.read_text().replace("deals = 3", "deals = 4"))
+    done = support.cardhall("run", league, "--out", "out", cwd=home)
+    assert "changed" not in done.stderr
+    assert len(exported()) == len(games) // 3 * 4
+    assert all(map(holds, exported(), games))
