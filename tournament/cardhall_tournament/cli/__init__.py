@@ -64,7 +64,7 @@ def main() -> None:
     try:
         build_app()(prog_name="cardhall")
     except (Refusal, OSError) as error:
-        from cardhall_tournament.report.text import printable
+        from cardhall_tournament.runner.text import printable
 
         print(f"cardhall: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

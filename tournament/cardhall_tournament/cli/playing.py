@@ -14,7 +14,6 @@ from cardhall_tournament.cli.words import host_and_port, seconds
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report import files
 from cardhall_tournament.report.terminal import Terminal, results_text
-from cardhall_tournament.report.text import printable
 from cardhall_tournament.runner import formats, linux
 from cardhall_tournament.runner.admission import planned_games
 from cardhall_tournament.runner.blocks import RemoteEngine
@@ -26,7 +25,7 @@ from cardhall_tournament.runner.metrics import serving_metrics
 from cardhall_tournament.runner.pool import LocalPool, Pool
 from cardhall_tournament.runner.results import Results
 from cardhall_tournament.runner.sitting import Settings, Sitting
-from cardhall_tournament.runner.text import at
+from cardhall_tournament.runner.text import at, printable
 
 # After Ctrl-C we have two seconds, which is enough to rate only so much.
 _QUICK_GAMES, _QUICK_BOTS = 20_000, 20

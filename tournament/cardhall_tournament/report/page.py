@@ -9,9 +9,10 @@ from jinja2 import DictLoader, Environment, StrictUndefined
 from cardhall.engine.record import Record
 from cardhall.server.table.document import document
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.text import clip, counted, elo, printable, tally
+from cardhall_tournament.report.text import clip, counted, elo, tally
 from cardhall_tournament.report.viewer import asset, viewer
 from cardhall_tournament.runner.results import Results, Standing
+from cardhall_tournament.runner.text import printable
 
 # These keep the page far below 10 MB, and quick to write, since every run ends with it.
 MOST_DEALS = 30

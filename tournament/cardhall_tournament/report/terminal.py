@@ -9,9 +9,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from cardhall_tournament.report.text import clip, printable
+from cardhall_tournament.report.text import clip, elo
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.runner.results import Results
+from cardhall_tournament.runner.text import printable
 
 _LINE_EVERY_SECONDS = 10
 _BAR = 20
@@ -106,7 +107,7 @@ def results_text(results: Results) -> str:
             f"{each.wins:,}",
             f"{each.score:.1%}",
         ]
-        rating = [f"{each.rating:+.0f}", f"{each.rating_low:+.0f} to {each.rating_high:+.0f}"]
+        rating = [elo(each.rating), f"{elo(each.rating_low)} to {elo(each.rating_high)}"]
         rows.append(
             [
                 *counts,

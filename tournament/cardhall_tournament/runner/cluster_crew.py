@@ -157,7 +157,8 @@ class Crew:
     async def _keep_playing(self, member: Member) -> None:
         while True:
             turn = asyncio.ensure_future(self._waiting.get())
-            await asyncio.wait([turn, member.gone], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [turn, member.gone]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if turn.cancel() or self._halted:
                 return
             block, order = turn.result()

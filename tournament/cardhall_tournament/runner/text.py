@@ -13,7 +13,8 @@ from cardhall.engine.errors import GameError, quote, suggest
 from cardhall_tournament.errors import Refusal
 
 MAX_TOML_BYTES = 1 << 20
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# What XML cannot hold at all, and what a terminal or a browser would act on rather than show.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 @contextmanager
@@ -86,6 +87,8 @@ def keyed(table: object, known: Collection[str] | None = None) -> dict[str, Any]
     return plain
 
 
-def printable(output: bytes) -> str:
-    """A bot's output, with nothing left in it that a terminal would obey."""
-    return _CONTROL.sub("\ufffd", output.decode(errors="replace").replace("\r\n", "\n"))
+def printable(text: str | bytes) -> str:
+    """With control characters spelt out, but for tabs and line ends."""
+    if not isinstance(text, str):
+        text = text.decode(errors="replace")
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
