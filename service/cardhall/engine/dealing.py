@@ -10,7 +10,7 @@ from cardhall.engine.cards import Card, CardSet, card_set, read_card
 from cardhall.engine.errors import InvalidDeal, quote
 
 
-class Cards(Struct, frozen=True, gc=False):
+class Cards(Struct, frozen=True, gc=False, cache_hash=True):
     cards: tuple[Card, ...]
 
 

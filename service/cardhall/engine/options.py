@@ -1,6 +1,7 @@
 """A game's options: their defaults and ranges, and the check of what a user gives."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
 from cardhall.engine.errors import InvalidOptions, quote, suggest
@@ -30,6 +31,10 @@ class FrozenOptions(dict[str, int]):
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
     def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash(frozenset(self.items()))
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, int]]]:

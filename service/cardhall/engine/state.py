@@ -40,7 +40,7 @@ class SeatResult(Value, frozen=True):
     layoffs: tuple[Layoff, ...]
 
 
-class RoundResult(Value, frozen=True):
+class RoundResult(Value, frozen=True, cache_hash=True):
     round: int
     reason: str
     seats: tuple[SeatResult, ...]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from cardhall.engine.cards import BIT, card_set
 from cardhall.engine.errors import GameError, InvalidState, require
 from cardhall.engine.games import GAMES, AnyGame
-from cardhall.engine.options import resolve
+from cardhall.engine.options import Options, resolve
 from cardhall.engine.play import checked_seed, read_deals, table_size, winner
 from cardhall.engine.state import FORMAT_VERSION, Outcome, RoundResult, State
 
@@ -46,7 +46,7 @@ def check_state(state: State) -> None:
 
 def _check_setup(rules: AnyGame, state: State) -> None:
     players = table_size(rules, len(state.scores))
-    _check_options(rules.id, tuple(state.options.items()))
+    _check_options(rules.id, state.options)
     checked_seed(state.seed)
     if state.deals:
         require(read_deals(rules, players, state.options, state.deals) == state.deals, "a deal is misspelt")
@@ -54,8 +54,8 @@ def _check_setup(rules: AnyGame, state: State) -> None:
 
 # A game brings the same options and last round move after move. Only what passes, and so is small, is kept.
 @lru_cache(maxsize=1024)
-def _check_options(game: str, options: tuple[tuple[str, int], ...]) -> None:
-    require(len(resolve(game, GAMES[game].options, dict(options))) == len(options), "an option is missing")
+def _check_options(game: str, options: Options) -> None:
+    require(len(resolve(game, GAMES[game].options, options)) == len(options), "an option is missing")
 
 
 def _check_progress(state: State) -> None:

@@ -6,13 +6,14 @@ as a move or a number, once; after that, encoding is look-ups and joins.
 
 from collections.abc import Callable
 from functools import cache, partial
-from operator import attrgetter, call
+from operator import attrgetter
 from typing import Any, get_args
 
 from google.protobuf.message_factory import GetMessageClass
 from msgspec import to_builtins
 
 from cardhall.engine.cards import PACK, CardSet, names
+from cardhall.engine.dealing import Cards
 from cardhall.engine.state import State
 from cardhall.server.hints import MEMO_BYTES, MEMO_ENTRIES, TABLES, field_types, is_struct
 
@@ -23,8 +24,11 @@ _all_cards = frozenset(PACK).issuperset
 
 
 @cache
-def encoder(kind: type, descriptor: Any) -> Encode:
-    """For a Struct whose fields are all or some of the message's. A `bytes` is a message already encoded."""
+def encoder(kind: type, descriptor: Any, within: Any = None) -> Encode:
+    """For a Struct whose fields are all or some of the message's. A `bytes` is a message already encoded.
+
+    `within` is the field of another message that holds this one, whose tag and length then come first.
+    """
     hints = field_types(kind)
     fields = sorted(descriptor.fields, key=attrgetter("number"))
     parts = {field.name: _field(hints[field.name], field) for field in fields if field.name in hints}
@@ -35,21 +39,28 @@ def encoder(kind: type, descriptor: Any) -> Encode:
         parts["table"] = lambda table: tables[type(table)](table)
     if unsent := hints.keys() - parts.keys():
         raise TypeError(f"{descriptor.name} lacks these fields of {kind.__name__}: {', '.join(unsent)}")
-    values, encoders = attrgetter(*parts), tuple(parts.values())
-    if len(encoders) == 1:
-        only = encoders[0]
-        return lambda value: only(values(value))
-    return lambda value: _join(map(call, encoders, values(value)))
+    # Written out field by field, as dataclasses does it, since a loop over the fields is far slower.
+    lists = {field.name for field in fields if field.is_repeated}
+    pieces = [
+        f"{name}_bytes(each) if (each := value.{name}){'' if name in lists else ' is not None'} else b'',"
+        for name in parts
+    ]
+    body = f"join(({' '.join(pieces)}))"
+    scope = {f"{name}_bytes": part for name, part in parts.items()} | {"join": _join}
+    if within:
+        body, scope["header"] = f"header(len(body := {body})) + body", _headers(within)
+    encode: Encode = eval(f"lambda value: {body}", scope)
+    return encode
 
 
 def _field(hint: Any, field: Any) -> Encode:
-    """Encodes a field's value with its tag, and None as nothing."""
+    """Encodes a field's value with its tag. It is never given None, or an empty list."""
     whole = partial(_by_library, field)
     if field.name == "seed":  # A secret, and new for each game, so not one to remember.
-        return whole
+        header = _headers(field)
+        return lambda seed: header(len(text := seed.encode())) + text
     if field.name == "options":
-        from_items = _remembered(lambda items: whole(dict(items)))
-        return lambda options: from_items(tuple(options.items()))
+        return _remembered(whole)
     if field.name == "last_round":
         return _remembered(lambda result: whole(to_builtins(result)))
     if not field.is_repeated:
@@ -59,7 +70,9 @@ def _field(hint: Any, field: Any) -> Encode:
     if not field.message_type:  # Numbers are packed together under one tag.
         return _remembered(whole)
     item = _nested(get_args(hint)[0], field)
-    return lambda items: _join(map(item, items)) if items else b""
+    if get_args(hint)[0] is Cards:  # These are face up, and most stay as they are for many moves.
+        item = _remembered(item)
+    return lambda items: _join(map(item, items))
 
 
 def _card_header(field: Any) -> str:
@@ -69,15 +82,13 @@ def _card_header(field: Any) -> str:
 
 def _card_set(field: Any) -> Encode:
     header = _card_header(field)
-    return lambda cards: (header + header.join(names(cards))).encode("latin-1") if cards else b""
+    return lambda cards: (header + header.join(names(cards))).encode("latin-1")
 
 
 def _words(field: Any) -> Encode:
     header, word = _card_header(field), _remembered(lambda word: _by_library(field, [word]))
 
     def encode(words: tuple[str, ...]) -> bytes:
-        if not words:
-            return b""
         if _all_cards(words):
             return (header + header.join(words)).encode("latin-1")
         return _join(map(word, words))
@@ -87,20 +98,18 @@ def _words(field: Any) -> Encode:
 
 def _nested(hint: Any, field: Any) -> Encode:
     """Encodes one message within another: its tag, its length, and its own bytes."""
-    encode: Encode = bytes
-    if hint == CardSet:
-        encode = _card_set(field.message_type.fields_by_name["cards"])
-    elif is_struct(hint):
-        encode = encoder(hint, field.message_type)
-    header = _remembered(partial(_header, field))
+    if is_struct(hint):
+        return encoder(hint, field.message_type, field)
+    header = _headers(field)
+    if hint != CardSet:
+        return lambda body: header(len(body)) + body
+    each = _card_header(field.message_type.fields_by_name["cards"])
+    return lambda cards: header(len(body := each.join(("", *names(cards))).encode("latin-1"))) + body
 
-    def nested(value: Any) -> bytes:
-        if value is None:
-            return b""
-        body = encode(value)
-        return header(len(body)) + body
 
-    return nested
+def _headers(field: Any) -> Encode:
+    """Gives the tag and the length, from the length."""
+    return _remembered(partial(_header, field))
 
 
 def _header(field: Any, length: int) -> bytes:
