@@ -20,7 +20,8 @@ for line in sys.stdin:
     message = json.loads(line)
     if "id" in message:
         legal = message.get("legal", [""])
-        print(json.dumps({"id": message["id"], "move": legal[message["id"] % len(legal)]}), flush=True)
+        sys.stdout.write(json.dumps({"id": message["id"], "move": legal[message["id"] % len(legal)]}) + "\\n")
+        sys.stdout.flush()
 """
 
 
@@ -64,7 +65,7 @@ class Bench:
         pipes = [(bot.stdin.fileno(), bot.stdout.fileno()) for bot in bots if bot.stdin and bot.stdout]
         for seat, line in islice(cycle(requests), moves):
             os.write(pipes[seat][0], line)
-            os.read(pipes[seat][1], 4096)
+            assert os.read(pipes[seat][1], 4096).endswith(b"\n")
         for bot in bots:
             bot.communicate()
         os.sched_setaffinity(0, cores)

@@ -3,7 +3,6 @@
 import os
 import select
 from collections.abc import Callable
-from math import ceil
 from time import monotonic
 from typing import NoReturn
 
@@ -83,13 +82,13 @@ class BotProcess:
         self._last_stray = b""
         used, received, looked = 0.0, 0, False
         mark = monotonic()
+        wait = _FIRST_LOOK if allowed > _FIRST_LOOK else allowed  # Calls of min() show in this loop's time.
         next_look = mark + _FIRST_LOOK
         self.send(lines)
         while True:
-            wait = max(0.0, min(next_look - mark, allowed - used))
-            ready = self._pipes.poll(ceil(wait * 1000))
+            ready = self._pipes.poll(wait * 1000)
             now = monotonic()
-            spent = min(now - mark, wait + _LATE)
+            spent = now - mark if now - mark < wait + _LATE else wait + _LATE
             used, mark = used + spent, now
             for pipe, _ in ready:
                 if pipe == self._out:
@@ -102,7 +101,7 @@ class BotProcess:
                     if reply := self._find_reply(output, id):
                         if looked or now >= self._next_weighing or self._pauses_owed:
                             self._after_reply(looked or now >= self._next_weighing)
-                        return reply, min(used, allowed)
+                        return reply, used if used < allowed else allowed
                 elif pipe == self._in:
                     self.send(b"")
                 elif not self._log.read_from(pipe):
@@ -115,9 +114,11 @@ class BotProcess:
                 next_look = mark + _NEXT_LOOK
             if used >= allowed and wait == 0:  # After one last look in the pipe.
                 raise Forfeit("timeout", f"no reply in {round(allowed * 1000)} ms: {self._what_arrived()}")
+            wait = max(0.0, min(next_look - mark, allowed - used))
 
     def _find_reply(self, output: bytes, id: int) -> protocol.Reply | None:
-        *lines, self._half_line = (self._half_line + output).split(b"\n")
+        lines = (self._half_line + output).split(b"\n")
+        self._half_line = lines.pop()
         reply = None
         for line in lines:
             if self._trace:
@@ -135,7 +136,7 @@ class BotProcess:
             self._pauses_owed -= 1
             self._tree.pause()
         if weigh:
-            self._weigh()
+            self._weigh_all()
             if self._excess:
                 raise Forfeit("memory", self._excess)
 
@@ -151,8 +152,8 @@ class BotProcess:
             if process is not self and process._tree.is_working():
                 process._catch_out_of_turn()
                 robbed = True
-            if now >= process._next_weighing:
-                process._weigh()
+        if now >= self._next_weighing:
+            self._weigh_all()
         if self._excess:
             raise Forfeit("memory", self._excess)
         return robbed
@@ -164,8 +165,13 @@ class BotProcess:
         self._pauses_owed = 8 << min(self._times_caught, 20)
         self._times_caught += 1
 
-    def _weigh(self) -> None:
-        pids, limit = self._tree.pids(), self._memory_mb << 20
+    def _weigh_all(self) -> None:
+        family = linux.family()  # Finding the processes costs more than weighing them.
+        for process in self._company:
+            process._weigh(process._tree.pids(family))
+
+    def _weigh(self, pids: list[int]) -> None:
+        limit = self._memory_mb << 20
         if len(pids) > MAX_PROCESSES:
             self._excess = f"it had more than {MAX_PROCESSES} processes"
         elif all(sum(linux.memory_in_use(pid, exactly) for pid in pids) > limit for exactly in (False, True)):

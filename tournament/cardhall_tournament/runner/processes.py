@@ -59,8 +59,8 @@ class ProcessTree:
                 raise Failure(f"this machine cannot start another process: {error.strerror}") from None
             raise
 
-    def pids(self) -> list[int]:
-        family, alive = linux.family(), self.root.poll() is None
+    def pids(self, family: dict[int, int] | None = None) -> list[int]:
+        family, alive = family or linux.family(), self.root.poll() is None
         orphans = [pid for pid in children(family) if pid != self.root.pid and self._owns(pid)]
         return _below([self.root.pid] * alive + [pid for pid in orphans if not _reap(pid)], family)
 
