@@ -78,7 +78,8 @@ class BotProcess:
         """The reply with this id, and the seconds charged for it. Raises Forfeit if none comes in time."""
         if self._excess:
             raise Forfeit("memory", self._excess)
-        self._tree.resume()
+        if self._tree.paused:
+            self._tree.resume()
         self._last_stray = b""
         used, received, looked = 0.0, 0, False
         mark = monotonic()

@@ -1,6 +1,7 @@
 """Who answers for a seat: a house bot in this process, or a bot's own process."""
 
 import sys
+from math import inf
 from time import monotonic
 
 from cardhall.engine.errors import quote
@@ -55,6 +56,7 @@ class ProcessPlayer:
         self._process: BotProcess | None = None
         self._id = protocol.HELLO_ID
         self._time_ms = 0
+        self._free_seconds = bot.limits.move_ms / 1000 or inf
         self._unsent = b""
 
     def begin(self, seat: int, bot_seed: int) -> None:
@@ -100,8 +102,9 @@ class ProcessPlayer:
         lines, self._unsent = self._unsent + protocol.act(self._id, self._time_ms, observation), b""
         reply, seconds = self._process.ask(lines, self._id, self._time_ms / 1000)
         self.seconds.append(seconds)
-        if (time_ms := protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)) != self._time_ms:
-            self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
+        if seconds > self._free_seconds:
+            self._time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
+            self.requests.time_ms[self._id + 1] = self._time_ms
         if not isinstance(reply.move, str):
             raise Forfeit("protocol", 'its reply has no move; it should be like {"id":2,"move":"draw"}')
         return reply.move

@@ -72,21 +72,21 @@ class _Referee:
         seated, moves, read = self._seated, self._moves, GAMES[self._block.game].read
         while acting := game.acting_seats:
             # Seats that move at once are all asked from the same position.
-            for seat, observation in [(seat, game.observe(seat)) for seat in acting]:
+            observations = {}
+            for seat in acting:
+                observations[seat] = game.observe(seat)
+            for seat in acting:
                 try:
-                    said = seated[seat].act(observation)
+                    said = seated[seat].act(observations[seat])
                     move = read(said).text
                     game.apply(seat, move)
                 except (Forfeit, IllegalMove, UnreadableMove) as fault:
                     if isinstance(seated[seat], HousePlayer):
                         raise
-                    self._forfeit(
-                        seat,
-                        fault
-                        if isinstance(fault, Forfeit)
-                        else Forfeit("illegal", f"{quote(said)}: {fault}"),
-                    )
-                    move = seated[seat].act(observation)
+                    if not isinstance(fault, Forfeit):
+                        fault = Forfeit("illegal", f"{quote(said)}: {fault}")
+                    self._forfeit(seat, fault)
+                    move = seated[seat].act(observations[seat])
                     game.apply(seat, move)
                 moves.append(f"{seat} {move}")
         for seat, player in enumerate(seated):
