@@ -9,15 +9,14 @@ import pyspiel
 import rlcard
 
 import cardhall
-import cardhall_bots
 from benchmarks.measure import HEADER, compare, rate
-from cardhall.engine.cards import PACK, card_set
-from cardhall.engine.deadwood import deadwood
+from cardhall.engine.cards import PACK
 from cardhall.engine.games import GAMES
+from cardhall_bots import card_bits, deadwood
 
 DECISIONS = 60_000
 PEER_ROUNDS = 100
-HANDS = 50_000
+HANDS = 20_000
 # One stream for all repeats, so that no repeat meets a deal or a hand that a cache has seen.
 rng = Random(0)
 
@@ -79,13 +78,14 @@ def compare_play() -> None:
 
 
 def compare_deadwood() -> None:
+    """Each is given the hand in its own numbers."""
     min_deadwood = pyspiel.gin_rummy.GinRummyUtils(13, 4, 10).min_deadwood
     theirs = partial(deadwood_rate, min_deadwood, lambda: rng.sample(range(52), 10))
-    from_sets = partial(deadwood_rate, deadwood, lambda: card_set(rng.sample(PACK, 10)))
-    from_names = partial(deadwood_rate, cardhall_bots.deadwood, lambda: rng.sample(PACK, 10))
-    against = "OpenSpiel's `min_deadwood`"
-    compare("exact deadwood of ten cards not seen before, hands a second", against, from_names, theirs, 1.3)
-    compare("the same, as the engine calls it: from bits, not names", against, from_sets, theirs, 1.3)
+    own = partial(deadwood_rate, deadwood, lambda: card_bits(rng.sample(PACK, 10)))
+    work = "exact deadwood of ten new cards, hands a second"
+    compare(work, "OpenSpiel's `min_deadwood`", own, theirs, 1.3, repeats=15)
+    named = partial(deadwood_rate, deadwood, lambda: rng.sample(PACK, 10))
+    compare("the same, but from the cards' names", "the same, from numbers", named, theirs, None, repeats=15)
 
 
 def compare_games() -> None:

@@ -19,23 +19,23 @@ def compare(
     against: str,
     ours: Callable[[], float],
     theirs: Callable[[], float],
-    goal: float,
+    goal: float | None,
     *,
     repeats: int = 5,
     at_most: bool = False,
-) -> bool:
-    """Measure both in turn, print one row of the table under `HEADER`, and say whether the goal is reached.
+) -> None:
+    """Measure both in turn, and print one row of the table under `HEADER`.
 
     Each callable does its work once and gives its figure. With `at_most` a smaller ratio is better.
     """
     pairs = [(ours(), theirs()) for _ in range(repeats)]
     ratio = median(our / their for our, their in pairs)
-    reached = ratio <= goal if at_most else ratio >= goal
     figures = [_figure(median(side)) for side in zip(*pairs, strict=True)]
-    wanted = f"{'at most ' if at_most else ''}{goal:g}x"
-    cells = [work, against, *figures, f"{ratio:.2f}x", wanted, "yes" if reached else "**no**"]
-    print(f"| {' | '.join(cells)} |", flush=True)
-    return reached
+    verdict = ["", ""]
+    if goal:
+        reached = ratio <= goal if at_most else ratio >= goal
+        verdict = [f"{'at most ' if at_most else ''}{goal:g}x", "yes" if reached else "**no**"]
+    print(f"| {' | '.join([work, against, *figures, f'{ratio:.2f}x', *verdict])} |", flush=True)
 
 
 def _figure(value: float) -> str:

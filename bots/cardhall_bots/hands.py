@@ -1,8 +1,8 @@
-"""Melds and deadwood, from the names of cards."""
+"""Melds and deadwood, from the names of cards or from their bits."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from cardhall.engine.cards import BIT, Card, CardSet, card_set
+from cardhall.engine.cards import ALL_CARDS, BIT, Card, CardSet, card_set, names
 from cardhall.engine.deadwood import best_meldings
 from cardhall.engine.deadwood import deadwood as least_deadwood
 from cardhall.engine.errors import InvalidState, quote
@@ -10,33 +10,36 @@ from cardhall.engine.melds import in_order, melds_in
 
 # The exact search is made for hands, and takes minutes over a few more cards than this.
 MAX_CARDS = 20
-_bit_of = BIT.__getitem__
 
 
-def deadwood(cards: Collection[Card]) -> int:
+def card_bits(cards: Iterable[Card]) -> int:
+    """The cards as one number, with a bit for each in pack order. The other helpers take that too."""
+    return _read(cards, len(BIT))
+
+
+def deadwood(cards: Iterable[Card] | int) -> int:
     """The least value that the cards can leave outside melds. Aces are low and count 1."""
-    # A search calls this millions of times, so a sound list of cards takes the shortest way.
-    try:
-        count = len(cards)
-        hand = sum(map(_bit_of, cards))
-        if hand.bit_count() == count <= MAX_CARDS:
-            return least_deadwood(hand)
-    except (KeyError, TypeError):
-        pass
+    # A search calls this millions of times, so sound bits take the shortest way.
+    if type(cards) is int and 0 <= cards <= ALL_CARDS and cards.bit_count() <= MAX_CARDS:
+        return least_deadwood(cards)
     return least_deadwood(_read(cards, MAX_CARDS))
 
 
-def best_melds(cards: Iterable[Card]) -> list[tuple[Card, ...]]:
+def best_melds(cards: Iterable[Card] | int) -> list[tuple[Card, ...]]:
     """Melds that share no card, and leave the least deadwood."""
     return list(map(in_order, next(best_meldings(_read(cards, MAX_CARDS)))))
 
 
-def melds(cards: Iterable[Card], *, ace_high: bool = False) -> list[tuple[Card, ...]]:
+def melds(cards: Iterable[Card] | int, *, ace_high: bool = False) -> list[tuple[Card, ...]]:
     """Every set and run among the cards, overlapping ones too. `ace_high` also allows Q K A."""
     return list(map(in_order, melds_in(_read(cards, len(BIT)), ace_high)))
 
 
-def _read(cards: Iterable[Card], most: int) -> CardSet:
+def _read(cards: Iterable[Card] | int, most: int) -> CardSet:
+    if isinstance(cards, int):
+        if not 0 <= cards <= ALL_CARDS:
+            raise ValueError(f"cards have the bits 0 to 51, and {quote(cards)} has others")
+        cards = names(cards)
     if isinstance(cards, str):
         raise ValueError(f"give a list of cards, like ['7H', 'TD'], not the text {quote(cards)}")
     listed = tuple(cards)

@@ -10,7 +10,7 @@ import cardhall as engine
 import cardhall_bots
 from cardhall.engine.cards import PACK
 from cardhall.engine.games import GAMES
-from cardhall_bots import best_melds, deadwood, house_bot, melds, run
+from cardhall_bots import best_melds, card_bits, deadwood, house_bot, melds, run
 from cardhall_bots.messages import observation_of
 from cardhall_tournament.runner.checkup_trials import with_novelties
 from tests.bots.playing import feed, lines_of, replies
@@ -126,6 +126,17 @@ def test_melds_and_deadwood():
     assert sorted(melds(hand)) == [("7C", "7D", "7H"), ("7H", "8H", "9H")]
     assert ("QS", "KS", "AS") in melds(hand, ace_high=True)
     assert (deadwood([]), best_melds([]), melds([])) == (0, [], [])
+
+
+def test_the_helpers_take_bits_too():
+    hand = ["AC", "2C", "3C", "KC", "AD", "KS"]
+    bits = card_bits(hand)
+    assert bits == 0b111 | 1 << 12 | 1 << 13 | 1 << 51
+    assert (deadwood(bits), deadwood(bits ^ card_bits(["KS"])), deadwood(0)) == (21, 11, 0)
+    assert best_melds(bits) == melds(bits) == [("AC", "2C", "3C")]
+    for wrong, cause in (-1, "bits 0 to 51"), (1 << 52, "bits 0 to 51"), ((1 << 21) - 1, "at most 20"):
+        with pytest.raises(ValueError, match=cause):
+            deadwood(wrong)
 
 
 def test_the_best_melds_leave_the_deadwood():

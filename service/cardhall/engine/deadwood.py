@@ -22,18 +22,27 @@ def deadwood(hand: CardSet) -> int:
     clubs, diamonds = low & ONE_SUIT, low >> 13
     hearts, spades = high & ONE_SUIT, high >> 13
     least = _AFTER_RUNS[clubs] + _AFTER_RUNS[diamonds] + _AFTER_RUNS[hearts] + _AFTER_RUNS[spades]
-    # With no sets, runs are all there is. So try each set, and see what the rest then leaves.
     ranks = clubs & diamonds & (hearts | spades) | hearts & spades & (clubs | diamonds)
-    while ranks:
-        rank = ranks & -ranks
-        ranks ^= rank
-        held = hand & ACES * rank
-        rest = hand ^ held
-        if (left := deadwood(rest)) < least:
+    if not ranks:  # With no sets, runs are all there is.
+        return least
+    chosen = ranks
+    while chosen:  # Try each choice among the sets, and see what the runs then leave.
+        kept = ONE_SUIT ^ chosen
+        left = (
+            _AFTER_RUNS[clubs & kept]
+            + _AFTER_RUNS[diamonds & kept]
+            + _AFTER_RUNS[hearts & kept]
+            + _AFTER_RUNS[spades & kept]
+        )
+        if left < least:
             least = left
-        if held.bit_count() == 4:
-            for shift in 0, 13, 26, 39:
-                least = min(least, deadwood(rest | rank << shift))
+        chosen = chosen - 1 & ranks
+    fours = clubs & diamonds & hearts & spades
+    while fours:  # A set of four can spare any one card for a run.
+        rank = fours & -fours
+        fours ^= rank
+        for shift in 0, 13, 26, 39:
+            least = min(least, deadwood(hand ^ ACES * rank | rank << shift))
     return least
 
 
