@@ -90,7 +90,7 @@ def main() -> None:
             "the runner's moves a second with instant bots, storing included",
             "a bare loop that sends the same lines to the same bots",
             lambda: rate(lambda: bench.league(1, cores=one_core)),
-            lambda: rate(lambda: bench.bare_loop(requests, 100_000)),
+            lambda: rate(lambda: bench.bare_loop(requests, 300_000)),
             0.5,
             repeats=3,
         )

@@ -71,6 +71,7 @@ def compare_steps(requests: list[ApplyMovesRequest]) -> None:
         partial(rate, partial(our_steps, ours)),
         partial(rate, partial(open_spiel_steps, game, theirs)),
         30,
+        repeats=11,
     )
 
 
@@ -90,22 +91,26 @@ def call_rate(call: Callable[[Any], object], requests: list[Any], moves_each: in
 
 
 def compare_calls(requests: list[ApplyMovesRequest], ours: EngineServiceStub) -> None:
-    replies = {each.SerializeToString(): ours.ApplyMoves(each).SerializeToString() for each in requests}
     bare = [ApplyMovesRequest(state=each.state, moves=each.moves, state_only=True) for each in requests]
+    replies = {
+        each.SerializeToString(): ours.ApplyMoves(each).SerializeToString() for each in requests + bare
+    }
     batches = [BatchApplyMovesRequest(requests=bare[at : at + BATCH]) for at in range(0, len(bare), BATCH)]
     assert all(result.HasField("position") for result in ours.BatchApplyMoves(batches[0]).results)
     spawn = multiprocessing.get_context("spawn")
     line, theirs = spawn.Pipe()
     spawn.Process(target=serve_echo, args=(replies, theirs), daemon=True).start()
     with line, open_channel(line.recv()) as channel:
-        echo = partial(call_rate, EngineServiceStub(channel).ApplyMoves, requests)
+        echo_call = EngineServiceStub(channel).ApplyMoves
+        echo = partial(call_rate, echo_call, requests)
         echo()
-        work = "`ApplyMoves` calls a second, with observations"
-        singly = partial(call_rate, ours.ApplyMoves, requests)
-        compare(work, "a grpcio echo of messages as large", singly, echo, 0.7, repeats=11)
+        for kind, sent, goal in ("with observations", requests, 0.7), ("`state_only`", bare, None):
+            calls = [partial(call_rate, call, sent) for call in (ours.ApplyMoves, echo_call)]
+            work = f"`ApplyMoves` calls a second, {kind}"
+            compare(work, "a grpcio echo of messages as large", *calls, goal, repeats=11)
         work = f"moves a second in batches of {BATCH}, `state_only`"
         batched = partial(call_rate, ours.BatchApplyMoves, batches * 4, BATCH)
-        compare(work, "that echo's calls", batched, echo, 5, repeats=7)
+        compare(work, "the first echo's calls", batched, echo, 5, repeats=7)
 
 
 def main() -> None:
