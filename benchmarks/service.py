@@ -23,8 +23,8 @@ from cardhall.v1.state_pb2 import GameState
 from tests.service.server import Server
 
 BATCH = 256
-CALLS = 4 * BATCH
-PEER_STEPS = 100
+CALLS = 16 * BATCH  # More than the server's memos hold, so that a repeat finds nothing ready.
+PEER_STEPS = 150
 rng = Random(0)
 
 
@@ -107,9 +107,9 @@ def compare_calls(requests: list[ApplyMovesRequest], ours: EngineServiceStub) ->
         for kind, sent, goal in ("with observations", requests, 0.7), ("`state_only`", bare, None):
             calls = [partial(call_rate, call, sent) for call in (ours.ApplyMoves, echo_call)]
             work = f"`ApplyMoves` calls a second, {kind}"
-            compare(work, "a grpcio echo of messages as large", *calls, goal, repeats=11)
+            compare(work, "a grpcio echo of messages as large", *calls, goal, repeats=7)
         work = f"moves a second in batches of {BATCH}, `state_only`"
-        batched = partial(call_rate, ours.BatchApplyMoves, batches * 4, BATCH)
+        batched = partial(call_rate, ours.BatchApplyMoves, batches, BATCH)
         compare(work, "the first echo's calls", batched, echo, 5, repeats=7)
 
 

@@ -6,11 +6,10 @@ new game needs nothing here. Reading checks only what it must to build the value
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, get_args, overload
+from typing import Any, NoReturn, TypeVar, get_args, overload
 
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
-from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.unknown_fields import UnknownFieldSet
 from msgspec import Struct
 from msgspec.structs import fields
@@ -72,51 +71,61 @@ def missing_seat() -> InvalidSeat:
 
 @cache
 def _reader(kind: type[Struct], descriptor: Descriptor) -> Convert:
-    hints, empty = field_types(kind), GetMessageClass(descriptor)()
-    tables = TABLES if kind is State else {}
-    required = {field.name for field in fields(kind) if field.required}
-    plan: dict[FieldDescriptor, tuple[str, Convert | None]] = {}
-    # What stands for each field that a message leaves out.
-    blanks: dict[str, Any] = {"table": None} if tables else {}
-    for field in descriptor.fields:
-        if field.name in tables:
-            plan[field] = "table", _field_reader(tables[field.name], field)
+    """Written out field by field, as the encoder is."""
+    hints, arguments = field_types(kind), []
+    scope: dict[str, Any] = {"kind": kind, "refuse_seat": _refuse_seat}
+    for each in fields(kind):
+        name = each.name
+        if kind is State and name == "table":
+            scope["read_table"] = _table_reader(descriptor)
+            arguments.append("table=read_table(message)")
             continue
-        convert = _field_reader(hints[field.name], field)
-        plan[field] = field.name, convert
-        if field.name in required and (convert or not field.has_presence):
-            blank = getattr(empty, field.name)
-            blanks[field.name] = convert(blank) if convert else blank
-    needs_seat = "seat" in required - blanks.keys()
+        field = descriptor.fields_by_name[name]
+        argument = f"message.{name}"
+        if field.is_repeated:
+            # A slice is the quick way through a list. One message more than any state may hold is enough
+            # for the check to refuse it, so we read no further.
+            bounded = field.message_type and name not in ("moves", "events")
+            argument += f"[:{MAX_DEALS + 1}]" if bounded else "[:]"
+        if convert := _field_reader(hints[name], field):
+            scope[f"read_{name}"] = convert
+            argument = f"read_{name}({argument})"
+        if field.has_presence and (name == "seat" or not each.required):
+            argument += f" if message.HasField('{name}') else {'refuse_seat()' if each.required else None}"
+        arguments.append(f"{name}={argument}")
+    read: Convert = eval(f"lambda message: kind({', '.join(arguments)})", scope)
+    return read
 
-    def read(message: Message) -> Struct:
-        values = blanks.copy()
-        for field, value in message.ListFields():
-            name, convert = plan[field]
-            values[name] = convert(value) if convert else value
-        if needs_seat and "seat" not in values:
-            raise missing_seat()
-        return kind(**values)
+
+def _refuse_seat() -> NoReturn:
+    raise missing_seat()
+
+
+def _table_reader(state: Any) -> Convert:
+    readers = {name: _reader(kind, state.fields_by_name[name].message_type) for name, kind in TABLES.items()}
+
+    def read(message: Message) -> Any:
+        name = message.WhichOneof("table")
+        return name and readers[name](getattr(message, name))
 
     return read
 
 
 def _field_reader(hint: Any, field: Any) -> Convert | None:
-    """None where the engine takes protobuf's value as it is. A slice is the quick way through a list."""
+    """None where the engine takes protobuf's value as it is."""
     if hint == CardSet:
-        return lambda cards: card_set(cards[:])
+        return card_set
     if field.name == "options":
         return _remembered(read_options)
     if field.is_repeated:
         item = get_args(hint)[0]
-        # One item more than any state may hold is enough for the check to refuse it, so we read no further.
-        end = None if field.name in ("moves", "events") else MAX_DEALS + 1
         if item == CardSet:
-            return lambda sets: tuple([card_set(each.cards[:]) for each in sets[:end]])
-        if not is_struct(item):
-            return lambda items: tuple(items[:])
-        read_item = _reader(item, field.message_type)
-        return lambda items: tuple(map(read_item, items[:end]))
+            read_item = _remembered(lambda each: card_set(each.cards[:]))
+        elif is_struct(item):
+            read_item = _reader(item, field.message_type)
+        else:
+            return tuple
+        return lambda items: tuple(map(read_item, items))
     if not is_struct(hint):
         return None
     read = _reader(hint, field.message_type)
@@ -124,7 +133,7 @@ def _field_reader(hint: Any, field: Any) -> Convert | None:
 
 
 def _remembered(read: Convert) -> Convert:
-    """For a game's options, which never change, and its last round, which seldom does. Neither is secret."""
+    """For what a game brings again move after move: its options, its last round, most lists of cards."""
     memo: dict[bytes, Any] = {}
 
     def recall(message: Message) -> Any:

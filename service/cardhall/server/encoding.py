@@ -14,6 +14,7 @@ from msgspec import to_builtins
 
 from cardhall.engine.cards import PACK, CardSet, names
 from cardhall.engine.dealing import Cards
+from cardhall.engine.options import Options
 from cardhall.engine.state import State
 from cardhall.server.hints import MEMO_BYTES, MEMO_ENTRIES, TABLES, field_types, is_struct
 
@@ -60,7 +61,7 @@ def _field(hint: Any, field: Any) -> Encode:
         header = _headers(field)
         return lambda seed: header(len(text := seed.encode())) + text
     if field.name == "options":
-        return _remembered(whole)
+        return _remembered(whole) if hint == Options else whole  # A record's are a plain dict.
     if field.name == "last_round":
         return _remembered(lambda result: whole(to_builtins(result)))
     if not field.is_repeated:
@@ -70,7 +71,7 @@ def _field(hint: Any, field: Any) -> Encode:
     if not field.message_type:  # Numbers are packed together under one tag.
         return _remembered(whole)
     item = _nested(get_args(hint)[0], field)
-    if get_args(hint)[0] is Cards:  # These are face up, and most stay as they are for many moves.
+    if get_args(hint)[0] in (Cards, CardSet):  # A move changes only one or two of a table's lists of cards.
         item = _remembered(item)
     return lambda items: _join(map(item, items))
 
