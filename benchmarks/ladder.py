@@ -56,7 +56,8 @@ def saving(scores: list[list[float]]) -> str:
 
 
 def main() -> None:
-    print("| Game | Bot | Against | Games | Score | Its rating | The other's | ms a move | Duplicate saves |")
+    columns = "Games | Score | Its 95% interval | The other's | ms a move | Duplicate saves"
+    print(f"| Game | Bot | Against | {columns} |")
     print("|---|---|---|--:|--:|--:|--:|--:|--:|")
     for game in GAMES:
         for better, worse in ("simple", "random"), ("expert", "simple"):

@@ -44,6 +44,7 @@ def read(home, text):
         CLEAN.replace('"7"', "7"),
         CLEAN.replace('"my bots/one"', r"'my bots\one'"),
         "format_version = 1\n" + CLEAN,
+        CLEAN.replace("é", "e\u0301"),
     ],
 )
 def test_a_league_file_as_people_save_it_reads_as_the_clean_one(tmp_path, text):
@@ -76,6 +77,7 @@ def test_a_league_file_as_people_save_it_reads_as_the_clean_one(tmp_path, text):
         ('seed = "7"', 'entries = "nowhere"', "entries: there is no"),
         ('seed = "7"', "format_version = 2", "format_version 2"),
         ('"7"', '""', "a seed is text of 1"),
+        ("game =", "```toml\ngame =", "take out the lines of ```"),
         ('"7"', "1.10", "seed must be text"),
         ('"7"', "\u201c7\u201d", "line 3, column 8); use straight quotes"),
         ('"7"', "seven", "text needs quotes"),

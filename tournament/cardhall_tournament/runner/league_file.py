@@ -1,6 +1,7 @@
 """Reading a league file."""
 
 import datetime
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,7 @@ def read_league(path: Path, warn: Callable[[str], None]) -> League:
             game=game.id,
             players=table_size(game, table.get("players")),
             options=dict(options),
-            bots=tuple(bots),
+            bots=tuple(replace(bot, name=_name(bot.name)) for bot in bots),
             deals=table.get("deals", DEFAULT_DEALS),
             format=_format(_text("format", table.get("format", "round-robin"))),
             seed=checked_seed(_text("seed", table["seed"])) if "seed" in table else None,
@@ -59,7 +60,7 @@ def read_league(path: Path, warn: Callable[[str], None]) -> League:
             ),
             tables=table.get("tables"),
             rounds=table.get("rounds"),
-            challenger=_text("challenger", table["challenger"]) if "challenger" in table else None,
+            challenger=_name(_text("challenger", table["challenger"])) if "challenger" in table else None,
             file=str(path.resolve()),
         )
         check_league(league)
@@ -72,6 +73,11 @@ def _text(what: str, value: object) -> str:
     if "\0" in str(value):
         raise Refusal(f"{what} holds a NUL character")
     return str(value)
+
+
+def _name(text: str) -> str:
+    """Names go into the seeds, and macOS may write é as an e and an accent."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _format(text: str) -> str:

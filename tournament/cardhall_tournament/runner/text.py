@@ -60,6 +60,8 @@ def _toml_hint(text: str, error: str) -> str:
         return "; use straight quotes, not curly ones"
     if re.search("[\u00a0\u200b\ufeff]", line):
         return "; the line has an invisible character, such as a no-break space"
+    if line.startswith("```"):
+        return "; take out the lines of ```, which are Markdown's"
     if "\\" in line:
         return "; write paths with /, or put the text in single quotes"
     if "Invalid value" in error:
