@@ -5,6 +5,7 @@ They are processor times, less what each process uses while it waits, so a busy 
 """
 
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,34 +15,36 @@ import psutil
 
 from cardhall_tournament.cli.flags import TableFlags
 from cardhall_tournament.cli.words import league_of
+from cardhall_tournament.runner.blocks import Block
 from cardhall_tournament.runner.cluster import ClusterPool
 from cardhall_tournament.runner.folder import STORE_FILE, writing
 from cardhall_tournament.runner.sitting import Settings, Sitting
 from tests.cluster.cluster import Cluster
 
 IDLE_SECONDS = 10
+Parts = dict[str, list[psutil.Process]]
 
 
 class Nobody:
-    def say(self, text):
+    def say(self, text: str) -> None:
         pass
 
-    def progress(self, played, planned, verdict):
+    def progress(self, played: int, planned: int, verdict: object) -> None:
         pass
 
 
 class CountingPool(ClusterPool):
     blocks = 0
 
-    def submit(self, block):
+    def submit(self, block: Block) -> None:
         self.blocks += 1
         super().submit(block)
 
 
-def measure(parts, work):
+def measure(parts: Parts, work: Callable[[], object]) -> tuple[np.ndarray, float]:
     """The processor time of each part during `work`, and the time that it took."""
 
-    def used():
+    def used() -> np.ndarray:
         return np.array([sum(sum(each.cpu_times()[:2]) for each in part) for part in parts.values()])
 
     before, began = used(), time.monotonic()
@@ -49,7 +52,9 @@ def measure(parts, work):
     return used() - before, time.monotonic() - began
 
 
-def play(cluster, parts, folder, bots, deals):
+def play(
+    cluster: Cluster, parts: Parts, folder: Path, bots: int, deals: int
+) -> tuple[tuple[int, int], np.ndarray]:
     """Its blocks and games, and each part's processor time for them."""
     league = league_of("gin-rummy", ["house:simple"] * bots, deals, TableFlags(seed="benchmark"))
     with writing(folder) as store, closing(CountingPool(cluster.address, None, None, Nobody().say)) as pool:
@@ -58,7 +63,7 @@ def play(cluster, parts, folder, bots, deals):
     return (pool.blocks, bots * (bots - 1) * deals), busy - idle * took / waited
 
 
-def main():
+def main() -> None:
     with TemporaryDirectory() as scratch, Cluster(Path(scratch)) as cluster:
         parts = {
             "the runner": [psutil.Process()],

@@ -9,19 +9,25 @@ It takes about a quarter of an hour of one core.
 import argparse
 import time
 from collections import deque
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import msgspec
 import numpy as np
-from gin_rummy_models import Network, Tells, worth_of_points
+from gin_rummy_models import Array, Example, Network, Tells, worth_of_points
 
 import cardhall
-from cardhall.engine.cards import BIT
+from cardhall import State
+from cardhall.engine.cards import BIT, CardSet
 from cardhall_bots.house.gin_rummy import expert, simple
+from cardhall_bots.house.gin_rummy.expert import Candidate
 from cardhall_bots.house.gin_rummy.hands import loose_cards, outs
 from cardhall_bots.house.gin_rummy.prospects import FARTHEST, Prospects, points_needed
+from cardhall_bots.house.gin_rummy.reading import Reading
 
+Judged = tuple[Array, list[float]]  # The features of some candidates, and their worths.
 GAMES = 100  # In a generation, all played at once so that the networks judge in batches.
 REMEMBERED = 100  # Generations, at most.
 SELF_PLAY = 0.15  # Of the games. Both seats learn from these.
@@ -34,13 +40,16 @@ HOLDING_ON = 0.3  # How often a knock is passed up, to learn what playing on wou
 class Generation:
     """The experience of some games. A step is one judged move; a round's steps stand together."""
 
-    def __init__(self, number, tells):
+    def __init__(self, number: int, tells: dict[str, list[float]]) -> None:
         self.rng = Random(number)
         self.tells = tells
-        self.steps, self.knocks, self.readings, self.results = [], [], [], []
+        self.steps: list[tuple[Any, ...]] = []
+        self.knocks: list[tuple[Array, tuple[int, ...]]] = []
+        self.readings: list[Example] = []
+        self.results: list[int] = []
         self.games = [self.game(f"train-{number}-{index}") for index in range(GAMES)]
 
-    def play(self, judge):
+    def play(self, judge: Callable[[Array, Array], Array]) -> None:
         # A game may end before the learner has had anything to judge.
         asked = [(game, candidates) for game in self.games if (candidates := next(game))]
         while asked:
@@ -55,7 +64,7 @@ class Generation:
                 start = end
             asked = waiting
 
-    def game(self, seed):
+    def game(self, seed: str) -> Generator[list[Candidate] | None, Judged, None]:
         """Yields candidates, is sent their features and worths, and yields None at the end."""
         rng, options = self.rng, {}
         if rng.random() < ODD_OPTIONS:
@@ -67,9 +76,11 @@ class Generation:
             state = yield from self.round(state, learners)
         yield None
 
-    def round(self, state, learners):
+    def round(self, state: State, learners: tuple[int, ...]) -> Generator[list[Candidate], Judged, State]:
         first, rng = state, self.rng
-        steps, readings, thrown = ([], []), [], ([], [])
+        steps: list[list[tuple[Any, ...]]] = [[], []]
+        thrown: list[list[CardSet]] = [[], []]
+        readings = []
         needs = [points_needed(cardhall.view(state, seat), seat) for seat in (0, 1)]
         while state.round == first.round and not state.outcome:
             seat = state.acting_seats[0]
@@ -78,7 +89,7 @@ class Generation:
                 move = seen.legal[0]
             elif seat not in learners:
                 move = simple.choose(seen, rng.getrandbits(64))
-            elif not (move := expert.plain_move(seen)):
+            elif not (move := expert.plain_move(seen) or ""):
                 prospects = Prospects(seen.view, self.tells)
                 candidates = expert.candidates(seen, prospects)
                 features, worths = yield candidates
@@ -105,7 +116,7 @@ class Generation:
             self.readings += _truths(reading, hand, thrown[other][turn : turn + 2])
         return state
 
-    def pick(self, candidates, worths, may_hold_on):
+    def pick(self, candidates: list[Candidate], worths: list[float], may_hold_on: bool) -> tuple[int, int]:
         """The best candidate, and the one to play."""
         holding_on = may_hold_on and self.rng.random() < HOLDING_ON
         every = range(len(candidates))
@@ -114,12 +125,13 @@ class Generation:
         return max(every, key=worths.__getitem__), chosen
 
 
-def _points(state, seat):
+def _points(state: State, seat: int) -> int:
+    assert state.last_round
     seats = state.last_round.seats
     return max(-FARTHEST, min(seats[seat].points - seats[1 - seat].points, FARTHEST))
 
 
-def _truths(reading, hand, thrown):
+def _truths(reading: Reading, hand: CardSet, thrown: list[CardSet]) -> Iterator[Example]:
     """Each card's clues, with the true answers to what `Reading.guesses` guesses."""
     wanted, loose = outs(hand), loose_cards(hand)
     for card, clues in reading.clues().items():
@@ -130,20 +142,23 @@ def _truths(reading, hand, thrown):
 
 
 class Learner:
-    def __init__(self):
+    def __init__(self) -> None:
         self.rng = np.random.default_rng(0)
         self.tells = Tells()
-        self.play = self.knock = None
-        self.steps, self.knocks, self.results = (deque(maxlen=REMEMBERED) for _ in range(3))
+        self.play: Network  # Both are made once there is a generation to scale the features by.
+        self.knock: Network
+        self.steps: deque[list[Array]] = deque(maxlen=REMEMBERED)
+        self.knocks: deque[list[Array]] = deque(maxlen=REMEMBERED)
+        self.results: deque[list[int]] = deque(maxlen=REMEMBERED)
 
-    def judge(self, features, knocks):
-        if self.play is None:  # At first: the least deadwood, and knock at once.
+    def judge(self, features: Array, knocks: Array) -> Array:
+        if not self.steps:  # At first: the least deadwood, and knock at once.
             return knocks - features[:, 0] / 50
         worths = self.play.judge(features)
         worths[knocks] = self.knock.judge(features[knocks])
         return worths
 
-    def targets(self, steps, worth):
+    def targets(self, steps: list[Array], worth: Array) -> tuple[Array, Array]:
         """The features of the moves that played on, and their lambda returns."""
         features, best_knocks, chosen_knocks, strayed, to_go, endings = steps
         best = self.judge(features[:, 0], best_knocks)
@@ -155,26 +170,27 @@ class Learner:
             returns[later - 1] = best[later] + trust[later] * (returns[later] - best[later])
         return features[~chosen_knocks, 1], returns[~chosen_knocks]
 
-    def learn(self, generation, remembered, rate):
+    def learn(self, generation: Generation, remembered: int, rate: float) -> None:
         self.tells.learn(generation.readings)
         self.steps.append([np.array(column) for column in zip(*generation.steps)])
         self.knocks.append([np.array(column) for column in zip(*generation.knocks)])
         self.results.append(generation.results)
-        if self.play is None:
+        if len(self.steps) == 1:
             self.play = Network(self.steps[0][0][:, 1], (48, 24), self.rng)
             self.knock = Network(self.steps[0][0][:, 1], (24, 12), self.rng)
         worth = worth_of_points(np.concatenate(self.results))
         features, endings = map(np.concatenate, zip(*list(self.knocks)[-remembered:]))
         self.knock.learn(features, worth[tuple(endings.T)], 400, rate)
         batches = [self.targets(steps, worth) for steps in list(self.steps)[-remembered:]]
-        self.play.learn(*map(np.concatenate, zip(*batches)), 1000, rate)
+        features, targets = map(np.concatenate, zip(*batches))
+        self.play.learn(features, targets, 1000, rate)
 
-    def save(self, path):
+    def save(self, path: Path) -> None:
         weights = expert.Weights(self.tells.table(), self.play.layers(), self.knock.layers())
         path.write_bytes(msgspec.json.encode(weights) + b"\n")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--generations", type=int, default=53)
     parser.add_argument("--out", type=Path, default=expert.WEIGHTS_FILE)

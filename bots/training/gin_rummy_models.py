@@ -1,19 +1,25 @@
 """The three things that gin_rummy.py fits: networks, tells, and the worth of points at each score."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cardhall_bots.house.gin_rummy import expert
 from cardhall_bots.house.gin_rummy.prospects import FARTHEST
+
+Array = NDArray[Any]
+Example = tuple[tuple[str, str, str], tuple[bool, bool]]  # A card's clues, and the truth of both guesses.
 
 
 class Network:
     """Layers of tanh, trained by Adam. It judges by a running mean of its weights, which is steadier."""
 
-    def __init__(self, features, hidden, rng):
+    def __init__(self, features: Array, hidden: tuple[int, ...], rng: np.random.Generator) -> None:
         self.rng = rng
         self.mean, self.spread = features.mean(0), features.std(0) + 1e-3
-        self.weights = []
+        self.weights: list[Array] = []
         for inputs, outputs in pairwise((features.shape[1], *hidden, 1)):
             self.weights += [rng.normal(0, 0.4 / inputs**0.5, (inputs, outputs)), np.zeros(outputs)]
         self.weights = [part.astype(np.float32) for part in self.weights]
@@ -22,22 +28,22 @@ class Network:
         self.power = [np.zeros_like(part) for part in self.weights]
         self.steps = 0
 
-    def _signals(self, features, weights):
+    def _signals(self, features: Array, weights: list[Array]) -> tuple[list[Array], Array]:
         signals = [(features - self.mean) / self.spread]
         for matrix, bias in zip(weights[:-2:2], weights[1:-2:2]):
             signals.append(np.tanh(signals[-1] @ matrix + bias))
         return signals, (signals[-1] @ weights[-2] + weights[-1])[:, 0]
 
-    def judge(self, features):
+    def judge(self, features: Array) -> Array:
         chunks = np.array_split(features, 1 + len(features) // 2048)
         return np.concatenate([self._signals(chunk, self.steady)[1] for chunk in chunks])
 
-    def learn(self, features, targets, steps, rate):
+    def learn(self, features: Array, targets: Array, steps: int, rate: float) -> None:
         for _ in range(steps):
             rows = self.rng.integers(len(features), size=512)
             signals, guess = self._signals(features[rows], self.weights)
             error = (guess - targets[rows])[:, None] / len(rows)
-            slopes = []
+            slopes: list[Array] = []
             for signal, matrix in zip(signals[::-1], self.weights[-2::-2]):
                 slopes = [signal.T @ error, error.sum(0), *slopes]
                 if signal is not signals[0]:
@@ -51,7 +57,7 @@ class Network:
                 part -= rate * (momentum / (np.sqrt(power) + 1e-8) + 0.03 * part)
                 steady += max(0.002, 5 / (self.steps + 4)) * (part - steady)
 
-    def layers(self):
+    def layers(self) -> expert.Network:
         """As the bot reads it, with the scaling of the features folded into the first layer."""
         first = self.steady[0] / self.spread[:, None]
         parts = [first, self.steady[1] - self.mean @ first, *self.steady[2:]]
@@ -65,12 +71,12 @@ class Network:
 class Tells:
     """Logistic regression on the clues, by Newton steps that shrink as the evidence grows."""
 
-    def __init__(self):
-        self.numbers = {}
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
         self.weights = np.zeros((10_000, 2))
         self.evidence = np.full((10_000, 2), 3.0)
 
-    def learn(self, examples):
+    def learn(self, examples: list[Example]) -> None:
         clues = np.array(
             [[self.numbers.setdefault(c, len(self.numbers)) for c in row] for row, _ in examples]
         )
@@ -82,11 +88,11 @@ class Tells:
                 np.add.at(self.evidence, column, guess * (1 - guess) / 2)
                 np.add.at(self.weights, column, (truths[rows] - guess) / self.evidence[column])
 
-    def table(self):
+    def table(self) -> dict[str, list[float]]:
         return {clue: self.weights[number].round(2).tolist() for clue, number in sorted(self.numbers.items())}
 
 
-def worth_of_points(results):
+def worth_of_points(results: Array) -> Array:
     """`worth[mine, theirs, points]`, by the points that each still needs and those won (or, below 0, lost).
 
     It is the chance to win the game if later rounds go like `results`, scaled so that at every score

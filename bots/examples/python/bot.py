@@ -5,38 +5,40 @@ import random
 import sys
 from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
+Json = dict[str, Any]
 ACE_LOW = "A23456789TJQK"
 ACE_HIGH = "23456789TJQKA"
 
 
-def value(card):
+def value(card: str) -> int:
     return min(ACE_LOW.index(card[0]) + 1, 10)
 
 
-def strength(card):
+def strength(card: str) -> int:
     return ACE_HIGH.index(card[0])
 
 
 @lru_cache(maxsize=4096)
-def deadwood(hand):
+def deadwood(hand: frozenset[str]) -> int:
     """The least that a frozenset of cards leaves unmelded. Its lowest card is loose, or starts a meld."""
     if not hand:
         return 0
     low = min(hand, key=lambda card: ACE_LOW.index(card[0]))
     rest = hand - {low}
     twins = [card for card in rest if card[0] == low[0]]
-    partners = [*combinations(twins, 2), *combinations(twins, 3)]
+    partners: list[tuple[str, ...]] = [*combinations(twins, 2), *combinations(twins, 3)]
     run = []
     for rank in ACE_LOW.partition(low[0])[2]:
         if rank + low[1] not in rest:
             break
         run.append(rank + low[1])
-    partners += [run[:length] for length in range(2, len(run) + 1)]
+    partners += [tuple(run[:length]) for length in range(2, len(run) + 1)]
     return min([value(low) + deadwood(rest), *(deadwood(rest.difference(cards)) for cards in partners)])
 
 
-def rummy_move(view, table, legal, rng):
+def rummy_move(view: Json, table: Json, legal: list[str], rng: random.Random) -> str:
     """For Gin Rummy, Rummy and Rummy 500."""
     hand = frozenset(view["hand"])
     if table["phase"] != "discard":
@@ -50,7 +52,7 @@ def rummy_move(view, table, legal, rng):
     return min(endings, key=lambda move: (deadwood(hand - {move[-2:]}), rng.random()))
 
 
-def sipa_move(table, legal):
+def sipa_move(table: Json, legal: list[str]) -> str:
     """Only the last trick scores, so it keeps its high cards, and wins a trick as cheaply as it can."""
     cards = sorted((move[-2:] for move in legal), key=strength)
     lead = table.get("lead")
@@ -58,14 +60,14 @@ def sipa_move(table, legal):
     return f"play {(winners or cards)[0]}"
 
 
-def syncd_move(view, table, legal):
+def syncd_move(view: Json, table: Json, legal: list[str]) -> str:
     """Bids its aces, kings and high trumps. Plays high until it has made the bid, and then low."""
     trumps = table["trump_card"][1]
     if table["phase"] == "bid":
         return f"bid {sum(card[0] in ('TJQKA' if card[1] == trumps else 'KA') for card in view['hand'])}"
     seat, lead = view["seat"], table["lead"]
 
-    def power(card):
+    def power(card: str) -> tuple[bool, bool, int]:
         return card[1] == trumps, card[1] == lead[1], strength(card)
 
     cards = sorted((move[-2:] for move in legal), key=power)
@@ -75,7 +77,7 @@ def syncd_move(view, table, legal):
     return f"play {losers[-1] if losers else cards[0]}"
 
 
-def choose(view, legal, rng):
+def choose(view: Json, legal: list[str], rng: random.Random) -> str:
     table = view[view["game"].replace("-", "_")]
     if view["game"] == "sipa":
         return sipa_move(table, legal)
@@ -84,7 +86,7 @@ def choose(view, legal, rng):
     return rummy_move(view, table, legal, rng)
 
 
-def main():
+def main() -> None:
     rng = random.Random(0)
     for line in sys.stdin:
         message = json.loads(line)
