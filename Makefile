@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest
+# The tests and the benchmarks start Cardhall hundreds of times, and it should not be compiled for each.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint stubs bench soak fuzz ladder
 

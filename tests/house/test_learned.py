@@ -1,5 +1,6 @@
 """The networks of the experts, and the script that fits them."""
 
+import importlib
 import json
 import runpy
 from random import Random
@@ -36,6 +37,20 @@ def test_training_writes_a_network_of_the_stored_shape(game, tmp_path):
     )
     assert fitted.keys() == stored.keys()
     assert len(fitted["weights"]) == len(stored["weights"]), "the features changed: fit the network again"
+
+
+def test_gin_training_writes_networks_of_the_stored_shape(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "bots/training")
+    script = importlib.import_module("gin_rummy")
+    monkeypatch.setattr(script, "GAMES", 3)
+    monkeypatch.setattr("sys.argv", ["", "--generations", "2", "--out", str(tmp_path / "weights.json")])
+    script.main()
+
+    def shapes(path):
+        weights = json.loads(path.read_text())
+        return [(len(layer), len(layer[0][1])) for name in ("play", "knock") for layer in weights[name]]
+
+    assert shapes(tmp_path / "weights.json") == shapes(script.expert.WEIGHTS_FILE)
 
 
 @pytest.mark.parametrize("ace_high", [False, True])
