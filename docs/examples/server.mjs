@@ -1,11 +1,13 @@
 // A game server on Cardhall, for Node 18 or later, with no packages. docs/front-end.md explains it.
 import { randomInt, randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 
 const ENGINE = process.env.ENGINE ?? "http://127.0.0.1:8080";
 const TOKEN = process.env.CARDHALL_TOKEN;
 const AWAY_MS = Number(process.env.AWAY_MS ?? 30_000);
 const KEEP_MS = 3_600_000;
+const PAGE = readFileSync(new URL("page.html", import.meta.url));
 
 class Refusal extends Error {
   constructor(status, body) {
@@ -41,7 +43,6 @@ class Table {
     this.queue = Promise.resolve();
     this.seats = position.observations.map(() => ({ key: randomUUID(), pages: new Set(), bot: false }));
     this.seats.forEach(({ key }, seat) => players.set(key, { table: this, seat }));
-    this.seats.forEach((_, seat) => this.awaitReturn(seat));
   }
 
   // One change at a time. Two moves applied to the same state would lose one of them.
@@ -83,12 +84,8 @@ class Table {
     push(page, { ...this.position.observations[seat], events: [] });
     page.on("close", () => {
       sitter.pages.delete(page);
-      if (!sitter.pages.size) this.awaitReturn(seat);
+      if (!sitter.pages.size) sitter.timer = setTimeout(() => this.leave(seat), AWAY_MS);
     });
-  }
-
-  awaitReturn(seat) {
-    this.seats[seat].timer = setTimeout(() => this.leave(seat), AWAY_MS);
   }
 
   leave(seat) {
@@ -114,6 +111,9 @@ async function readJson(request) {
 }
 
 async function route(request, response) {
+  if (request.method === "GET" && request.url === "/") {
+    return void response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(PAGE);
+  }
   if (request.method === "POST" && request.url === "/tables") {
     // Never pass on a seed or deals: whoever chose them would know the cards.
     const { game, players, options } = await readJson(request);

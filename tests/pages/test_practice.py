@@ -98,6 +98,15 @@ def test_refusals_melds_and_layoffs_by_keyboard_on_a_phone(page, address):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+@pytest.mark.parametrize(("game", "players"), [("gin-rummy", 2), ("rummy", 6)])
+def test_a_small_phone_shows_the_buttons_and_the_advice(page, address, game, players):
+    page.set_viewport_size({"width": 375, "height": 667})
+    sit_down(page, address, game, players)
+    for part in "#actions", "#advice":
+        box = page.locator(part).bounding_box()
+        assert 0 <= box["y"] < box["y"] + box["height"] <= 668
+
+
 def test_a_failed_call_can_be_tried_again(page, address):
     sit_down(page, address, "sipa")
     page.route("**/SuggestMove", lambda route: route.abort(), times=1)

@@ -52,6 +52,7 @@ def by_http(server, call, body=None, **fields):
         info.ParseFromString(b64decode(detail["value"] + "=="))
     assert headers.get("cardhall-reason", "") == info.reason
     assert headers.get("cardhall-rule") == info.metadata.get("rule")
+    assert headers.get("cardhall-move-index") == info.metadata.get("move_index")
     raise Refused(answer["code"].upper(), info.reason, answer["message"], dict(info.metadata))
 
 

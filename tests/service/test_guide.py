@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection
 
 import pytest
@@ -49,13 +50,21 @@ class Site:
             connection.close()
 
 
-@pytest.fixture
-def site(server):
-    env = {**ENV, "ENGINE": f"http://{server.addresses['http']}", "PORT": "0", "AWAY_MS": "3000"}
+@contextmanager
+def example_server(server, away_ms):
+    env = {**ENV, "ENGINE": f"http://{server.addresses['http']}", "PORT": "0", "AWAY_MS": str(away_ms)}
     command = [need("node"), ROOT / "docs/examples/server.mjs"]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as node:
-        yield Site(node.stdout.readline().strip().removeprefix("http://"))
-        node.terminate()
+        try:
+            yield Site(node.stdout.readline().strip().removeprefix("http://"))
+        finally:
+            node.terminate()
+
+
+@pytest.fixture
+def site(server):
+    with example_server(server, 3000) as site:
+        yield site
 
 
 def until(page, condition):

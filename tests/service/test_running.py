@@ -208,6 +208,8 @@ def test_old_connections_are_closed():
         ("--tls-cert /dev/null --tls-key /dev/null", {}, "PEM"),
         ("--token-file nowhere", {}, "nowhere: No such file"),
         ("", {"CARDHALL_TOKEN": ""}, "CARDHALL_TOKEN: a token is"),
+        ("", {"CARDHALL_TOKEN_FILE": ""}, "CARDHALL_TOKEN_FILE is empty"),
+        ("", {"CARDHALL_TLS_CERT": "", "CARDHALL_TLS_KEY": ""}, "CARDHALL_TLS_CERT is empty"),
         ("--cors-origin https://a.example/", {}, "no path"),
         ("", {"CARDHALL_WORKERS": "0"}, "CARDHALL_WORKERS"),
     ],

@@ -10,7 +10,7 @@ from cardhall.engine.games import GAMES
 
 # A State's `table` is the member of its message's `oneof` that is named for the game.
 TABLES: dict[str, Any] = {game.field: game.round_type for game in GAMES.values()}
-# The bounds of each memo of conversions, which keep its memory small whatever callers send.
+# The bounds of each memo of conversions, so that it cannot grow without end, whatever callers send.
 MEMO_ENTRIES = 1024
 MEMO_BYTES = 1024
 

@@ -110,11 +110,11 @@ class _Connect(ConnectASGIApplication[None]):
             answer = await asyncio.to_thread(self._dispatcher.answer, method, wire, body, authorization)
         if isinstance(answer, bytes):
             return answer
-        context.response_headers["cardhall-reason"] = answer.reason
-        if answer.rule:
-            context.response_headers["cardhall-rule"] = answer.rule
-        info = error_info(answer).SerializeToString(deterministic=True)
-        detail = wkt.Any(type_url="type.googleapis.com/google.rpc.ErrorInfo", value=info)
+        info = error_info(answer)
+        for name, value in {"reason": info.reason, **info.metadata}.items():
+            context.response_headers[f"cardhall-{name.replace('_', '-')}"] = value
+        packed = info.SerializeToString(deterministic=True)
+        detail = wkt.Any(type_url="type.googleapis.com/google.rpc.ErrorInfo", value=packed)
         raise ConnectError(Code[answer.code], answer.message, [detail])
 
 
@@ -131,7 +131,7 @@ class HttpListener:
             allow_origins=settings.cors_origins,
             allow_methods=["POST"],
             allow_headers=["authorization", "connect-protocol-version", "connect-timeout-ms", "x-user-agent"],
-            expose_headers=["cardhall-reason", "cardhall-rule"],
+            expose_headers=["cardhall-reason", "cardhall-rule", "cardhall-move-index"],
         )
         app = Starlette(
             routes=[

@@ -30,6 +30,10 @@ class Settings:
     log_level: str
 
     def __post_init__(self) -> None:
+        for name in "CARDHALL_TOKEN_FILE", "CARDHALL_TLS_CERT", "CARDHALL_TLS_KEY":
+            # The command takes an empty variable for none, which would leave the server open.
+            if os.environ.get(name) == "":
+                raise BadSetting(f"{name} is empty; give it a file, or unset it")
         if self.tls_cert or self.tls_key:
             _check_tls(self.tls_cert, self.tls_key)
         if self.http and not all(map(find_spec, ("connectrpc", "starlette", "uvicorn"))):

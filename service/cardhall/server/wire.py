@@ -1,16 +1,17 @@
 """Messages as bytes: protobuf, and JSON in Cardhall's one spelling.
 
 Protobuf's own JSON parser quotes what it cannot read, which may be a hidden card. Ours names the place.
+Its printer is several times slower than ours, and the tests hold the two to the same result.
 """
 
 import re
 from collections.abc import Callable
 from functools import cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
 from google.protobuf.descriptor import FieldDescriptor
-from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import DecodeError, Message
 
 from cardhall.engine.errors import (
@@ -22,7 +23,9 @@ from cardhall.engine.errors import (
     quote,
     suggest,
 )
+from cardhall.engine.validation import check_version
 from cardhall.server.errors import InvalidRequest
+from cardhall.server.hints import TABLES
 
 # The refusal for a mistake within each field of a request, as the engine would have named it.
 _REFUSALS: dict[str | int, type[GameError]] = {
@@ -42,6 +45,7 @@ _JSON_TYPES: dict[int, tuple[Any, str]] = {
 }
 # Protobuf's JSON lets 7 be written as "7" or 7.0.
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,10})(\.0)?")
+_encode = msgspec.json.Encoder().encode
 Place = tuple[str | int, ...]
 
 
@@ -69,8 +73,10 @@ def _read_json(kind: type[Message], body: bytes) -> Message:
         given = msgspec.json.decode(body or b"{}", type=dict[str, Any])
     except msgspec.ValidationError:
         raise InvalidRequest("the request must be one JSON object") from None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        raise _damaged(kind, "JSON") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        if "truncated" in str(error):
+            raise _damaged(kind, "JSON") from None
+        raise InvalidRequest("the request is not valid JSON") from None
     return kind(**_checked_fields(kind.DESCRIPTOR, given, ()))
 
 
@@ -83,6 +89,8 @@ def _fields_by_json_name(descriptor: Any) -> dict[str, Any]:
 def _checked_fields(descriptor: Any, given: dict[str, Any], path: Place) -> dict[str, Any]:
     """A JSON object as its message's constructor takes it."""
     fields, checked = _fields_by_json_name(descriptor), {}
+    if descriptor.name == "GameState":
+        _check_is_state(given, path)
     for name, value in given.items():
         field = fields.get(name)
         if field is None:
@@ -98,7 +106,17 @@ def _checked_fields(descriptor: Any, given: dict[str, Any], path: Place) -> dict
             checked[field.name] = [_checked_value(field, item, (*place, at)) for at, item in enumerate(value)]
         else:
             raise _mistake(place, "must be a list")
+    if len(games := sorted(checked.keys() & TABLES)) > 1:
+        raise _mistake(path, f"cannot have both {games[0]} and {games[1]}")
     return checked
+
+
+def _check_is_state(given: dict[str, Any], path: Place) -> None:
+    """Either mistake would otherwise be reported as a misspelt field."""
+    if "state" in given or "position" in given:
+        raise _mistake(path, "is a whole position; send only the position's state")
+    if type(version := given.get("format_version")) is int and version > 0:
+        check_version(version)
 
 
 def _checked_value(field: Any, value: Any, path: Place) -> Any:
@@ -117,10 +135,35 @@ def _mistake(path: Place, cause: str) -> GameError:
 
 
 def _write_json(kind: type[Message], encoded: bytes) -> bytes:
-    message = kind.FromString(encoded)
-    return msgspec.json.encode(
-        MessageToDict(message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True)
-    )
+    return _encode(_plain(kind.FromString(encoded)))
+
+
+def _plain(message: Message) -> dict[str, Any]:
+    blanks, converters = _plan(message.DESCRIPTOR)
+    plain = {}
+    for field, value in message.ListFields():
+        name, convert = converters[field]
+        plain[name] = convert(value) if convert else value
+    return plain | blanks | plain  # What is set comes first.
+
+
+def _plain_list(messages: Any) -> list[msgspec.Raw]:
+    """Each is encoded at once, since a large response would take 15 times its size as dicts."""
+    return [msgspec.Raw(_encode(_plain(each))) for each in messages[:]]
+
+
+@cache
+def _plan(descriptor: Any) -> tuple[dict[str, Any], dict[Any, tuple[str, Any]]]:
+    """The zeros and empty lists that are printed, and each field's name and conversion."""
+    blanks, converters = {}, {}
+    for field in descriptor.fields:
+        convert: Any = _plain if field.message_type else None
+        if field.is_repeated:
+            convert = _plain_list if field.message_type else itemgetter(slice(None))
+        converters[field] = field.name, convert
+        if not field.has_presence:
+            blanks[field.name] = () if field.is_repeated else field.default_value
+    return blanks, converters
 
 
 PROTOBUF = Wire(_read_protobuf, lambda kind, encoded: encoded)

@@ -47,8 +47,8 @@ function show(game, observation) {
   const lines = sentences(observation.events.filter((event) => event.kind !== "moved"), game.names);
   if (observation.events[0]?.kind === "deal") lines[0].dataset.deal = "";
   story.append(...lines.map((line) => el("li", null, line)));
-  story.scrollTop = story.scrollHeight;
   draw(game);
+  story.scrollTop = story.scrollHeight;
 }
 
 /** After a move. Where it ended the round, the new deal waits until the player has seen the scoring. */
@@ -118,5 +118,6 @@ function newGame() {
     byId("story").replaceChildren();
     byId("stage").hidden = false;
     nextRound(current);
+    byId("felt").parentElement.scrollIntoView({ block: "nearest" });
   });
 }

@@ -1,0 +1,22 @@
+from tests.service.server import Server
+from tests.service.test_guide import example_server
+
+
+def test_the_guides_page_plays_a_game_and_a_seat_waits_for_its_player(page):
+    with Server("--http", "127.0.0.1:0") as server, example_server(server, away_ms=1) as site:
+        page.goto(f"http://{site.address}/")
+        page.fill("[name=game]", "sipa")
+        page.click("text=Make a table")
+        page.click("li:has-text('Seat 1') button")
+        link = page.get_attribute("text=Seat 0", "href")
+        page.goto("about:blank")
+        page.goto(f"http://{site.address}/{link}")
+        page.wait_for_selector("#moves button")
+        assert page.locator("#moves button").count() == 5
+        while "places" not in page.inner_text("#table"):
+            before = page.inner_text("#hand")
+            page.click("#moves button >> nth=0")
+            page.wait_for_function(
+                "before => table.innerText.includes('places') || hand.innerText != before && moves.innerText",
+                arg=before,
+            )
