@@ -18,7 +18,8 @@ from cardhall_tournament.cli.words import league_of
 from cardhall_tournament.runner.blocks import Block
 from cardhall_tournament.runner.cluster import ClusterPool
 from cardhall_tournament.runner.folder import STORE_FILE, writing
-from cardhall_tournament.runner.sitting import Settings, Sitting
+from cardhall_tournament.runner.settings import Settings
+from cardhall_tournament.runner.sitting import Sitting
 from tests.cluster.cluster import Cluster
 
 IDLE_SECONDS = 10

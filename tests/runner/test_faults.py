@@ -35,6 +35,7 @@ def move_times(league):
         (["mute"], {"start_ms": 300}, "start", "no reply in 300 ms"),
         (["no-flush"], SHORT, "timeout", "nothing arrived"),
         (["half-line"], SHORT, "timeout", "half a line arrived"),
+        (["nan"], SHORT, "timeout", "has no NaN"),
         (["crash"], {"move_ms": 0}, "crash", "exited with status 1; its log ends:\nmy last words"),
         (["illegal", "play AS"], {}, "illegal", "'play AS': you do not hold AS"),
         (["illegal", "resign"], {}, "illegal", "no move of this game"),
@@ -53,6 +54,7 @@ def test_a_fault_forfeits_the_game_and_says_why(tmp_path, words, limits, kind, d
         assert len(game["moves"]) == 10, "the stand-in plays on to the end"
     assert league.standings()["bot"]["faults"] == {kind: 2}
     assert "cardhall transcript" in league.done.stderr
+    assert kind != "timeout" or move_times(league)["slowest_ms"] == 500
 
 
 def test_memory_within_the_limit_is_no_fault(tmp_path):

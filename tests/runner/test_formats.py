@@ -110,31 +110,53 @@ def test_swiss_pairs_winners_and_breaks_ties_by_opponents():
     played = [[Match((a, b), 1, 0), Match((c, d), -1, 0)]]
     assert formats.tables_for(league, played, []) == [(a, d), (b, c)]
     played.append([Match((a, d), 0, 0), Match((b, c), 1, 0)])
-    keys = formats.rank_keys(league, played, dict.fromkeys(league.names, 0.5), {})
-    assert sorted(league.names, key=keys.get, reverse=True) == [a, d, b, c]
+    results = formats.stage_results(league, played)
+    assert [tuple(results[name].values()) for name in (a, d, b, c)] == [
+        (1.5, 2.5),
+        (1.5, 1.5),
+        (1, 1.5),
+        (0, 2.5),
+    ]
 
 
 def test_a_knockout_gives_byes_to_the_top_seeds_and_breaks_ties_by_points_then_seed():
     league = described(5, format="knockout")
     a, b, c, d, e = league.names
     assert formats.tables_for(league, [], []) == [(d, e)]
+    assert [each["stages_passed"] for each in formats.stage_results(league, []).values()] == [1, 1, 1, 0, 0]
     played = [[Match((d, e), 0, -3)]]
     assert formats.tables_for(league, played, []) == [(a, e), (b, c)]
     played.append([Match((a, e), -1, 50), Match((b, c), 0, 0)])
     assert formats.tables_for(league, played, []) == [(b, e)]
 
 
-@pytest.mark.parametrize(("format", "games"), [("swiss", 3 * 3 * 40), ("knockout", 6 * 40)])
-def test_the_strong_bot_wins_a_format_with_stages(tmp_path, format, games):
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_tied_knockout_goes_to_the_bot_that_did_not_forfeit(tmp_path, seat):
+    # On this seed the same seat wins both seatings, so a crash in the other one leaves the match tied.
+    league = League(tmp_path, {"crasher": trouble("crash-in-seat", seat), "steady": trouble()}, deals=1)
+    league.keys["format"] = "knockout"
+    league.run()
+    assert league.standings()["steady"]["ranked_by"] == {"stages_passed": 1}
+
+
+@pytest.mark.parametrize(
+    ("format", "games", "column"),
+    [("swiss", 3 * 3 * 40, "match points"), ("knockout", 6 * 40, "stages passed")],
+)
+def test_the_strong_bot_wins_a_format_with_stages(tmp_path, format, games, column):
     bots = {f"random {number}": "house:random" for number in range(6)} | {"simple": "house:simple"}
     league = League(tmp_path, bots, game="gin-rummy", format=format, deals=20)
     assert f"{games} games" in league.run("--dry-run").stdout
     assert not league.out.exists()
-    league.run()
+    shown = league.run().stdout
     assert (league.summary()["games"], league.standings()["simple"]["rank"]) == (games, 1)
+    assert league.standings()["simple"]["ranked_by"][column.replace(" ", "_")] == 3
+    for text in shown, *((league.out / name).read_text() for name in ("summary.md", "report.html")):
+        assert column in text.lower()
     assert {game["stage"] for game in league.games()} == {1, 2, 3}
     league.bots["late"] = "house:random"
-    assert "its pairings depend" in league.run(code=2).stderr
+    for flags in [], ["--dry-run"]:
+        assert "its pairings depend" in league.run(*flags, code=2).stderr
 
 
 @pytest.mark.parametrize("bots", [["house:random", "house:random"], ["house:simple", trouble("no-move")]])

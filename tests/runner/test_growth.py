@@ -78,6 +78,17 @@ def test_only_content_is_a_change(tmp_path):
     assert "bot has changed ('weights.bin')" in moved.run().stderr
 
 
+def test_what_a_dry_run_built_is_no_change_and_data_that_a_build_only_touches_still_counts(tmp_path):
+    folder = entry(tmp_path / "bot", build="sh -c 'date +%N > bot.jar; sed -i s/x/y/ params.txt'")
+    (folder / "params.txt").write_text("1\n")
+    league = League(tmp_path, {"bot": {"dir": "bot"}, **HOUSE})
+    league.run("--dry-run")
+    league.run()
+    assert "changed" not in league.run().stderr
+    (folder / "params.txt").write_text("2\n")
+    assert "bot has changed ('params.txt')" in league.run().stderr
+
+
 def test_what_a_bot_wrote_before_a_kill_is_no_change(tmp_path):
     folder = entry(tmp_path / "bot", "python3 bot.py writer notes.txt")
     league = League(tmp_path, {"bot": {"dir": "bot"}, **HOUSE}, deals=100_000)
@@ -112,6 +123,7 @@ def played(tmp_path_factory):
         (HOUSE, {"options": {"max_rounds": 2}}, "its option max_rounds is 1"),
         (HOUSE, {"seed": "other"}, "another seed"),
         (HOUSE, {"seed": None}, "another seed"),
+        (HOUSE, {"sandbox": True}, "played outside the sandbox"),
         (HOUSE, {"format": "swiss"}, "its format is round-robin"),
         ({"x": "house:simple", "y": "house:random"}, {}, "none of these bots"),
     ],

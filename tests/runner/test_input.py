@@ -182,6 +182,18 @@ def test_a_dry_run_tries_each_bot(tmp_path):
     assert "'dead' cannot play: at hello, it exited with status 4" in errors
     assert "cheat would forfeit games (illegal)" in errors
     assert league.run("--dry-run", "--skip-broken").stdout == "2 bots can play: 1 table, 4 games\n"
+    league.run("--skip-broken")
+    assert league.standings().keys() == {"cheat", "house"}
+
+
+def test_a_listed_bot_stands_for_its_entry_and_an_unreadable_name_is_passed_over(tmp_path, capsys):
+    for name in "network", "plain", "Jos\udce9":
+        entry(tmp_path / "entries" / name)
+    league = read(
+        tmp_path, 'game="sipa"\nentries="entries"\n[[bot]]\ndir="entries/network"\nlimits={start_ms=7}'
+    )
+    assert {bot.name: bot.limits.start_ms for bot in league.bots} == {"network": 7, "plain": 10_000}
+    assert "is not entered: its name is not UTF-8" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -101,3 +101,16 @@ def test_a_bot_that_would_see_too_much_is_refused(tmp_path, bot, message):
     entry(tmp_path / "bot")
     shutil.copy(shutil.which("true"), tmp_path / "outside")
     assert message in League(tmp_path, {"bot": bot, "house": "house:simple"}, sandbox=True).run(code=2).stderr
+
+
+def test_a_file_that_is_edited_during_a_run_is_a_change_since_no_bot_can_write(tmp_path):
+    weights = entry(tmp_path / "entries" / "bot") / "weights.json"
+    weights.write_text("1")
+    league = League(tmp_path, {"house": "house:simple"}, entries="entries", deals=100_000)
+    with league.started() as run:
+        wait_for(league.stored)
+        weights.write_text("2")
+        run.terminate()
+        run.wait()
+    league.keys["deals"] = 1
+    assert "bot has changed ('weights.json')" in league.run().stderr

@@ -72,6 +72,8 @@ def act(message):
         move = argument
     elif habit == "shouting":
         move = f"  {move.upper().replace('T', '10')} "
+    elif habit == "nan":
+        return reply(message, move=move, worth=float("nan"))
     elif habit == "no-move":
         return reply(message)
     elif habit == "twice":

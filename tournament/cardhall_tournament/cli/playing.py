@@ -14,8 +14,7 @@ from cardhall_tournament.cli.words import host_and_port, seconds
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report import files
 from cardhall_tournament.report.terminal import Terminal, results_text
-from cardhall_tournament.runner import formats, linux
-from cardhall_tournament.runner.admission import planned_games
+from cardhall_tournament.runner import linux
 from cardhall_tournament.runner.blocks import RemoteEngine
 from cardhall_tournament.runner.dry_run import dry_run
 from cardhall_tournament.runner.folder import writing
@@ -24,7 +23,8 @@ from cardhall_tournament.runner.league import League
 from cardhall_tournament.runner.metrics import serving_metrics
 from cardhall_tournament.runner.pool import LocalPool, Pool
 from cardhall_tournament.runner.results import Results
-from cardhall_tournament.runner.sitting import Settings, Sitting
+from cardhall_tournament.runner.settings import Settings
+from cardhall_tournament.runner.sitting import Sitting
 from cardhall_tournament.runner.text import at, printable
 
 # After Ctrl-C we have two seconds, which is enough to rate only so much.
@@ -46,9 +46,7 @@ def play(league: League, name: str, flags: RunFlags) -> Verdict | None:
         terminal = Terminal(live=not flags.trace)
         if flags.dry_run:
             with closing(_pool(league, flags, terminal)) as pool:
-                league = dry_run(league, pool, settings, terminal.say)
-            tables, games = formats.table_count(league), planned_games(league)
-            print(f"{len(league.bots)} bots can play: {tables:,} table{'s' * (tables > 1)}, {games:,} games")
+                print(dry_run(league, pool, settings, terminal.say))
             return None
         if flags.metrics:
             host, port = host_and_port("--metrics", flags.metrics)

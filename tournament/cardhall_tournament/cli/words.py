@@ -73,5 +73,5 @@ def league_of(game: str, bots: list[str], deals: int, flags: TableFlags, gate: G
 
 def folder_name(league: League) -> str:
     """The same for the same command, so that it carries on, and never that of another."""
-    identity = repr((league.players, league.options, league.seed, league.names))
+    identity = repr((league.players, league.options, league.seed, league.sandbox, league.names))
     return f"{'gate' if league.gate else 'match'}-{league.game}-{sha256(identity.encode()).hexdigest()[:8]}"

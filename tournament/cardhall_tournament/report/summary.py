@@ -35,15 +35,18 @@ def _verdict(facts: Facts) -> Iterator[str]:
 
 
 def _table(facts: Facts) -> str:
+    own = "".join(f" {key.replace('_', ' ').capitalize()} |" for key in facts.standings[0].ranked_by)
     rows = [
-        "| # | Bot | Rating | 95% interval | Score | Wins | Games | Faults |",
-        "|--:|:--|--:|--:|--:|--:|--:|--:|",
+        f"| # | Bot |{own} Rating | 95% interval | Score | Wins | Games | Faults |",
+        "|--:|:--|" + "--:|" * (6 + own.count("|")),
     ]
     for bot in facts.standings[:MOST_BOTS]:
         # A table's cell ends at a bar, even inside a code span.
         name = _code(bot.name).replace("|", "\\|")
+        own = "".join(f" {value:g} |" for value in bot.ranked_by.values())
+        interval = f"{elo(bot.rating_low)} to {elo(bot.rating_high)}"
         rows.append(
-            f"| {bot.rank} | {name} | {elo(bot.rating)} | {elo(bot.rating_low)} to {elo(bot.rating_high)} "
+            f"| {bot.rank} | {name} |{own} {elo(bot.rating)} | {interval} "
             f"| {bot.score:.1%} | {bot.wins:,} | {bot.games:,} | {sum(bot.faults.values()):,} |"
         )
     return "\n".join(rows + _and_more(len(facts.standings) - MOST_BOTS))

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from cardhall_tournament.report.text import clip, elo
+from cardhall_tournament.report.text import clip, elo, tally
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.runner.results import Results
 from cardhall_tournament.runner.text import printable
@@ -75,10 +75,6 @@ def _figures(verdict: Verdict) -> str:
     return f"score {verdict.score:.1%}, LLR {verdict.llr:+.2f} ({bounds})"
 
 
-def _faults(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count} {kind}" for kind, count in counts.items())
-
-
 def _milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f}"
 
@@ -97,31 +93,23 @@ def _table(rows: list[list[str]], on_the_left: set[int]) -> list[str]:
 def results_text(results: Results) -> str:
     league = results.league
     state = "" if results.finished else f" of {results.games_planned:,} (not finished)"
-    rows = [["#", "bot", "games", "wins", "score", "rating", "95% interval", "move ms", "slowest", "faults"]]
+    own = [key.replace("_", " ") for key in results.standings[0].ranked_by]
+    rows = [
+        ["#", "bot", *own, "games", "wins", "score", "rating", "95% interval", "move ms", "slowest", "faults"]
+    ]
     for each in results.standings:
         times = results.move_times[each.name]
-        counts = [
-            str(each.rank),
-            clip(each.name, 120),
-            f"{each.games:,}",
-            f"{each.wins:,}",
-            f"{each.score:.1%}",
-        ]
+        place = [str(each.rank), clip(each.name, 120), *(f"{value:g}" for value in each.ranked_by.values())]
+        counts = [f"{each.games:,}", f"{each.wins:,}", f"{each.score:.1%}"]
         rating = [elo(each.rating), f"{elo(each.rating_low)} to {elo(each.rating_high)}"]
-        rows.append(
-            [
-                *counts,
-                *rating,
-                _milliseconds(times.typical),
-                _milliseconds(times.slowest),
-                _faults(each.faults),
-            ]
-        )
-    lines = [f"{league.game}, {results.games:,} games{state}", "", *_table(rows, {1, 9}), ""]
+        speed = [_milliseconds(times.typical), _milliseconds(times.slowest)]
+        rows.append([*place, *counts, *rating, *speed, tally(each.faults)])
+    table = _table(rows, on_the_left={1, len(rows[0]) - 1})
+    lines = [f"{league.game}, {results.games:,} games{state}", "", *table, ""]
     if verdict := results.verdict:
         lines += [verdict.sentence, f"The candidate: {_figures(verdict)}."]
         lines += [
-            f"Faults of {clip(name)}: {_faults(counts)}." for name, counts in results.faults.items() if counts
+            f"Faults of {clip(name)}: {tally(counts)}." for name, counts in results.faults.items() if counts
         ]
     else:
         lines += [f"{clip(a)} and {clip(b)} cannot be told apart yet." for a, b in results.too_close]

@@ -1,15 +1,19 @@
 """Before any game: does the league fit its folder, and can each bot play?"""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from cardhall.engine.record import Fault
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.runner import formats
-from cardhall_tournament.runner.league import MAX_GAMES, League, check_league
+from cardhall_tournament.runner.blocks import Block
+from cardhall_tournament.runner.league import MAX_GAMES, Bot, League, check_league
 from cardhall_tournament.runner.pool import Pool
 from cardhall_tournament.runner.sandbox import Sandbox
+from cardhall_tournament.runner.settings import Settings
 from cardhall_tournament.runner.versions import Versions
 
 
@@ -37,6 +41,8 @@ def check_same_run(league: League, stored: League | None, folder: Path) -> None:
         for name, value in stored.options.items()
         if league.options.get(name) != value
     ]
+    if stored.sandbox != league.sandbox:
+        differences.append(f"its games were played {'in' if stored.sandbox else 'outside'} the sandbox")
     if stored.seed != league.seed:
         differences.append("it has another seed")
     if not {*stored.names} & {*league.names}:
@@ -91,6 +97,40 @@ def find_problems(
     if versions:
         look(versions.after_build)
     return problems
+
+
+def try_out(
+    league: League, left_out: Collection[str], pool: Pool, sandbox: Sandbox | None, settings: Settings
+) -> list[tuple[str, Fault]]:
+    """Has each bot play one round against the house, and gives the faults."""
+    others = (Bot(name="", house="simple"),) * (league.players - 1)
+    faults = []
+    for bot in league.bots:
+        if bot.house or bot.name in left_out:
+            continue
+        trial = Block(
+            game=league.game,
+            options=league.options | {"max_rounds": 1},
+            league_seed="dry run",  # Not the league's: nobody may see its deals early.
+            stage=0,
+            table_id=0,
+            bots=(bot, *others),
+            seating=0,
+            first_deal=1,
+            last_deal=1,
+            sandbox=sandbox,
+            engine=settings.engine,
+            trace=settings.trace,
+        )
+        pool.submit(trial)
+        while not (finished := pool.collect(0.1)):
+            if time.monotonic() > settings.deadline:
+                raise Refusal(f"--max-time ran out while bot {bot.name!r} was being tried")
+        result = finished[0][1]
+        if not result.games:
+            raise Refusal(f"while trying bot {bot.name!r}: {result.failure}")
+        faults += [(bot.name, fault) for fault, _ in result.games[0].faults]
+    return faults
 
 
 def admit(league: League, problems: dict[str, str], skip_broken: bool, say: Callable[[str], None]) -> League:

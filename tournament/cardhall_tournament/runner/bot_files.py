@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from cardhall_tournament.errors import Refusal
@@ -30,6 +31,10 @@ class File(NamedTuple):
 
 def is_code(name: str) -> bool:
     return name.lower().endswith(_CODE)
+
+
+def is_source(name: str) -> bool:
+    return is_code(name) and not name.lower().endswith(".jar")
 
 
 def own_files(bot: Bot, league_file: str | None) -> dict[str, File]:
@@ -70,6 +75,7 @@ def _names(bot: Bot) -> Iterator[str]:
             yield from (os.path.normpath(os.path.join(inside, name)) for name in {*names} - _IGNORED)
 
 
+@cache  # A file that is written again has another time, and so is another File.
 def digest(file: File) -> str:
     if not file.size:  # Some files of /proc claim to be empty and never end, and a link can lead to one.
         return ""

@@ -197,6 +197,8 @@ class BotProcess:
         shown = quote(printable((self._half_line or self._last_stray)[:200]))
         if self._half_line:
             return f"half a line arrived, {shown}; end it with a newline, and flush"
+        if b"NaN" in self._last_stray or b"Infinity" in self._last_stray:
+            return f"the last line, {shown}, is not JSON, which has no NaN or Infinity"
         if self._last_stray:
             return f"the last line, {shown}, is not a JSON object with the request's id"
         return "nothing arrived; if it did answer, it must flush its output"

@@ -1,7 +1,7 @@
 """The formats: which tables meet in each stage, and how the bots are ranked."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from math import comb, gcd
 from typing import NamedTuple
@@ -19,6 +19,7 @@ class Match(NamedTuple):
     table: Table
     lead: int  # Games that the first bot won, less those that it lost.
     margin: int  # The same in points.
+    steadier: int = 0  # The second bot's forfeits, less the first's.
 
 
 Stages = Sequence[Sequence[Match]]
@@ -103,7 +104,7 @@ def _swiss_points(names: Sequence[str], played: Stages) -> tuple[dict[str, int],
     points = dict.fromkeys(names, 0)
     opponents: dict[str, list[str]] = {name: [] for name in names}
     for stage, matches in enumerate(played, 1):
-        for (a, b), lead, _ in matches:
+        for (a, b), lead, *_ in matches:
             won = 1 + (lead > 0) - (lead < 0)
             points[a] += won
             points[b] += 2 - won
@@ -142,25 +143,28 @@ def _bracket(names: Sequence[str], played: Stages) -> list[list[str]]:
     bracket = [[names[seed] if seed < len(names) else "" for seed in seeds]]
     for matches in played:
         beaten = {""}
-        for (a, b), lead, margin in matches:
-            beaten.add(b if (lead, margin, names.index(b) - names.index(a)) > (0, 0, 0) else a)
+        for (a, b), lead, margin, steadier in matches:
+            ahead = (lead, steadier, margin, names.index(b) - names.index(a)) > (0, 0, 0, 0)
+            beaten.add(b if ahead else a)
         bracket.append([name for name in bracket[-1] if name not in beaten])
     return bracket
 
 
-def rank_keys(
-    league: League, played: Stages, scores: Mapping[str, float], ratings: Mapping[str, float]
-) -> dict[str, tuple[float, ...]]:
-    """A higher key ranks higher, and equal keys share a rank."""
+def stage_results(league: League, played: Stages) -> dict[str, dict[str, float]]:
+    """For each bot, what its rank goes by before its score, with the weightiest first."""
     names = league.names
     if league.format == "swiss":
         points, opponents = _swiss_points(names, played)
         return {
-            name: (points[name], sum(points.get(other, 0) for other in opponents[name]), scores[name])
+            name: {
+                "match_points": points[name] / 2,
+                "opponents_points": sum(points.get(other, 0) for other in opponents[name]) / 2,
+            }
             for name in names
         }
     if league.format == "knockout":
-        bracket = _bracket(names, played)
-        return {name: (sum(name in left for left in bracket), scores[name]) for name in names}
-    # In a gauntlet the challenger's score and the others' are against different opponents.
-    return {name: ((ratings if league.format == "gauntlet" else scores)[name],) for name in names}
+        # Those with a bye are through the first stage before it has been played.
+        first, *later = _bracket(names, played)
+        later = later or [[a for a, b in zip(first[::2], first[1::2]) if not b]]
+        return {name: {"stages_passed": sum(name in left for left in later)} for name in names}
+    return {name: {} for name in names}

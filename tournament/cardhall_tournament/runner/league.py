@@ -123,13 +123,17 @@ def check_league(league: League) -> None:
         raise Refusal(f"the challenger {quote(league.challenger)} is none of the bots that can play")
 
 
+def is_plain_text(name: str) -> bool:
+    return not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name)
+
+
 def _check_names(names: list[str]) -> None:
     if len(names) > MAX_BOTS:
         raise Refusal(f"a league has at most {MAX_BOTS} bots, and this has {len(names):,}")
     for name in names:
         if not name.strip() or len(name) > MAX_NAME_LENGTH:
             raise Refusal(f"a bot's name has 1 to {MAX_NAME_LENGTH:,} characters, unlike {quote(name)}")
-        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        if not is_plain_text(name):
             raise Refusal(f"the name {quote(name)} has a control character, or is not valid Unicode")
     # The two ways to write é look the same in the standings.
     for name, count in Counter(unicodedata.normalize("NFC", name) for name in names).items():

@@ -14,7 +14,7 @@ from cardhall.engine.options import resolve
 from cardhall.engine.play import checked_seed, table_size
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.runner import entrants
-from cardhall_tournament.runner.league import Bot, League, Limits, check_league, with_limits
+from cardhall_tournament.runner.league import Bot, League, Limits, check_league, is_plain_text, with_limits
 from cardhall_tournament.runner.text import at, keyed, read_toml
 
 DEFAULT_DEALS = 100
@@ -40,7 +40,7 @@ def read_league(path: Path, warn: Callable[[str], None]) -> League:
         home = path.parent
         bots = _listed_bots(table.get("bot", []), home, limits)
         if "entries" in table:
-            bots += _entries(_existing("entries", table["entries"], home), limits, warn)
+            bots = _with_entries(bots, _entries(_existing("entries", table["entries"], home), limits, warn))
         sandbox = table.get("sandbox", "entries" in table)
         if not isinstance(sandbox, bool):
             raise Refusal(f"sandbox must be true or false, with no quotes, not {quote(sandbox)}")
@@ -153,12 +153,28 @@ def _env(table: object) -> dict[str, str]:
     return {name: _text(f"env.{name}", value) for name, value in table.items()}
 
 
+def _with_entries(listed: list[Bot], entries: list[Bot]) -> list[Bot]:
+    """A [[bot]] whose dir is an entry stands for it, so that one entry can have its own env and limits."""
+    names = {entry.dir: entry.name for entry in entries}
+    taken = {bot.dir for bot in listed if bot.owns_dir}
+    return [
+        replace(bot, name=names[bot.dir], is_named=True)
+        if bot.owns_dir and bot.dir in names and not bot.is_named
+        else bot
+        for bot in listed
+    ] + [entry for entry in entries if entry.dir not in taken]
+
+
 def _entries(folder: Path, limits: Limits, warn: Callable[[str], None]) -> list[Bot]:
     bots = []
     for entry in sorted(folder.iterdir()):
         if not entry.is_dir() or entry.name.startswith(".") or entry.name == "__MACOSX":
             continue
-        if entrants.bot_file(entry):
+        if not is_plain_text(entry.name):
+            warn(
+                f"{quote(str(entry), 300)} is not entered: its name is not UTF-8, or has a control character"
+            )
+        elif entrants.bot_file(entry):
             bots.append(replace(entrants.from_folder(entry.name, entry, limits), is_named=True))
         else:
             warn(f"{quote(str(entry), 300)} has no bot.toml, so it is not entered")

@@ -100,7 +100,12 @@ class ProcessPlayer:
             raise Halted
         self._id += 1
         lines, self._unsent = self._unsent + protocol.act(self._id, self._time_ms, observation), b""
-        reply, seconds = self._process.ask(lines, self._id, self._time_ms / 1000)
+        try:
+            reply, seconds = self._process.ask(lines, self._id, self._time_ms / 1000)
+        except Forfeit as forfeit:
+            if forfeit.kind == "timeout":  # Or a bot that always overran would look the quickest.
+                self.seconds.append(self._time_ms / 1000)
+            raise
         self.seconds.append(seconds)
         if seconds > self._free_seconds:
             self._time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)

@@ -141,6 +141,8 @@ def kill_orphans_of(worker: int) -> None:
 
 
 def describe_exit(status: int) -> str:
+    if 128 < status < 160:  # As a shell or the sandbox passes a signal on.
+        return f"exited with status {status}, which stands for a signal ({signal.strsignal(status - 128)})"
     if status >= 0:
         return f"exited with status {status}"
     return f"was killed by signal {-status} ({signal.strsignal(-status)})"

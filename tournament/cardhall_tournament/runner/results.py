@@ -34,6 +34,7 @@ class Standing(Struct, frozen=True):
     rating_low: float
     rating_high: float
     faults: dict[str, int]
+    ranked_by: dict[str, float]  # In a Swiss or a knockout, what counts before the score.
 
 
 class FaultExample(NamedTuple):
@@ -62,9 +63,8 @@ class Results:
         self.league = self._stored.league
         self.finished: bool = store.get("finished", False)
         self.cardhall_version: str = store.get("cardhall_version", "")
-        self.left_out: dict[str, str] = store.get(
-            "left_out", {}
-        )  # Bots that could not play, and why. Private.
+        # Bots that could not play, and why. Private.
+        self.left_out: dict[str, str] = store.get("left_out", {})
         self._parameters = {"deals": self.league.deals}
 
     @cached_property
@@ -145,7 +145,10 @@ class Results:
             stage for stage, deals in self.even_deals.items() if league.has_stages and deals == league.deals
         ]
         played = [self._store.matches(self._store.tables(stage), league.deals) for stage in whole_stages]
-        keys = formats.rank_keys(league, played, scores, dict(zip(names, rating)))
+        ranked_by = formats.stage_results(league, played)
+        # In a gauntlet the challenger's score and the others' are against different opponents.
+        last = dict(zip(names, rating)) if league.format == "gauntlet" else scores
+        keys = {name: (*ranked_by[name].values(), last[name]) for name in names}
         faults = self._fault_counts(self.even_deals)
         standings = [
             Standing(
@@ -158,6 +161,7 @@ class Results:
                 low[index],
                 high[index],
                 faults[name],
+                ranked_by[name],
             )
             for index, name in enumerate(names)
         ]
@@ -253,4 +257,9 @@ class Results:
         """The name to publish. One that was never chosen is the bot's command or path, and is left out."""
         number = self.league.names.index(name)
         bot = self.league.bots[number]
-        return name if bot.house or bot.is_named else f"bot {number + 1}"
+        if bot.house or bot.is_named:
+            return name
+        name = f"bot {number + 1}"
+        while name in self.league.names:
+            name += "'"
+        return name

@@ -1,13 +1,10 @@
 """One sitting of a league: from what the store holds, play what is missing until it is done or stopped."""
 
-import math
 import signal
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -15,13 +12,14 @@ from msgspec.structs import replace
 from cardhall import __version__
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.runner import admission, formats, schedule
-from cardhall_tournament.runner.blocks import Block, BlockResult, RemoteEngine
+from cardhall_tournament.runner.blocks import Block, BlockResult
 from cardhall_tournament.runner.bot_log import append_log
 from cardhall_tournament.runner.gate import Judge, Verdict
 from cardhall_tournament.runner.league import League
 from cardhall_tournament.runner.planner import Planner, Probation
 from cardhall_tournament.runner.pool import Finished, Pool
 from cardhall_tournament.runner.sandbox import sandbox_for
+from cardhall_tournament.runner.settings import Settings
 from cardhall_tournament.runner.store import Store, StoredTable
 from cardhall_tournament.runner.transcript import transcript_command
 from cardhall_tournament.runner.versions import Versions
@@ -36,17 +34,6 @@ class Audience(Protocol):
     def say(self, text: str) -> None: ...
 
     def progress(self, played: int, planned: int, verdict: Verdict | None) -> None: ...
-
-
-@dataclass(frozen=True)
-class Settings:
-    """How to play, which has no bearing on the results."""
-
-    folder: Path
-    engine: RemoteEngine | None = None
-    deadline: float = math.inf  # A time.monotonic().
-    skip_broken: bool = False
-    trace: bool = False
 
 
 class Sitting:
@@ -65,6 +52,10 @@ class Sitting:
             )
         finally:
             store.commit()  # What the builds wrote, even if one of them failed.
+        if settings.skip_broken:
+            for name, fault in admission.try_out(league, problems, pool, self._sandbox, settings):
+                if fault.kind == "start":
+                    problems[name] = fault.detail
         self._league = league = admission.admit(league, problems, settings.skip_broken, audience.say)
         admission.check_same_field(league, store.league(), settings.folder)
         self._bots = {bot.name: bot for bot in league.bots}

@@ -154,14 +154,15 @@ class Store:
         return {bot for (bot,) in rows if bot} if rows else None
 
     def matches(self, tables: Sequence[StoredTable], deals: int) -> list[Match]:
-        query = (
-            "SELECT total(places % 10 - places / 10), total(margin) FROM games"
-            " WHERE table_id = ? AND deal <= ? AND NOT set_aside"
-        )
-        return [
-            Match(table.names, *map(int, self.db.execute(query, (table.id, deals)).fetchone()))
-            for table in tables
-        ]
+        games = "games WHERE table_id = ? AND deal <= ? AND NOT set_aside"
+        matches = []
+        for table in tables:
+            query = f"SELECT total(places % 10 - places / 10), total(margin) FROM {games}"
+            lead, margin = self.db.execute(query, (table.id, deals)).fetchone()
+            query = f"SELECT total(iif(bot = ?, -1, 1)) FROM faults WHERE game_id IN (SELECT id FROM {games})"
+            (steadier,) = self.db.execute(query, (table.names[0], table.id, deals)).fetchone()
+            matches.append(Match(table.names, int(lead), int(margin), int(steadier)))
+        return matches
 
     def add_seed(self, given: str | None) -> None:
         self.db.execute("INSERT INTO seeds (seed) VALUES (?)", (given or os.urandom(16).hex(),))

@@ -5,7 +5,7 @@ import time
 from msgspec.structs import asdict
 
 from cardhall_bots.house import REVISIONS
-from cardhall_tournament.runner.bot_files import File, digest, is_code, own_files
+from cardhall_tournament.runner.bot_files import File, digest, is_source, own_files
 from cardhall_tournament.runner.league import Bot, League
 from cardhall_tournament.runner.store import Store
 
@@ -19,6 +19,8 @@ class Versions:
     def __init__(self, store: Store, league: League) -> None:
         self._store, self._league_file = store, league.file
         self._written: dict[str, list[str]] = store.get("written", {})
+        self._bots_can_write = not league.sandbox
+        self._unbuilt: dict[File, str] = {}  # The digests of files before the builds.
         self._seen: dict[str, dict[str, File]] = {}
 
     def _look(self, bot: Bot) -> dict[str, File]:
@@ -32,7 +34,9 @@ class Versions:
 
     def before_build(self, bot: Bot) -> None:
         files = self._look(bot)
-        if cut_short := self._store.get("playing", None):
+        for name in files.keys() - self._written.get(bot.name, ()):
+            self._unbuilt[files[name]] = digest(files[name])
+        if self._bots_can_write and (cut_short := self._store.get("playing", None)):
             # The last sitting was killed before it could look, so only the files' times can tell.
             first, last = cut_short[0], cut_short[1] + _LINGER_SECONDS
             in_play = [
@@ -41,16 +45,13 @@ class Versions:
             self._note_written(bot, in_play)
 
     def after_build(self, bot: Bot) -> None:
-        before = self._seen[bot.name]
+        before, after = self._seen[bot.name], self._look(bot)
+        made = [name for name in after if name not in before]
         # Source that a build rewrites, as a formatter does, is still the author's.
-        self._note_written(
-            bot,
-            [
-                name
-                for name, file in self._look(bot).items()
-                if name not in before or (file != before[name] and not is_code(name))
-            ],
-        )
+        for name in after.keys() & before.keys() - {*self._written.get(bot.name, ())}:
+            if not is_source(name) and digest(after[name]) != self._unbuilt[before[name]]:
+                made.append(name)
+        self._note_written(bot, made)
 
     def identify(self, bot: Bot) -> tuple[int, str]:
         """The id of the bot's version, and what has changed since the last one, if anything."""
@@ -73,7 +74,7 @@ class Versions:
         self._store.put("playing", [since, time.time()])
 
     def after_play(self, bots: tuple[Bot, ...]) -> None:
-        for bot in bots:
+        for bot in bots if self._bots_can_write else ():
             before = self._seen[bot.name]
             after = self._look(bot)
             # Code that changes during a run was edited by its author.
