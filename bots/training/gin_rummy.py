@@ -3,7 +3,6 @@
     OPENBLAS_NUM_THREADS=1 python bots/training/gin_rummy.py
 
 Each generation plays some games, then fits the networks to the latest generations by Q(lambda).
-It takes about a quarter of an hour of one core.
 """
 
 import argparse

@@ -94,7 +94,9 @@ def main() -> int:
         return code
     if "--dry-run" not in words:
         publish(Path(given("out")), public)
-    return 0 if code == 3 and lenient else code
+    # With no deal played, the bots may never have started.
+    passes = code == 3 and lenient and json.loads(Path(given("out"), "verdict.json").read_bytes())["deals"]
+    return 0 if passes else code
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ jobs:
           : "${CARDHALL_CACHE_PASSWORD:?add a secret of this name to the repository}"
           if [ -f cardhall-run.enc ]; then
             openssl enc -d -aes-256-cbc -pbkdf2 -pass env:CARDHALL_CACHE_PASSWORD -in cardhall-run.enc | tar -xz
+            rm cardhall-run.enc  # A bot whose dir is the whole checkout would count it among its files.
           fi
 
       # Install what your bots need here.

@@ -1,5 +1,6 @@
 """Workers and schedulers that go, come late, or are not what they should be."""
 
+import socket
 import subprocess
 
 import psutil
@@ -148,3 +149,12 @@ def test_tls_admits_only_those_with_the_clusters_certificate(home, tmp_path):
         assert "cannot reach" in cardhall(*words, env=stranger | IMPATIENT, code=2).stderr
         cardhall(*words, env=ours)
     assert stored(home / "out") == 4
+
+
+@pytest.mark.parametrize(("flags", "env"), [([], IMPATIENT), (["--max-time", "3s"], {})])
+def test_a_port_that_is_no_schedulers_is_given_up(home, flags, env):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        said = cardhall(*MATCH, "--cluster", address, *flags, "--out", home / "out", env=env, code=2).stderr
+    assert "cannot reach a Dask scheduler" in said
+    assert "Traceback" not in said

@@ -113,6 +113,10 @@ def test_an_undecided_gate_ends_as_asked(job, undecided, code):
     assert job.outputs["verdict"] == "undecided"
 
 
+def test_a_gate_with_no_deal_played_never_passes(job):
+    job.play(GATE | {"candidate": "sleep 100", "flags": "--max-time 2s", "undecided": "pass"}, code=3)
+
+
 def test_hostile_inputs_stay_text_and_a_failed_gate_keeps_its_report(job):
     folder = job.workspace / f"--help {HOSTILE}"
     folder.mkdir()
@@ -163,6 +167,7 @@ def test_the_nightly_league_carries_on_and_gives_its_seed_away_nowhere(tmp_path)
         job.run(steps["open"], {"secrets.CARDHALL_CACHE_PASSWORD": ""}, code=1)
         job.run(steps["open"], secret)
         assert (job.workspace / "cardhall-run/results.sqlite").exists() == bool(cache)
+        assert not (job.workspace / "cardhall-run.enc").exists()
         job.play({"league": "league.toml", "flags": "--max-time 2s"})
         assert job.outputs["finished"] == "false"
         shown = job.log + job.summary + "".join(job.kept().values())

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.runner.support import export, trouble
+from tests.runner.support import entry, export, trouble
 from tests.support import cardhall
 
 
@@ -23,7 +23,9 @@ def test_the_verdict_is_the_same_at_any_jobs_and_after_a_stop(tmp_path):
     early, _ = gate(tmp_path / "three", *bots, "--max-deals", verdict["deals"] - 1, code=3)
     assert (early["verdict"], early["reason"]) == ("undecided", "max-deals")
     assert gate(tmp_path / "three", *bots, "--jobs", 3, code=0)[0] == verdict
-    assert gate(tmp_path / "three", *bots, code=0)[0] == verdict
+    again, redone = gate(tmp_path / "three", *bots, code=0)
+    assert again == verdict
+    assert ["nothing was played" in each.stderr for each in (done, redone)] == [False, True]
     assert export(tmp_path / "three") == export(tmp_path / "one")
     assert len(export(tmp_path / "one")) == verdict["games"]
 
@@ -56,6 +58,21 @@ def test_faults_are_shown_and_can_fail_the_candidate(tmp_path):
     assert "3 crash" in done.stdout
     verdict, _ = gate(tmp_path, *bots, "--fail-on-fault", code=1)
     assert (verdict["reason"], verdict["deals"]) == ("fault", 1)
+
+
+def test_a_retired_bot_never_brings_a_yes(tmp_path):
+    verdict, done = gate(tmp_path / "baseline", "house:simple", "false", code=2)
+    assert (verdict["verdict"], verdict["reason"]) == ("undecided", "baseline-retired")
+    assert "the baseline cannot play" in done.stderr
+    assert gate(tmp_path / "both", "false", "false", "--no-worse", code=1)[0]["reason"] == "fault"
+
+
+def test_a_gate_that_fails_leaves_no_earlier_verdict(tmp_path):
+    bot, out = entry(tmp_path / "bot", build="test -e bot.py"), tmp_path / "out"
+    gate(out, bot, bot, "--max-deals", 1, code=3)
+    (bot / "bot.py").unlink()
+    cardhall("gate", "sipa", bot, bot, "--seed", "gate", "--out", out, code=2)
+    assert not any((out / name).exists() for name in ("verdict.json", "summary.md", "junit.xml"))
 
 
 def test_max_time_leaves_it_undecided(tmp_path):

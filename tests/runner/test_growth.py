@@ -98,6 +98,25 @@ def test_what_a_bot_wrote_before_a_kill_is_no_change(tmp_path):
     assert "changed" not in league.run().stderr
 
 
+def test_a_linked_folder_is_the_bots_too(tmp_path):
+    folder, common = entry(tmp_path / "bot"), entry(tmp_path / "common")
+    (folder / "lib").symlink_to(common)
+    (folder / "loop").symlink_to(tmp_path)
+    league = League(tmp_path, {"bot": {"dir": "bot"}, **HOUSE})
+    league.run()
+    (common / "bot.py").write_text("edited")
+    assert "bot has changed ('lib/bot.py')" in league.run().stderr
+
+
+def test_code_that_was_edited_in_play_is_played_again_even_once_restored(tmp_path):
+    folder = entry(tmp_path / "bot", "python3 bot.py writer tactics.py")
+    (folder / "tactics.py").write_text("")
+    league = League(tmp_path, {"bot": {"dir": "bot"}, **HOUSE})
+    assert "'tactics.py' was edited during the run" in league.run().stderr
+    (folder / "tactics.py").write_text("")
+    assert "bot has changed ('tactics.py')" in league.run().stderr
+
+
 def test_a_bot_with_no_dir_owns_only_the_files_that_it_names(tmp_path):
     entry(tmp_path / "bot")
     league = League(tmp_path, {"bot": "python3 bot/bot.py", **HOUSE})

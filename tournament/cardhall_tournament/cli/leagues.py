@@ -84,4 +84,6 @@ def gate(
         raise Refusal(str(error)) from None
     league = league_of(game, [candidate, baseline], max_deals, table, question)
     if verdict := play(league, folder_name(league), how):
+        if verdict.reason == "baseline-retired":
+            raise Refusal("the baseline cannot play, so there is nothing to judge the candidate against")
         raise Exit({"yes": 0, "no": 1, "undecided": 3}[verdict.verdict])

@@ -15,6 +15,7 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report import files
 from cardhall_tournament.report.terminal import Terminal, results_text
 from cardhall_tournament.runner import linux
+from cardhall_tournament.runner.admission import check_same_run
 from cardhall_tournament.runner.blocks import RemoteEngine
 from cardhall_tournament.runner.dry_run import dry_run
 from cardhall_tournament.runner.folder import writing
@@ -45,7 +46,7 @@ def play(league: League, name: str, flags: RunFlags) -> Verdict | None:
     with ExitStack() as stack:
         terminal = Terminal(live=not flags.trace)
         if flags.dry_run:
-            with closing(_pool(league, flags, terminal)) as pool:
+            with closing(_pool(league, flags, settings, terminal)) as pool:
                 print(dry_run(league, pool, settings, terminal.say))
             return None
         if flags.metrics:
@@ -53,7 +54,10 @@ def play(league: League, name: str, flags: RunFlags) -> Verdict | None:
             port = stack.enter_context(serving_metrics(folder, host.strip("[]"), port))
             terminal.say(f"metrics are at http://{host}:{port}/metrics")
         store = stack.enter_context(writing(folder))
-        with closing(_pool(league, flags, terminal)) as pool, terminal:
+        check_same_run(league, store.league(), folder)
+        if league.gate:
+            files.remove_verdict(folder)
+        with closing(_pool(league, flags, settings, terminal)) as pool, terminal:
             sitting = Sitting(league, store, pool, settings, terminal)
             sitting.play()
         return _conclude(sitting, Results(store, folder))
@@ -104,7 +108,7 @@ def _engine(league: League, flags: RunFlags) -> RemoteEngine | None:
     return engine
 
 
-def _cluster_pool(address: str, league: League, flags: RunFlags, terminal: Terminal) -> Pool:
+def _cluster_pool(address: str, league: League, flags: RunFlags, deadline: float, terminal: Terminal) -> Pool:
     if flags.trace:
         raise Refusal("--trace shows only bots on this machine; leave out --cluster to use it")
     scheme = "tls://" if address.startswith("tls://") else "tcp://"
@@ -113,12 +117,12 @@ def _cluster_pool(address: str, league: League, flags: RunFlags, terminal: Termi
         from cardhall_tournament.runner.cluster import ClusterPool
     except ImportError:
         raise Refusal("--cluster needs the cluster extra: pip install 'cardhall[cluster]'") from None
-    return ClusterPool(f"{scheme}{host}:{port}", flags.jobs, league.file, terminal.say)
+    return ClusterPool(f"{scheme}{host}:{port}", flags.jobs, league.file, terminal.say, deadline)
 
 
-def _pool(league: League, flags: RunFlags, terminal: Terminal) -> Pool:
+def _pool(league: League, flags: RunFlags, settings: Settings, terminal: Terminal) -> Pool:
     if flags.cluster is not None:
-        return _cluster_pool(flags.cluster, league, flags, terminal)
+        return _cluster_pool(flags.cluster, league, flags, settings.deadline, terminal)
     cores = linux.core_count()
     jobs = flags.jobs or (1 if flags.trace else cores)
     if jobs > cores and any(bot.limits.move_ms and not bot.house for bot in league.bots):

@@ -32,6 +32,12 @@ def write_reports(results: Results, public: bool = False) -> None:
     _write(results.folder / "report.html", report_page(results, public))
 
 
+def remove_verdict(folder: Path) -> None:
+    """If a gate then fails or is stopped, CI must not find the last one's answer."""
+    for name in "verdict.json", "summary.md", "junit.xml", "report.html":
+        (folder / name).unlink(missing_ok=True)
+
+
 def _standings(game: str, facts: Facts) -> dict[str, object]:
     return {
         "format_version": FORMAT_VERSION,

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from cardhall_tournament.report.text import clip, elo, tally
+from cardhall_tournament.report.text import clip, counted, elo, tally
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.runner.results import Results
 from cardhall_tournament.runner.text import printable
@@ -67,7 +67,7 @@ def _share(played: int, planned: int) -> str:
 
 def _towards_bounds(verdict: Verdict) -> str:
     at = min(max(round(_BAR * (verdict.llr - verdict.lower) / (verdict.upper - verdict.lower)), 0), _BAR)
-    return f"no [{'-' * at}o{'-' * (_BAR - at)}] yes  {verdict.deals:,} deals, {_figures(verdict)}"
+    return f"no [{'-' * at}o{'-' * (_BAR - at)}] yes  {counted(verdict.deals, 'deal')}, {_figures(verdict)}"
 
 
 def _figures(verdict: Verdict) -> str:

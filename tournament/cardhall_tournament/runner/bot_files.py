@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from cardhall_tournament.errors import Refusal
@@ -37,11 +38,11 @@ def is_source(name: str) -> bool:
     return is_code(name) and not name.lower().endswith(".jar")
 
 
-def own_files(bot: Bot, league_file: str | None) -> dict[str, File]:
+def own_files(bot: Bot, league_file: str | None, follow_links: bool = False) -> dict[str, File]:
     """By their paths from the bot's folder, or as its commands name them."""
     files: dict[str, File] = {}
     size = 0
-    for name in _names(bot):
+    for name in _names(bot, follow_links):
         path = os.path.normpath(os.path.join(bot.dir, name))
         try:
             status = os.stat(path)
@@ -56,7 +57,7 @@ def own_files(bot: Bot, league_file: str | None) -> dict[str, File]:
     return files
 
 
-def _names(bot: Bot) -> Iterator[str]:
+def _names(bot: Bot, follow_links: bool) -> Iterator[str]:
     for command in bot.run, bot.build:
         for position, word in enumerate(command):
             # The interpreter is the machine's, and may differ on the next one.
@@ -66,11 +67,15 @@ def _names(bot: Bot) -> Iterator[str]:
             if word and not installed:
                 yield os.path.normpath(word.partition("=")[2] or word if word[0] == "-" else word)
     if bot.owns_dir:
-        for folder, subfolders, names in os.walk(bot.dir):
-            if folder != bot.dir and any(mark in names for mark in _NOT_THE_BOTS):
+        # A link that leads back to the bot's folder, or above it, would bring in the whole league.
+        seen = {*map(str, Path(bot.dir).parents)}
+        for folder, subfolders, names in os.walk(bot.dir, followlinks=follow_links):
+            real = os.path.realpath(folder)
+            if real in seen or (folder != bot.dir and any(mark in names for mark in _NOT_THE_BOTS)):
                 subfolders.clear()
                 continue
-            subfolders[:] = {*subfolders} - _IGNORED
+            seen.add(real)
+            subfolders[:] = sorted({*subfolders} - _IGNORED)
             inside = os.path.relpath(folder, bot.dir)
             yield from (os.path.normpath(os.path.join(inside, name)) for name in {*names} - _IGNORED)
 

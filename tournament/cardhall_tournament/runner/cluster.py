@@ -33,7 +33,12 @@ class ClusterPool:
     """Dask's calls can wait for ever on a machine that has gone, so another thread makes them."""
 
     def __init__(
-        self, address: str, jobs: int | None, league_file: str | None, say: Callable[[str], None]
+        self,
+        address: str,
+        jobs: int | None,
+        league_file: str | None,
+        say: Callable[[str], None],
+        deadline: float = math.inf,
     ) -> None:
         logging.disable()  # Dask logs a traceback for each broken connection. We say it once, in plain words.
         self._jobs, self._say = jobs, say
@@ -42,19 +47,22 @@ class ClusterPool:
         self._finished: SimpleQueue[tuple[Block, BlockResult]] = SimpleQueue()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        self._crew = asyncio.run_coroutine_threadsafe(self._connect(address), self._loop).result()
+        self._crew = asyncio.run_coroutine_threadsafe(self._connect(address, deadline), self._loop).result()
         self._closed = False
 
-    async def _connect(self, address: str) -> Crew:
+    async def _connect(self, address: str, deadline: float) -> Crew:
         patience = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         dask_client: Any = distributed.Client
         if address.startswith("tls://") and not dask.config.get("distributed.comm.tls.ca-file"):
             raise Refusal("--cluster: tls:// needs Dask's TLS settings; see docs/cluster.md")
         slow = self._loop.call_later(2, self._say, f"waiting up to {patience:g} s for {address} to answer")
+        client = dask_client(address, asynchronous=True, set_as_default=False, name="cardhall")
         try:
-            client = await dask_client(address, asynchronous=True, set_as_default=False, name="cardhall")
+            # Dask's own limit does not cover a port that accepts and then says nothing, like its dashboard's.
+            await asyncio.wait_for(client, min(patience + 1, deadline - time.monotonic()))
         except Exception as error:
-            cause = error.__cause__ or error
+            client.status = "closed"  # Or Dask would try to say goodbye, as we exit.
+            cause = str(error.__cause__ or error) or "no scheduler answered in time"
             raise Refusal(f"--cluster: cannot reach a Dask scheduler at {address}: {cause}") from None
         finally:
             slow.cancel()

@@ -40,10 +40,9 @@ class Sitting:
     def __init__(
         self, league: League, store: Store, pool: Pool, settings: Settings, audience: Audience
     ) -> None:
-        """Builds and checks the bots, and finds out which have changed."""
+        """Builds and checks the bots, and finds out which have changed. The store must be this league's."""
         self._store, self._pool, self._settings, self._audience = store, pool, settings, audience
         admission.planned_games(league)
-        admission.check_same_run(league, store.league(), settings.folder)
         self._sandbox = sandbox_for(league, settings.folder) if league.sandbox else None
         self._versions = Versions(store, league)
         try:
@@ -102,8 +101,18 @@ class Sitting:
             else:
                 self._finish()
             self._pool.close()
-            self._versions.after_play(league.bots)
+            edited = self._versions.after_play(league.bots)
             store.commit()
+        for name, file in edited.items():
+            self._audience.say(
+                f"warning: {file!r} was edited during the run, so the games of {name} may mix two versions. "
+                "The same command plays them again"
+            )
+        if not self._told:
+            self._audience.say(
+                "nothing was played: these results are stored ones, since no bot's command or own files "
+                "differ. Another --out starts afresh"
+            )
 
     def _finish(self) -> None:
         if self._judge:

@@ -88,6 +88,12 @@ class Store:
         values = (name, _json(settings), _json(files), _json(MoveTimes()))
         return self.db.execute("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?)", values).lastrowid or 0
 
+    def spoil_version(self, version: int, file: str) -> None:
+        """No content of this file will match it again."""
+        (files,) = self.db.execute("SELECT files FROM versions WHERE id = ?", (version,)).fetchone()
+        spoilt = _json(json.loads(files) | {file: "edited in play"})
+        self.db.execute("UPDATE versions SET files = ? WHERE id = ?", (spoilt, version))
+
     def move_times(self, version: int) -> MoveTimes:
         row = self.db.execute("SELECT move_times FROM versions WHERE id = ?", (version,)).fetchone()
         return msgspec.json.decode(row[0], type=MoveTimes)

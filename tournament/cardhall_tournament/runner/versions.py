@@ -19,13 +19,19 @@ class Versions:
     def __init__(self, store: Store, league: League) -> None:
         self._store, self._league_file = store, league.file
         self._written: dict[str, list[str]] = store.get("written", {})
-        self._bots_can_write = not league.sandbox
-        self._unbuilt: dict[File, str] = {}  # The digests of files before the builds.
+        self._unconfined = not league.sandbox  # Otherwise a bot can neither write nor follow a link out.
+        self._before: dict[str, dict[str, str]] = {}  # Each bot's digests, before its build or its games.
         self._seen: dict[str, dict[str, File]] = {}
 
     def _look(self, bot: Bot) -> dict[str, File]:
-        self._seen[bot.name] = {} if bot.house or bot.problem else own_files(bot, self._league_file)
-        return self._seen[bot.name]
+        files = {} if bot.house or bot.problem else own_files(bot, self._league_file, self._unconfined)
+        self._seen[bot.name] = files
+        return files
+
+    def _digests(self, bot: Bot) -> dict[str, str]:
+        """Of the author's files, as last seen."""
+        written = {*self._written.get(bot.name, ())}
+        return {name: digest(file) for name, file in self._seen[bot.name].items() if name not in written}
 
     def _note_written(self, bot: Bot, names: list[str]) -> None:
         if names:
@@ -34,29 +40,31 @@ class Versions:
 
     def before_build(self, bot: Bot) -> None:
         files = self._look(bot)
-        for name in files.keys() - self._written.get(bot.name, ()):
-            self._unbuilt[files[name]] = digest(files[name])
-        if self._bots_can_write and (cut_short := self._store.get("playing", None)):
+        if self._unconfined and (cut_short := self._store.get("playing", None)):
             # The last sitting was killed before it could look, so only the files' times can tell.
             first, last = cut_short[0], cut_short[1] + _LINGER_SECONDS
             in_play = [
                 name for name, file in files.items() if first <= file.modified <= last and not file.is_code
             ]
             self._note_written(bot, in_play)
+        self._before[bot.name] = self._digests(bot)
+
+    def _altered(self, bot: Bot) -> list[str]:
+        self._look(bot)
+        before, after = self._before[bot.name], self._digests(bot)
+        return [name for name in before | after if before.get(name) != after.get(name)]
 
     def after_build(self, bot: Bot) -> None:
-        before, after = self._seen[bot.name], self._look(bot)
-        made = [name for name in after if name not in before]
         # Source that a build rewrites, as a formatter does, is still the author's.
-        for name in after.keys() & before.keys() - {*self._written.get(bot.name, ())}:
-            if not is_source(name) and digest(after[name]) != self._unbuilt[before[name]]:
-                made.append(name)
-        self._note_written(bot, made)
+        before = self._before[bot.name]
+        self._note_written(
+            bot, [name for name in self._altered(bot) if name not in before or not is_source(name)]
+        )
 
     def identify(self, bot: Bot) -> tuple[int, str]:
         """The id of the bot's version, and what has changed since the last one, if anything."""
         written = {*self._written.get(bot.name, ())}
-        files = {name: digest(file) for name, file in self._seen[bot.name].items() if name not in written}
+        files = self._before[bot.name] = self._digests(bot)
         settings = _settings(bot)
         last, change = self._store.get("versions", {}).get(bot.name), ""
         match = None
@@ -73,20 +81,19 @@ class Versions:
     def playing(self, since: float) -> None:
         self._store.put("playing", [since, time.time()])
 
-    def after_play(self, bots: tuple[Bot, ...]) -> None:
-        for bot in bots if self._bots_can_write else ():
-            before = self._seen[bot.name]
-            after = self._look(bot)
-            # Code that changes during a run was edited by its author.
-            self._note_written(
-                bot,
-                [
-                    name
-                    for name, file in (before | after).items()
-                    if before.get(name) != after.get(name) and not file.is_code
-                ],
-            )
+    def after_play(self, bots: tuple[Bot, ...]) -> dict[str, str]:
+        """Gives the bots that their authors edited meanwhile, each with one such file."""
+        edited = {}
+        for bot in bots:
+            was = self._seen[bot.name]
+            altered, files = self._altered(bot), was | self._seen[bot.name]
+            by_author = [name for name in altered if files[name].is_code or not self._unconfined]
+            self._note_written(bot, [name for name in altered if name not in by_author])
+            if file := next((name for name in by_author if name in was), None):
+                edited[bot.name] = file
+                self._store.spoil_version(self._store.get("versions", {})[bot.name], file)
         self._store.put("playing", None)
+        return edited
 
 
 def _settings(bot: Bot) -> dict[str, object]:
