@@ -1,5 +1,6 @@
 """The `cardhall` command. Each command imports its parts when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import os
 import signal
@@ -62,7 +63,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        build_app()(prog_name="cardhall")
+        app = build_app()
+        gc.freeze()  # What is loaded by now lives to the end, so the collector need not search it, even then.
+        app(prog_name="cardhall")
     except (Refusal, OSError) as error:
         from cardhall_tournament.runner.text import printable
 
