@@ -23,8 +23,7 @@ CLIENTS = 64
 WORKERS = 2
 TRIES = 20
 OPTIONS = {"max_rounds": 2}
-# What the surviving worker may grow by after half time. Its bounded memos take about 10 MB to fill.
-FLAT_BYTES = 15_000_000
+FLAT = 1.1  # What the surviving worker's memory may grow by, after half time.
 
 
 @dataclass
@@ -101,7 +100,7 @@ def main(seconds: float = 60) -> None:
     print(
         "| load | result |\n|---|--:|", *(f"| {name} | {value} |" for name, value in rows.items()), sep="\n"
     )
-    if lost or wrong or replaced != 1 or end - half > FLAT_BYTES:
+    if lost or wrong or replaced != 1 or end > FLAT * half:
         sys.exit("the service did not bear the load")
 
 

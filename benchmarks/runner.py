@@ -57,10 +57,10 @@ class Bench:
             requests += [(move["seat"], next(acts[move["seat"]])) for move in record["moves"]]
         return requests
 
-    def bare_loop(self, requests: list[tuple[int, bytes]], moves: int) -> int:
-        """Writes a line and reads one, with the bots on our core, which is the fastest way."""
-        cores = os.sched_getaffinity(0)
-        os.sched_setaffinity(0, {min(cores)})
+    def bare_loop(self, requests: list[tuple[int, bytes]], moves: int, cores: set[int] | None = None) -> int:
+        """Writes a line and reads one. It is fastest with itself and the bots on one core."""
+        every_core = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, cores or every_core)
         bots = [subprocess.Popen(self._bot, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(2)]
         pipes = [(bot.stdin.fileno(), bot.stdout.fileno()) for bot in bots if bot.stdin and bot.stdout]
         for seat, line in islice(cycle(requests), moves):
@@ -68,7 +68,7 @@ class Bench:
             assert os.read(pipes[seat][1], 4096).endswith(b"\n")
         for bot in bots:
             bot.communicate()
-        os.sched_setaffinity(0, cores)
+        os.sched_setaffinity(0, every_core)
         return moves
 
 
@@ -89,8 +89,16 @@ def main() -> None:
         compare(
             "the runner's moves a second with instant bots, storing included",
             "a bare loop that sends the same lines to the same bots",
+            lambda: rate(lambda: bench.league(1)),
+            lambda: rate(lambda: bench.bare_loop(requests, 150_000)),
+            0.5,
+            repeats=3,
+        )
+        compare(
+            "the same, held to one core",
+            "that loop, held to one core",
             lambda: rate(lambda: bench.league(1, cores=one_core)),
-            lambda: rate(lambda: bench.bare_loop(requests, 300_000)),
+            lambda: rate(lambda: bench.bare_loop(requests, 300_000, one_core)),
             0.5,
             repeats=3,
         )
