@@ -76,6 +76,27 @@ def test_the_page_shows_the_standings_and_keeps_text_as_text(run, page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+@pytest.mark.parametrize(
+    ("format", "headings"),
+    [("swiss", ["Match points", "Opponents' points"]), ("knockout", ["Stages passed"])],
+)
+def test_a_formats_own_columns_leave_room_for_the_ratings_on_a_phone(format, headings, page, tmp_path):
+    lines = ['game = "sipa"', f'format = "{format}"', "deals = 1", 'seed = "1"', "options = { target = 1 }"]
+    lines += [
+        f'[[bot]]\nname = "{name}"\nrun = "house:simple"' for name in ("north", "east", "south", "west")
+    ]
+    (tmp_path / "league.toml").write_text("\n".join(lines))
+    printed = cardhall("run", "league.toml", "--out", "run", "--jobs", 1, cwd=tmp_path).stdout
+    page.goto((tmp_path / "run/report.html").as_uri())
+    for heading in headings:
+        assert heading.lower() in printed
+        assert heading in (tmp_path / "run/summary.md").read_text()
+        assert heading in page.inner_text("#standings thead")
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.is_visible("#standings th.plot")
+    assert page.locator("#standings .scroll").evaluate("(panel) => panel.scrollWidth <= panel.clientWidth")
+
+
 def test_a_fault_leads_to_its_table_and_its_command_works(run, page):
     page.goto((run / "report.html").as_uri())
     assert "fault: crash" in page.text_content("#game option")

@@ -9,7 +9,7 @@ from jinja2 import DictLoader, Environment, StrictUndefined
 from cardhall.engine.record import Record
 from cardhall.server.table.document import document
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.text import clip, counted, elo, tally
+from cardhall_tournament.report.text import clip, counted, elo, heading, tally
 from cardhall_tournament.report.viewer import asset, viewer
 from cardhall_tournament.runner.results import Results, Standing
 from cardhall_tournament.runner.text import printable
@@ -42,7 +42,13 @@ def report_page(results: Results, public: bool) -> str:
         loader=DictLoader(templates), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     pages.filters.update(
-        clip=clip, counted=counted, duration=_duration, elo=elo, printable=printable, tally=tally
+        clip=clip,
+        counted=counted,
+        duration=_duration,
+        elo=elo,
+        heading=heading,
+        printable=printable,
+        tally=tally,
     )
     body = pages.get_template("report.html").render(
         facts=facts,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.text import clip, counted, elo, tally
+from cardhall_tournament.report.text import clip, counted, elo, heading, tally
 from cardhall_tournament.runner.results import Results
 
 MOST_BOTS = 50
@@ -35,7 +35,7 @@ def _verdict(facts: Facts) -> Iterator[str]:
 
 
 def _table(facts: Facts) -> str:
-    own = "".join(f" {key.replace('_', ' ').capitalize()} |" for key in facts.standings[0].ranked_by)
+    own = "".join(f" {heading(key).capitalize()} |" for key in facts.standings[0].ranked_by)
     rows = [
         f"| # | Bot |{own} Rating | 95% interval | Score | Wins | Games | Faults |",
         "|--:|:--|" + "--:|" * (6 + own.count("|")),

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from cardhall_tournament.report.text import clip, counted, elo, tally
+from cardhall_tournament.report.text import clip, counted, elo, heading, tally
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.runner.results import Results
 from cardhall_tournament.runner.text import printable
@@ -93,7 +93,7 @@ def _table(rows: list[list[str]], on_the_left: set[int]) -> list[str]:
 def results_text(results: Results) -> str:
     league = results.league
     state = "" if results.finished else f" of {results.games_planned:,} (not finished)"
-    own = [key.replace("_", " ") for key in results.standings[0].ranked_by]
+    own = [heading(key) for key in results.standings[0].ranked_by]
     rows = [
         ["#", "bot", *own, "games", "wins", "score", "rating", "95% interval", "move ms", "slowest", "faults"]
     ]

@@ -17,5 +17,10 @@ def tally(kinds: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
 
 
+def heading(key: str) -> str:
+    """For a column of a standing's `ranked_by`."""
+    return key.replace("opponents_", "opponents'_").replace("_", " ")
+
+
 def elo(rating: float) -> str:
     return f"{round(rating):+d}".replace("+0", "0")
