@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.pages.records import HOSTILE
+from tests.runner.support import League
 from tests.support import cardhall
 
 CRASHER, SEED = HOSTILE[1], "the-secret-seed"
@@ -81,16 +82,13 @@ def test_the_page_shows_the_standings_and_keeps_text_as_text(run, page):
     [("swiss", ["Match points", "Opponents' points"]), ("knockout", ["Stages passed"])],
 )
 def test_a_formats_own_columns_leave_room_for_the_ratings_on_a_phone(format, headings, page, tmp_path):
-    lines = ['game = "sipa"', f'format = "{format}"', "deals = 1", 'seed = "1"', "options = { target = 1 }"]
-    lines += [
-        f'[[bot]]\nname = "{name}"\nrun = "house:simple"' for name in ("north", "east", "south", "west")
-    ]
-    (tmp_path / "league.toml").write_text("\n".join(lines))
-    printed = cardhall("run", "league.toml", "--out", "run", "--jobs", 1, cwd=tmp_path).stdout
-    page.goto((tmp_path / "run/report.html").as_uri())
+    bots = dict.fromkeys(("north", "east", "south", "west"), "house:simple")
+    league = League(tmp_path, bots, format=format, deals=1, seed="1", options={"target": 1})
+    printed = league.run("--jobs", 1).stdout
+    page.goto((league.out / "report.html").as_uri())
     for heading in headings:
         assert heading.lower() in printed
-        assert heading in (tmp_path / "run/summary.md").read_text()
+        assert heading in (league.out / "summary.md").read_text()
         assert heading in page.inner_text("#standings thead")
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.is_visible("#standings th.plot")

@@ -83,7 +83,7 @@ def _card_header(field: Any) -> str:
 
 def _card_set(field: Any) -> Encode:
     header = _card_header(field)
-    return lambda cards: (header + header.join(names(cards))).encode("latin-1")
+    return lambda cards: header.join(("", *names(cards))).encode("latin-1")
 
 
 def _words(field: Any) -> Encode:
@@ -104,8 +104,8 @@ def _nested(hint: Any, field: Any) -> Encode:
     header = _headers(field)
     if hint != CardSet:
         return lambda body: header(len(body)) + body
-    each = _card_header(field.message_type.fields_by_name["cards"])
-    return lambda cards: header(len(body := each.join(("", *names(cards))).encode("latin-1"))) + body
+    encode = _card_set(field.message_type.fields_by_name["cards"])
+    return lambda cards: header(len(body := encode(cards))) + body
 
 
 def _headers(field: Any) -> Encode:

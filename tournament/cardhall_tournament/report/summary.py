@@ -35,10 +35,11 @@ def _verdict(facts: Facts) -> Iterator[str]:
 
 
 def _table(facts: Facts) -> str:
-    own = "".join(f" {heading(key).capitalize()} |" for key in facts.standings[0].ranked_by)
+    keys = facts.standings[0].ranked_by
+    headings = "".join(f" {heading(key).capitalize()} |" for key in keys)
     rows = [
-        f"| # | Bot |{own} Rating | 95% interval | Score | Wins | Games | Faults |",
-        "|--:|:--|" + "--:|" * (6 + own.count("|")),
+        f"| # | Bot |{headings} Rating | 95% interval | Score | Wins | Games | Faults |",
+        "|--:|:--|" + "--:|" * (6 + len(keys)),
     ]
     for bot in facts.standings[:MOST_BOTS]:
         # A table's cell ends at a bar, even inside a code span.

@@ -1,7 +1,7 @@
 """Before any game: does the league fit its folder, and can each bot play?"""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -100,13 +100,16 @@ def find_problems(
 
 
 def try_out(
-    league: League, left_out: Collection[str], pool: Pool, sandbox: Sandbox | None, settings: Settings
+    league: League, problems: dict[str, str], pool: Pool, sandbox: Sandbox | None, settings: Settings
 ) -> list[tuple[str, Fault]]:
-    """Has each bot play one round against the house, and gives the faults."""
+    """Has each bot play one round against the house.
+
+    Those that cannot start are added to `problems`. Gives the faults of the others.
+    """
     others = (Bot(name="", house="simple"),) * (league.players - 1)
     faults = []
     for bot in league.bots:
-        if bot.house or bot.name in left_out:
+        if bot.house or bot.name in problems:
             continue
         trial = Block(
             game=league.game,
@@ -129,7 +132,11 @@ def try_out(
         result = finished[0][1]
         if not result.games:
             raise Refusal(f"while trying bot {bot.name!r}: {result.failure}")
-        faults += [(bot.name, fault) for fault, _ in result.games[0].faults]
+        for fault, _ in result.games[0].faults:
+            if fault.kind == "start":
+                problems[bot.name] = fault.detail
+            else:
+                faults.append((bot.name, fault))
     return faults
 
 

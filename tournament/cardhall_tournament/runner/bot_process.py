@@ -78,18 +78,17 @@ class BotProcess:
         """The reply with this id, and the seconds charged for it. Raises Forfeit if none comes in time."""
         if self._excess:
             raise Forfeit("memory", self._excess)
-        if self._tree.paused:
-            self._tree.resume()
+        self._tree.resume()
         self._last_stray = b""
         used, received, looked = 0.0, 0, False
         mark = monotonic()
-        wait = _FIRST_LOOK if allowed > _FIRST_LOOK else allowed  # Calls of min() show in this loop's time.
         next_look = mark + _FIRST_LOOK
         self.send(lines)
         while True:
+            wait = max(0.0, min(next_look - mark, allowed - used))
             ready = self._pipes.poll(wait * 1000)
             now = monotonic()
-            spent = now - mark if now - mark < wait + _LATE else wait + _LATE
+            spent = min(now - mark, wait + _LATE)
             used, mark = used + spent, now
             for pipe, _ in ready:
                 if pipe == self._out:
@@ -102,7 +101,7 @@ class BotProcess:
                     if reply := self._find_reply(output, id):
                         if looked or now >= self._next_weighing or self._pauses_owed:
                             self._after_reply(looked or now >= self._next_weighing)
-                        return reply, used if used < allowed else allowed
+                        return reply, min(used, allowed)
                 elif pipe == self._in:
                     self.send(b"")
                 elif not self._log.read_from(pipe):
@@ -115,11 +114,9 @@ class BotProcess:
                 next_look = mark + _NEXT_LOOK
             if used >= allowed and wait == 0:  # After one last look in the pipe.
                 raise Forfeit("timeout", f"no reply in {round(allowed * 1000)} ms: {self._what_arrived()}")
-            wait = max(0.0, min(next_look - mark, allowed - used))
 
     def _find_reply(self, output: bytes, id: int) -> protocol.Reply | None:
-        lines = (self._half_line + output).split(b"\n")
-        self._half_line = lines.pop()
+        *lines, self._half_line = (self._half_line + output).split(b"\n")
         reply = None
         for line in lines:
             if self._trace:

@@ -21,10 +21,7 @@ def dry_run(league: League, pool: Pool, settings: Settings, say: Callable[[str],
     sandbox = sandbox_for(league, settings.folder) if league.sandbox else None
     problems = admission.find_problems(league, pool, sandbox, settings.deadline, say)
     for name, fault in admission.try_out(league, problems, pool, sandbox, settings):
-        if fault.kind == "start":
-            problems[name] = fault.detail
-        else:
-            say(f"warning: {name} would forfeit games ({fault.kind}): {fault.detail}")
+        say(f"warning: {name} would forfeit games ({fault.kind}): {fault.detail}")
     league = admission.admit(league, problems, settings.skip_broken, say)
     admission.check_same_field(league, stored, settings.folder)
     tables = formats.table_count(league)

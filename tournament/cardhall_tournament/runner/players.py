@@ -1,7 +1,6 @@
 """Who answers for a seat: a house bot in this process, or a bot's own process."""
 
 import sys
-from math import inf
 from time import monotonic
 
 from cardhall.engine.errors import quote
@@ -56,7 +55,6 @@ class ProcessPlayer:
         self._process: BotProcess | None = None
         self._id = protocol.HELLO_ID
         self._time_ms = 0
-        self._free_seconds = bot.limits.move_ms / 1000 or inf
         self._unsent = b""
 
     def begin(self, seat: int, bot_seed: int) -> None:
@@ -107,9 +105,9 @@ class ProcessPlayer:
                 self.seconds.append(self._time_ms / 1000)
             raise
         self.seconds.append(seconds)
-        if seconds > self._free_seconds:
-            self._time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
-            self.requests.time_ms[self._id + 1] = self._time_ms
+        time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
+        if time_ms != self._time_ms:
+            self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
         if not isinstance(reply.move, str):
             raise Forfeit("protocol", 'its reply has no move; it should be like {"id":2,"move":"draw"}')
         return reply.move

@@ -41,7 +41,7 @@ class ProcessTree:
         self, launch: Launch, *, stdin: int = subprocess.PIPE, stderr: int = subprocess.PIPE
     ) -> None:
         self._tag = f"{os.getpid()}-{next(_numbers)}"
-        self.paused: set[int] = set()
+        self._paused: set[int] = set()
         self._is_ours: dict[int, bool] = {}
         try:
             self.root = subprocess.Popen(
@@ -80,11 +80,12 @@ class ProcessTree:
     def pause(self) -> None:
         pids = self.pids()
         _signal(pids, signal.SIGSTOP)
-        self.paused.update(pids)
+        self._paused.update(pids)
 
     def resume(self) -> None:
-        _signal(self.paused, signal.SIGCONT)
-        self.paused.clear()
+        if self._paused:
+            _signal(self._paused, signal.SIGCONT)
+            self._paused.clear()
 
     def exit_status(self, seconds: float) -> int | None:
         """Waits that long for the command itself to end."""

@@ -52,9 +52,7 @@ class Sitting:
         finally:
             store.commit()  # What the builds wrote, even if one of them failed.
         if settings.skip_broken:
-            for name, fault in admission.try_out(league, problems, pool, self._sandbox, settings):
-                if fault.kind == "start":
-                    problems[name] = fault.detail
+            admission.try_out(league, problems, pool, self._sandbox, settings)
         self._league = league = admission.admit(league, problems, settings.skip_broken, audience.say)
         admission.check_same_field(league, store.league(), settings.folder)
         self._bots = {bot.name: bot for bot in league.bots}
