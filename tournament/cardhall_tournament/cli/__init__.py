@@ -5,27 +5,11 @@ import io
 import os
 import signal
 import sys
-from importlib import import_module
 
 import typer
 
+from cardhall_tournament.cli import bots, contest, games, leagues, records, serve
 from cardhall_tournament.errors import Refusal
-
-# Each command, and the module that has the function of its name.
-COMMANDS = {
-    "run": "leagues",
-    "match": "leagues",
-    "gate": "leagues",
-    "export": "records",
-    "replay": "records",
-    "transcript": "records",
-    "report": "records",
-    "new-bot": "bots",
-    "check-bot": "bots",
-    "submit": "contest",
-    "games": "games",
-    "serve": "serve",
-}
 
 
 def _show_version(wanted: bool) -> None:
@@ -51,12 +35,13 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name, module in COMMANDS.items():
-        app.command(name)(getattr(import_module(f"{__name__}.{module}"), name.replace("-", "_")))
-    contest = typer.Typer(help="Host a live contest.", no_args_is_help=True, rich_markup_mode=None)
-    for name in "new", "serve", "keys", "publish":
-        contest.command(name)(getattr(import_module(f"{__name__}.contest"), name))
-    app.add_typer(contest, name="contest")
+    for module in leagues, records, bots, contest, games, serve:
+        for command in module.COMMANDS:
+            app.command()(command)
+    hosting = typer.Typer(help="Host a live contest.", no_args_is_help=True, rich_markup_mode=None)
+    for command in contest.HOSTING_COMMANDS:
+        hosting.command()(command)
+    app.add_typer(hosting, name="contest")
     return app
 
 

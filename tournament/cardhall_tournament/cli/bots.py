@@ -65,3 +65,6 @@ def check_bot(
 
     if not check(bot, game, league_file, flags.LeagueFlags(limit=limit, sandbox=sandbox, read=read), as_json):
         raise Exit(1)
+
+
+COMMANDS = (new_bot, check_bot)

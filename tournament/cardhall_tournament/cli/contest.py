@@ -130,3 +130,7 @@ def _checked(url: str | None) -> str | None:
     if url is not None and (not url.startswith(("http://", "https://")) or {*url} & {*"#? "}):
         raise Refusal("--url: write it like https://cup.example.com")
     return url
+
+
+COMMANDS = (submit,)
+HOSTING_COMMANDS = (new, serve, keys, publish)

@@ -13,3 +13,6 @@ def games() -> None:
             span = "" if option.is_switch else f" ({option.least} to {option.most:,})"
             print(f"  {setting:<20} {option.about}{span}")
         print()
+
+
+COMMANDS = (games,)

@@ -134,3 +134,6 @@ def gate(
         if verdict.reason == "baseline-retired":
             raise Refusal("the baseline cannot play, so there is nothing to judge the candidate against")
         raise Exit({"yes": 0, "no": 1, "undecided": 3}[verdict.verdict])
+
+
+COMMANDS = (run, match, gate)

@@ -135,3 +135,6 @@ def report(
             files.write_figures(results)
             files.write_reports(results)
     print(folder / "report.html")
+
+
+COMMANDS = (export, replay, transcript, report)

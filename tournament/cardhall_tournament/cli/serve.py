@@ -79,3 +79,6 @@ def serve(
         raise Refusal(str(error)) from None
     if received == signal.SIGINT:
         raise typer.Exit(130)
+
+
+COMMANDS = (serve,)
