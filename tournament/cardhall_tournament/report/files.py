@@ -7,9 +7,9 @@ import msgspec
 
 from cardhall_tournament.config.league import League
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.metrics import metrics_text
+from cardhall_tournament.report.formats.metrics import metrics_text
+from cardhall_tournament.report.formats.spreadsheet import standings_csv
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.spreadsheet import standings_csv
 
 FORMAT_VERSION = 1  # Of standings.json and verdict.json.
 
@@ -49,9 +49,9 @@ def _figures(results: Results, public: bool) -> dict[str, str]:
 
 def _reports(results: Results, public: bool) -> dict[str, str]:
     # Slow to import, and a run that is interrupted has no time for them.
-    from cardhall_tournament.report.junit import junit_xml
-    from cardhall_tournament.report.page import report_page
-    from cardhall_tournament.report.summary import summary_markdown
+    from cardhall_tournament.report.formats.junit import junit_xml
+    from cardhall_tournament.report.formats.summary import summary_markdown
+    from cardhall_tournament.report.pages.report_page import report_page
 
     return {
         "summary.md": summary_markdown(results, public),

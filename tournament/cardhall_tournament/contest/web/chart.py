@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from cardhall_tournament.ratings.ladder import Z_95
-from cardhall_tournament.report.templates import Axis, axis_between
+from cardhall_tournament.report.pages.templates import Axis, axis_between
 
 _MOST_POINTS = 1000
 

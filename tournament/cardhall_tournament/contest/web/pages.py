@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 from markupsafe import Markup
 
 from cardhall.web.document import document, read
-from cardhall_tournament.report.replay.viewer import asset
-from cardhall_tournament.report.templates import templates
+from cardhall_tournament.report.pages.templates import report_style, templates
 from cardhall_tournament.report.text import counted
 from cardhall_tournament.text import printable
 
@@ -15,7 +14,7 @@ _PACKAGE = "cardhall_tournament.contest.web"
 
 def render(template: str, title: str, **values: object) -> str:
     body = str(part(template, **values))
-    style = asset("report.css") + read(_PACKAGE, "assets/contest.css")
+    style = report_style() + read(_PACKAGE, "assets/contest.css")
     return document(
         printable(title), body, style=style, script=read(_PACKAGE, "assets/contest.js"), connect="'self'"
     )

@@ -17,7 +17,7 @@ MAX_MOVES = 1_000_000
 
 
 def asset(*names: str) -> str:
-    return read("cardhall_tournament.report", *(f"assets/{name}" for name in names))
+    return read("cardhall_tournament.report.replay", *(f"assets/{name}" for name in names))
 
 
 def replay_page(records: Iterable[Record]) -> str:

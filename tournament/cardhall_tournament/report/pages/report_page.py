@@ -5,9 +5,9 @@ import math
 from cardhall.engine.record import Record
 from cardhall.web.document import document
 from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.pages.templates import Axis, report_style, templates
 from cardhall_tournament.report.replay.viewer import asset, viewer
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.templates import Axis, templates
 
 # These keep the page far below 10 MB, and quick to write, since every run ends with it.
 MOST_DEALS = 30
@@ -34,7 +34,9 @@ def report_page(results: Results, public: bool) -> str:
         )
     )
     script = asset("replay.js", "viewer.js") if games else ""
-    return document(f"{facts.title} · Cardhall", body, style=asset("viewer.css", "report.css"), script=script)
+    return document(
+        f"{facts.title} · Cardhall", body, style=asset("viewer.css") + report_style(), script=script
+    )
 
 
 def _choose_games(facts: Facts) -> list[tuple[Record, range]]:

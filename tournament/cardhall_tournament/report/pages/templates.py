@@ -7,9 +7,12 @@ from typing import NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from cardhall.web.document import read
 from cardhall_tournament.report.standings import Standing
 from cardhall_tournament.report.text import clip, counted, elo, heading, interval, tally
 from cardhall_tournament.text import printable
+
+_PACKAGE = "cardhall_tournament.report.pages"
 
 
 class Axis(NamedTuple):
@@ -22,10 +25,15 @@ class Axis(NamedTuple):
         return round(100 * (min(max(value, self.low), self.high) - self.low) / (self.high - self.low), 2)
 
 
+def report_style() -> str:
+    return read(_PACKAGE, "assets/report.css")
+
+
 @cache
 def templates(*more: str) -> Environment:
     """The report's, and those in the `assets` of more packages."""
-    loaders = [PackageLoader(package, "assets") for package in ("cardhall_tournament.report", *more)]
+    loaders = [PackageLoader(package, "assets") for package in (_PACKAGE, *more)]
+    loaders.append(PackageLoader(_PACKAGE, "sections"))
     pages = Environment(
         loader=ChoiceLoader(loaders), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )

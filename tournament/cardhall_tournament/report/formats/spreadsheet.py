@@ -1,0 +1,49 @@
+"""standings.csv: a row for every entrant, whether or not it could play."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.text import printable
+
+_FIGURES = ("rank", "games", "score", "rating", "rating_low", "rating_high", "version")
+
+
+def standings_csv(facts: Facts) -> str:
+    rows: dict[str, dict[str, object]] = {}
+    for bot in facts.standings:
+        status = "retired" if "retired" in bot.faults else "played"
+        figures = {key: getattr(bot, key) for key in (*_FIGURES, "team_rank")}
+        rows[bot.name] = figures | {
+            "status": status,
+            "score": round(bot.score, 6),
+            "team": cell(bot.team or ""),
+        }
+    rows |= {name: {"status": "broken", "games": 0} for name in facts.left_out}
+    has_teams = any(each.team for each in facts.standings) or any(each.team for each in facts.roster)
+    columns = ["name", "status", *_FIGURES, *["team", "team_rank"] * has_teams]
+    theirs = {
+        title: cell(f"roster {title}" if title.lower() in columns else title)
+        for entrant in facts.roster
+        for title in entrant.columns
+    }
+    for entrant in facts.roster:
+        row = rows.setdefault(entrant.name, {"games": 0})
+        row |= {"team": cell(entrant.team), "status": entrant.status or row.get("status")}
+        row |= {theirs[title]: cell(text) for title, text in entrant.columns.items()}
+    columns += theirs.values()
+    return csv_text([columns, *([cell(name), *map(row.get, columns[1:])] for name, row in rows.items())])
+
+
+def cell(text: str) -> str:
+    """Somebody's text. A spreadsheet would run it as a formula if it began with one of these signs."""
+    text = printable(text)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    # Excel reads UTF-8 only after a byte order mark, which plain ASCII can do without.
+    return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()

@@ -1,0 +1,1 @@
+"""The pages that people read. It may import `report.replay`, `report.facts` and what those do."""
