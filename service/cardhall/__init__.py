@@ -5,7 +5,7 @@ from cardhall.engine.events import Event, Log
 from cardhall.engine.games import View
 from cardhall.engine.play import apply, check_move, legal, start
 from cardhall.engine.sampling import sample
-from cardhall.engine.state import Outcome, RoundResult, State
+from cardhall.engine.state import Outcome, RoundResult, Start, State
 from cardhall.engine.views import Observation, observe, view
 
 __version__ = "1.0.0"
@@ -18,6 +18,7 @@ __all__ = [
     "Observation",
     "Outcome",
     "RoundResult",
+    "Start",
     "State",
     "UnreadableMove",
     "View",

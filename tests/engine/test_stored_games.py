@@ -48,7 +48,7 @@ def test_each_game_is_stored_in_the_newest_format():
 @each_record
 def test_a_record_replays_to_its_result(path):
     record = read_record(path)
-    outcome = play(record.start(), record.moves).outcome
+    outcome = play(record.first_state(), record.moves).outcome
     assert (outcome.scores, outcome.places) == (record.result.scores, record.result.places)
 
 
@@ -59,7 +59,7 @@ def test_a_state_from_mid_game_opens_and_plays_on_to_the_same_result(path):
     for message in binary, json_format.Parse(text, GameState()):
         state = from_message(cardhall.State, message)
         check_state(state)
-        assert state == play(record.start(), record.moves[: state.step])
+        assert state == play(record.first_state(), record.moves[: state.step])
         assert play(state, record.moves[state.step :]).scores == record.result.scores
 
 
@@ -75,7 +75,7 @@ def holds_all_of(new, old):
 @each_record
 def test_a_seat_still_sees_what_it_saw(path):
     record, old, log = read_record(path), json.decode(beside(path, "observation.json")), cardhall.Log()
-    state = play(record.start(log), record.moves[: old["view"]["step"]], log)
+    state = play(record.first_state(log), record.moves[: old["view"]["step"]], log)
     new = json.decode(json.encode(cardhall.observe(state, old["view"]["seat"], log)))
     new["events"] = new["events"][-len(old["events"]) :]
     assert holds_all_of(new, old)

@@ -6,7 +6,7 @@ from operator import add, attrgetter
 from typing import Any
 
 from msgspec import ValidationError, convert
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from cardhall.engine.cards import names, put
 from cardhall.engine.dealing import Deal, deal_out, read_deal, shuffle
@@ -15,10 +15,21 @@ from cardhall.engine.events import Log
 from cardhall.engine.games import GAMES, AnyGame, find_game
 from cardhall.engine.moves import Move
 from cardhall.engine.options import Options, resolve
-from cardhall.engine.state import FORMAT_VERSION, Outcome, RoundResult, SeatMove, State, places, sole_leader
+from cardhall.engine.state import (
+    FORMAT_VERSION,
+    Outcome,
+    RoundResult,
+    SeatMove,
+    Start,
+    State,
+    places,
+    sole_leader,
+)
 
 MAX_SEED_LENGTH = 1024
 MAX_DEALS = 1000
+# Above what 10,000 rounds can score, and so far below a state's limit that no game can carry on past that.
+MAX_START_SCORE = 100_000_000
 
 
 def start(
@@ -28,6 +39,7 @@ def start(
     options: Mapping[str, object] | None = None,
     seed: str | None = None,
     deals: Sequence[Deal | Mapping[str, Any]] = (),
+    start: Start | Mapping[str, Any] | None = None,
     log: Log | None = None,
 ) -> State:
     """A new game, dealt. It has the fewest players and a random seed unless told otherwise."""
@@ -52,9 +64,34 @@ def start(
         held_moves=(),
         table=None,
     )
+    if start is not None:
+        state = _moved_on(state, start)
     if log is not None:
         log.step = 0
     return _deal(rules, state, log)
+
+
+def _moved_on(new: State, given: Start | Mapping[str, Any]) -> State:
+    """A new game, not yet dealt, at the round, scores and dealer that were asked for."""
+    try:
+        start = convert(asdict(given) if isinstance(given, Start) else given, Start)
+    except ValidationError as error:
+        raise InvalidOptions(f"the start has the wrong shape: {error}") from None
+    state = replace(new, **{name: value for name, value in asdict(start).items() if value not in (None, ())})
+    players, last, won = len(new.scores), new.options["max_rounds"], state.rounds_won
+    if not 1 <= state.round <= last:
+        raise InvalidOptions(f"the start's round must be from 1 to max_rounds, which is {last:,}")
+    if not 0 <= state.dealer < players:
+        raise InvalidOptions(f"the start's dealer must be a seat from 0 to {players - 1}")
+    if len(state.scores) != players or len(won) != players:
+        raise InvalidOptions(f"the start's scores and rounds_won need a number for each of {players} seats")
+    if max(map(abs, state.scores)) > MAX_START_SCORE:
+        raise InvalidOptions(f"the start's scores must be within {MAX_START_SCORE:,} of 0")
+    if min(won) < 0 or sum(won) >= state.round:
+        raise InvalidOptions(f"the start's rounds_won must fit the {state.round - 1} rounds before it")
+    if (seat := winner(state)) is not None:
+        raise InvalidOptions(f"at the start's scores the game is over: seat {seat} has won")
+    return state
 
 
 def legal(state: State, seat: int) -> tuple[str, ...]:

@@ -48,6 +48,9 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     superseded: bool | None = None
 
     def start(self, log: Log | None = None) -> State:
+        return self.first_state(log)
+
+    def first_state(self, log: Log | None = None) -> State:
         """The state before the first move."""
         return start(
             self.game, players=self.players, options=self.options, seed=self.seed, deals=self.deals, log=log

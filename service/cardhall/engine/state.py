@@ -61,6 +61,15 @@ class Outcome(Value, frozen=True):
     bonuses: tuple[Bonus, ...]
 
 
+class Start(Value, frozen=True, forbid_unknown_fields=True):
+    """Where a game begins, between two rounds. What is left unset is as in a new game."""
+
+    round: int | None = None
+    scores: tuple[int, ...] = ()
+    rounds_won: tuple[int, ...] = ()
+    dealer: int | None = None
+
+
 class State(Value, frozen=True):
     """A whole game at one moment. It holds every card and the seed, so no player may see it."""
 

@@ -67,12 +67,11 @@ def _check_progress(state: State) -> None:
     scored = state.round if state.outcome else state.round - 1
     won = state.rounds_won
     require(len(won) == players and min(won) >= 0 and sum(won) <= scored, "rounds_won does not fit the round")
-    require(
-        (state.last_round.round if state.last_round else 0) == scored, "last_round does not fit the round"
-    )
-    if state.last_round:
+    if state.last_round:  # A game has none in its first round, which need not be round 1.
+        require(state.last_round.round == scored, "last_round does not fit the round")
         _check_result(state.last_round, players)
     if state.outcome:
+        require(state.last_round, "the game is over, but has no last_round")
         _check_outcome(state.outcome, state)
     else:
         require(winner(state) is None, "a seat has won, but the game has no outcome")

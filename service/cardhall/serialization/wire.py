@@ -38,6 +38,7 @@ _REFUSALS: dict[str | int, type[GameError]] = {
     "options": InvalidOptions,
     "players": InvalidOptions,
     "seed": InvalidOptions,
+    "start": InvalidOptions,
     "deals": InvalidDeal,
     "seat": InvalidSeat,
 }

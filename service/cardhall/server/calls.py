@@ -10,7 +10,7 @@ from cardhall.engine.games import GAMES
 from cardhall.engine.options import Option
 from cardhall.engine.play import MAX_DEALS, apply, check_move, start
 from cardhall.engine.sampling import checked_observation, sample
-from cardhall.engine.state import State
+from cardhall.engine.state import Start, State
 from cardhall.engine.views import Observation, observe
 from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields
 from cardhall.serialization.states import read_observation, read_state
@@ -55,6 +55,7 @@ class Calls:
             seed=request.seed if request.HasField("seed") else None,
             # One deal too many is enough for the engine to refuse them.
             deals=[from_message(Deal, deal) for deal in request.deals[: MAX_DEALS + 1]],
+            start=from_message(Start, request.start) if request.HasField("start") else None,
             log=log,
         )
         return pb.StartGameResponse(position=_position(state, log))

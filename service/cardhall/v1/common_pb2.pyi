@@ -77,6 +77,51 @@ class Deal(_message.Message):
 Global___Deal: _TypeAlias = Deal  # noqa: Y015
 
 @_typing.final
+class Start(_message.Message):
+    """Where a game begins, between two rounds. What is left unset is as in a new game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUND_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    ROUNDS_WON_FIELD_NUMBER: _builtins.int
+    DEALER_FIELD_NUMBER: _builtins.int
+    round: _builtins.int
+    """The first round to play. It is dealt as that round of a whole game with the same seed. Unset: 1."""
+    dealer: _builtins.int
+    """The seat that deals that round. Unset: the last seat."""
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """By seat. Empty: all 0."""
+
+    @_builtins.property
+    def rounds_won(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """By seat. Empty: all 0."""
+
+    def __init__(
+        self,
+        *,
+        round: _builtins.int | None = ...,
+        scores: _abc.Iterable[_builtins.int] | None = ...,
+        rounds_won: _abc.Iterable[_builtins.int] | None = ...,
+        dealer: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dealer", b"_dealer", "_round", b"_round", "dealer", b"dealer", "round", b"round"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dealer", b"_dealer", "_round", b"_round", "dealer", b"dealer", "round", b"round", "rounds_won", b"rounds_won", "scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__dealer: _TypeAlias = _typing.Literal["dealer"]  # noqa: Y015
+    _WhichOneofArgType__dealer: _TypeAlias = _typing.Literal["_dealer", b"_dealer"]  # noqa: Y015
+    _WhichOneofReturnType__round: _TypeAlias = _typing.Literal["round"]  # noqa: Y015
+    _WhichOneofArgType__round: _TypeAlias = _typing.Literal["_round", b"_round"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__dealer) -> _WhichOneofReturnType__dealer | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__round) -> _WhichOneofReturnType__round | None: ...
+
+Global___Start: _TypeAlias = Start  # noqa: Y015
+
+@_typing.final
 class Options(_message.Message):
     """The options of every game. A game takes only its own; ListGames gives their defaults and ranges."""
 

@@ -42,6 +42,7 @@ class GameRecord(_message.Message):
     PLAYED_AT_FIELD_NUMBER: _builtins.int
     MOVE_MS_FIELD_NUMBER: _builtins.int
     SUPERSEDED_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """Of the record."""
     game: _builtins.str
@@ -68,7 +69,7 @@ class GameRecord(_message.Message):
 
     @_builtins.property
     def deals(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Deal]:
-        """Prepared deals, from round 1."""
+        """Prepared deals, from the first round played."""
 
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SeatMove]:
@@ -90,6 +91,10 @@ class GameRecord(_message.Message):
     def move_ms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """In a league: the milliseconds charged for each of the moves."""
 
+    @_builtins.property
+    def start(self) -> _common_pb2.Start:
+        """Set if the game did not begin as a new game does."""
+
     def __init__(
         self,
         *,
@@ -110,10 +115,11 @@ class GameRecord(_message.Message):
         played_at: _builtins.str | None = ...,
         move_ms: _abc.Iterable[_builtins.float] | None = ...,
         superseded: _builtins.bool | None = ...,
+        start: _common_pb2.Start | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "deal", b"deal", "id", b"id", "options", b"options", "played_at", b"played_at", "result", b"result", "seating", b"seating", "stage", b"stage", "superseded", b"superseded"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "deal", b"deal", "id", b"id", "options", b"options", "played_at", b"played_at", "result", b"result", "seating", b"seating", "stage", b"stage", "start", b"start", "superseded", b"superseded"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "bots", b"bots", "deal", b"deal", "deals", b"deals", "format_version", b"format_version", "game", b"game", "id", b"id", "move_ms", b"move_ms", "moves", b"moves", "options", b"options", "played_at", b"played_at", "players", b"players", "result", b"result", "seating", b"seating", "seed", b"seed", "stage", b"stage", "superseded", b"superseded", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "bots", b"bots", "deal", b"deal", "deals", b"deals", "format_version", b"format_version", "game", b"game", "id", b"id", "move_ms", b"move_ms", "moves", b"moves", "options", b"options", "played_at", b"played_at", "players", b"players", "result", b"result", "seating", b"seating", "seed", b"seed", "stage", b"stage", "start", b"start", "superseded", b"superseded", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal: _TypeAlias = _typing.Literal["deal"]  # noqa: Y015
     _WhichOneofArgType__deal: _TypeAlias = _typing.Literal["_deal", b"_deal"]  # noqa: Y015

@@ -200,6 +200,7 @@ class StartGameRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     DEALS_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Such as "gin-rummy"."""
     players: _builtins.int
@@ -212,7 +213,11 @@ class StartGameRequest(_message.Message):
 
     @_builtins.property
     def deals(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Deal]:
-        """Prepared deals, from round 1, for tests and lessons."""
+        """Prepared deals, from the first round played, for tests and lessons."""
+
+    @_builtins.property
+    def start(self) -> _common_pb2.Start:
+        """Unset: round 1, with no points scored."""
 
     def __init__(
         self,
@@ -222,10 +227,11 @@ class StartGameRequest(_message.Message):
         options: _common_pb2.Options | None = ...,
         seed: _builtins.str | None = ...,
         deals: _abc.Iterable[_common_pb2.Deal] | None = ...,
+        start: _common_pb2.Start | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_players", b"_players", "_seed", b"_seed", "options", b"options", "players", b"players", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_players", b"_players", "_seed", b"_seed", "options", b"options", "players", b"players", "seed", b"seed", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_players", b"_players", "_seed", b"_seed", "deals", b"deals", "game", b"game", "options", b"options", "players", b"players", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_players", b"_players", "_seed", b"_seed", "deals", b"deals", "game", b"game", "options", b"options", "players", b"players", "seed", b"seed", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__players: _TypeAlias = _typing.Literal["players"]  # noqa: Y015
     _WhichOneofArgType__players: _TypeAlias = _typing.Literal["_players", b"_players"]  # noqa: Y015
