@@ -43,6 +43,7 @@ class Table {
     this.queue = Promise.resolve();
     this.seats = position.observations.map(() => ({ key: randomUUID(), pages: new Set(), bot: false }));
     this.seats.forEach(({ key }, seat) => players.set(key, { table: this, seat }));
+    this.expiry = setTimeout(() => this.expire(), KEEP_MS);
   }
 
   // One change at a time. Two moves applied to the same state would lose one of them.
@@ -58,12 +59,26 @@ class Table {
       moves: [{ seat, move }],
     }));
     this.seats.forEach(({ pages }, each) => pages.forEach((page) => push(page, this.position.observations[each])));
-    if (this.position.outcome) setTimeout(() => this.seats.forEach(({ key }) => players.delete(key)), KEEP_MS);
+    this.expiry.refresh();
+  }
+
+  get attended() {
+    return this.seats.some(({ pages, bot }) => pages.size && !bot);
+  }
+
+  expire() {
+    if (this.attended) this.expiry.refresh();
+    else this.seats.forEach(({ key }) => players.delete(key));
+  }
+
+  // Bots play only while some person does, so a game that everybody has left waits for them.
+  botToMove() {
+    return this.attended ? this.position.acting_seats.find((seat) => this.seats[seat].bot) : undefined;
   }
 
   async playBots() {
     try {
-      for (let seat; (seat = this.position.acting_seats.find((each) => this.seats[each].bot)) !== undefined; ) {
+      for (let seat; (seat = this.botToMove()) !== undefined; ) {
         const observation = this.position.observations[seat];
         const { move } = await engine("SuggestMove", { observation, bot_seed: randomInt(2 ** 31) });
         await this.apply(seat, move);
@@ -86,6 +101,7 @@ class Table {
       sitter.pages.delete(page);
       if (!sitter.pages.size) sitter.timer = setTimeout(() => this.leave(seat), AWAY_MS);
     });
+    this.inTurn(() => {});
   }
 
   leave(seat) {

@@ -1,3 +1,5 @@
+import re
+
 from tests.server.server import Server
 from tests.server.test_guide import example_server
 
@@ -20,3 +22,9 @@ def test_the_guides_page_plays_a_game_and_a_seat_waits_for_its_player(page):
                 "before => table.innerText.includes('places') || hand.innerText != before && moves.innerText",
                 arg=before,
             )
+        assert re.fullmatch(r"Round \d+ ended \([a-z-]+\)\. Points: \d+, \d+\.", page.inner_text("#result"))
+
+        page.goto("about:blank")
+        page.goto(f"http://{site.address}/#no-such-key")
+        page.wait_for_selector("#message:has-text('no table')")
+        assert page.is_visible("#host")

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
@@ -101,3 +102,13 @@ def test_the_example_server(site):
         seen = until(reloaded, lambda seen: seen["view"]["acting_seats"] == [0])
         assert site.post(f"/seats/{keys[0]}/move", move=seen["legal"][0])[0] == 200
     assert len(until(reloaded, lambda seen: "outcome" in seen["view"])["view"]["outcome"]["places"]) == 3
+
+
+def test_the_example_servers_bots_wait_when_everybody_has_left(site):
+    keys = site.post("/tables", game="sipa")[1]["keys"]
+    for key in keys:
+        site.post(f"/seats/{key}/leave")
+    time.sleep(0.5)  # Time enough for bots to make dozens of moves.
+    assert next(site.open_page(keys[1]))["view"]["step"] == 0
+    page = site.open_page(keys[1])
+    assert until(page, lambda seen: seen["legal"])["view"]["step"] == 1
