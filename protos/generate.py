@@ -17,10 +17,11 @@ def generate() -> dict[str, bytes]:
     # protoc looks for the mypy plugins on the PATH.
     env = {**os.environ, "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
     sources = sorted(str(path.relative_to(PROTOS)) for path in (PROTOS / PACKAGE).glob("*.proto"))
+    services = [str(PACKAGE / name) for name in ("service.proto", "tables.proto")]
     with TemporaryDirectory() as out:
         for arguments in (
             [f"--python_out={out}", f"--mypy_out=quiet:{out}", *sources],
-            [f"--grpc_python_out={out}", f"--mypy_grpc_out=quiet:{out}", str(PACKAGE / "service.proto")],
+            [f"--grpc_python_out={out}", f"--mypy_grpc_out=quiet:{out}", *services],
         ):
             command = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *arguments]
             subprocess.run(command, cwd=PROTOS, env=env, check=True)
