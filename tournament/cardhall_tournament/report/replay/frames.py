@@ -26,7 +26,7 @@ def packed_frames(record: Record, moves: range) -> str:
 
 def _frames(record: Record, moves: range) -> Iterator[tuple[Fields, ...]]:
     log = Log()
-    state = record.start(None if moves.start else log)
+    state = record.first_state(None if moves.start else log)
     for move in record.moves[: moves.start]:
         state = apply(state, move.seat, move.move)
     before = _fields(state, log, None)

@@ -49,7 +49,7 @@ def read_records(path: str) -> Iterator[Record]:
 def replay(record: Record, log: Log | None = None) -> State:
     """The state after the record's last move."""
     try:
-        state = record.start(log)
+        state = record.first_state(log)
     except GameError as error:
         raise BadRecord(error) from None
     for index, move in enumerate(record.moves):
