@@ -34,6 +34,7 @@ def main() -> None:
         (SEAT_LUCK, 50, 1_002_050),
         (FOUR, 50, 1_000_000),
         (SEAT_LUCK, 500, 249_500),
+        (SEAT_LUCK, 500, 1000),  # Few pairs have met, as early in a Swiss.
     ]:
         print(measure(*case), flush=True)
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.pairing import coverage, games_to_reach
-from cardhall_tournament.ratings.bradley_terry import fit
-from cardhall_tournament.ratings.ladder import Pairs, rate_ladder
+from cardhall_tournament.ratings.bradley_terry import Pairs, fit
+from cardhall_tournament.ratings.ladder import rate_ladder
 from cardhall_tournament.scheduling.ladder import Contender, Ladder
 
 

@@ -6,12 +6,11 @@ threads spin while they wait for each other, which is ruinous for many small pro
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from cardhall_tournament.ratings.results import Floats
+from cardhall_tournament.ratings.results import Floats, Ints
 
 ELO = 400 / math.log(10)  # Elo in one unit of strength
 PRIOR_SPREAD = 600 / ELO  # the standard deviation of the normal prior on each strength
@@ -20,36 +19,26 @@ _TOLERANCE = 1e-4  # how far a bot's expected points may be from its points
 _MOST_STEPS = 500
 
 
-class Derivatives(NamedTuple):
-    """Of the log-likelihood, each as [leagues, bots].
+class Pairs(NamedTuple):
+    """An entry for each two bots that have met. `points` and `games` may have a row for each of many leagues."""
 
-    A link is what one pair's games tell of their difference.
-    """
+    first: Ints
+    second: Ints
+    points: Floats  # How often the first finished ahead, a tie counting half.
+    games: Floats
 
-    surplus: Floats  # A bot's points, less those expected.
-    information: Floats  # The sum of its links.
-    through_links: Callable[[Floats], Floats]  # Multiplies by the matrix of links.
+
+def pairs_met(points: Floats, meetings: Floats) -> Pairs:
+    """From the arrays of `head_to_head`."""
+    met = np.nonzero(np.triu(meetings, 1))
+    return Pairs(met[0], met[1], points[met], meetings[met])
 
 
 def fit(points: Floats, meetings: Floats) -> Floats:
     """The most probable ratings, on the Elo scale with mean 0, given the arrays of `head_to_head`."""
     zero = np.zeros((1, len(points)))
-    rating: Floats = ELO * most_probable(points[None], meetings[None], centre=zero, start=zero)[0]
+    rating: Floats = ELO * most_probable(pairs_met(points, meetings), centre=zero, start=zero)[0]
     return rating - float(rating.sum()) / max(len(rating), 1)
-
-
-def most_probable(points: Floats, meetings: Floats, centre: Floats, start: Floats) -> Floats:
-    """Strengths [leagues, bots] for many leagues at once, by Newton's method. `centre` is the prior's."""
-    won = points.sum(axis=2)
-
-    def derivatives(strength: Floats) -> Derivatives:
-        chance = win_chance(strength[:, :, None] - strength[:, None, :])
-        expected = meetings * chance
-        links = expected * (1 - chance)
-        surplus = won - np.einsum("lab->la", expected)
-        return Derivatives(surplus, np.einsum("lab->la", links), partial(np.einsum, "lab,lb->la", links))
-
-    return newton(derivatives, centre, start)
 
 
 def win_chance(lead: Floats) -> Floats:
@@ -57,16 +46,33 @@ def win_chance(lead: Floats) -> Floats:
     return chance
 
 
-def newton(derivatives: Callable[[Floats], Derivatives], centre: Floats, start: Floats) -> Floats:
+def most_probable(pairs: Pairs, centre: Floats, start: Floats) -> Floats:
+    """Strengths [leagues, bots] for many leagues at once, by Newton's method. `centre` is the prior's.
+
+    The work grows with the pairs that have met, which in a Swiss or a ladder are few of all the pairs.
+    """
+    leagues, bots = start.shape
+    first, second = (np.arange(leagues)[:, None] * bots + each for each in (pairs.first, pairs.second))
+
+    def summed(for_first: Floats, for_second: Floats) -> Floats:
+        total = np.bincount(first.ravel(), for_first.ravel(), start.size)
+        total = total + np.bincount(second.ravel(), for_second.ravel(), start.size)
+        return total.reshape(start.shape).astype(float, copy=False)
+
+    def through_links(vector: Floats) -> Floats:
+        return summed(links * vector.take(second), links * vector.take(first))
+
     strength = start
     for _ in range(_MOST_STEPS):
-        surplus, information, through_links = derivatives(strength)
-        slope = surplus - PRIOR_INFORMATION * (strength - centre)
+        chance = win_chance(strength.take(first) - strength.take(second))
+        surplus = pairs.points - pairs.games * chance
+        slope = summed(surplus, -surplus) - PRIOR_INFORMATION * (strength - centre)
         if np.abs(slope).max(initial=0) < _TOLERANCE:
             return strength
-        step = _newton_step(information + PRIOR_INFORMATION, through_links, slope)
+        links = pairs.games * chance * (1 - chance)  # What each pair's games tell of their difference.
+        step = _newton_step(summed(links, links) + PRIOR_INFORMATION, through_links, slope)
         # When a lead moves by x the curvature grows by at most e^x, so this much of the step always gains.
-        reach = np.ptp(step, axis=1, keepdims=True) + 1e-12
+        reach = np.abs(step.take(first) - step.take(second)).max(axis=1, keepdims=True, initial=1e-12)
         strength = strength + step * np.log1p(reach) / reach
     raise ArithmeticError("the ratings did not converge")
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD, fit, most_probable
+from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD, Pairs, fit, most_probable
 from cardhall_tournament.ratings.results import Floats, Games, Ints, head_to_head, points_by_group
 
 _MOST_DRAWS, _LEAST_DRAWS = 1000, 200
 _MOST_BUNDLES = 1000
 _WORK = 500_000_000  # roughly, the numbers that all the draws together may touch
-_BATCH = 100_000  # head-to-head cells fitted at once: few enough to stay in the processor's cache
+_BATCH = 30_000  # pairs fitted at once: few enough to stay in the processor's cache
 _TALLY = 2_500_000  # head-to-head cells tallied at once
 
 
@@ -33,14 +33,16 @@ class Ratings:
         return bool(low > 0 or high < 0)
 
 
-def rate(games: Games) -> Ratings:
-    """Rate the bots. The same games, in any order, give the same answer."""
+def rate(games: Games, anchor: int | None = None) -> Ratings:
+    """The `anchor` is rated 0, or else the mean is. The same games, in any order, give the same answer."""
     points, meetings = head_to_head(games)
     rating = fit(points, meetings)
     draws = _bootstrap(games, meetings, rating)
     # A bot that has not played is left out of the mean, or all the others would share its doubt.
     played = meetings.any(axis=1)
-    if played.any():
+    if anchor is not None:
+        rating, draws = rating - rating[anchor], draws - draws[:, [anchor]]
+    elif played.any():
         draws -= draws[:, played].mean(axis=1, keepdims=True)
     return Ratings(rating, *_interval(draws, rating), draws)
 
@@ -65,21 +67,27 @@ def _bootstrap(games: Games, meetings: Floats, rating: Floats) -> Floats:
     # The meetings that one deal brings a bot, shared among its opponents as its real meetings are.
     per_deal = len(deal) / deals * (games.bots.shape[1] - 1)
     one_deal = per_deal * meetings / np.maximum(meetings.sum(axis=1, keepdims=True), 1)
+    # Only these cells are ever filled: each pair that has met, and then the same pairs the other way round.
+    first, second = np.nonzero(np.triu(meetings, 1))
+    ahead, behind = np.append(first, second), np.append(second, first)
+    index = np.zeros((bots, bots), np.intp)
+    index[ahead, behind] = range(len(ahead))
+    cell, imagined_win, imagined_loss = index.take(cell), one_deal[ahead, behind], one_deal[behind, ahead]
 
     def draw(count: int) -> Floats:
         weights = rng.standard_exponential((count, bundles))
-        points = np.array([np.bincount(cell, weight[bundle] * scored, bots**2) for weight in weights])
+        real = np.array([np.bincount(cell, weight[bundle] * scored, len(ahead)) for weight in weights])
         # Real deals cannot show what has not happened yet, so each bot also wins and loses a quarter of
         # an imagined deal, of random weight. For two bots that makes Jeffreys's interval.
-        won, lost = rng.standard_gamma(0.25, (2, count, bots, 1)) * one_deal
-        points = points.reshape(won.shape) + won + lost.transpose(0, 2, 1)
+        won, lost = rng.standard_gamma(0.25, (2, count, bots))
+        points, against = np.hsplit(real + won[:, ahead] * imagined_win + lost[:, behind] * imagined_loss, 2)
         # The prior's centre is drawn too: it is all that places bots which no chain of games links.
         centre = rng.normal(0, PRIOR_SPREAD, (count, bots))
         start = rating / ELO + centre.mean(axis=1, keepdims=True)
-        return ELO * most_probable(points, points + points.transpose(0, 2, 1), centre, start)
+        return ELO * most_probable(Pairs(first, second, points, points + against), centre, start)
 
-    total = min(max(_WORK // (len(cell) + 30 * bots**2), _LEAST_DRAWS), _MOST_DRAWS)
-    batch = max(_BATCH // bots**2, 1)
+    total = min(max(_WORK // (len(cell) + 30 * len(ahead)), _LEAST_DRAWS), _MOST_DRAWS)
+    batch = max(_BATCH // (len(first) + bots), 1)
     return np.concatenate([draw(min(batch, total - done)) for done in range(0, total, batch)])
 
 

@@ -4,24 +4,14 @@ There are too many versions for a bootstrap, so the intervals come from the curv
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_INFORMATION, Derivatives, newton, win_chance
+from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_INFORMATION, Pairs, most_probable, win_chance
 from cardhall_tournament.ratings.results import Floats, Ints
 
 Z_95 = 1.96
 _AT_ONCE = 1000  # Former players that are eliminated together, which bounds the memory.
-
-
-class Pairs(NamedTuple):
-    """A row for each two players that have met."""
-
-    first: Ints
-    second: Ints
-    points: Floats  # How often the first finished ahead, a tie counting half.
-    games: Floats
 
 
 @dataclass(frozen=True)
@@ -44,28 +34,15 @@ def rate_ladder(pairs: Pairs, start: Floats, present: Ints, seats: int) -> Ladde
     """`start` is a guess for every player. The first of the `present` players is the anchor."""
     # One game of many seats gives several results, which say less than as many games would.
     weight, count = 3 / (seats + 1), len(start)
-    first, second, points, games = pairs.first, pairs.second, weight * pairs.points, weight * pairs.games
-
-    def summed(for_first: Floats, for_second: Floats) -> Floats:
-        total = np.bincount(first, for_first, count) + np.bincount(second, for_second, count)
-        return total[None].astype(float)
-
-    def links_at(strength: Floats) -> tuple[Floats, Floats]:
-        chance = win_chance(strength[first] - strength[second])
-        return points - games * chance, games * chance * (1 - chance)
-
-    def derivatives(strength: Floats) -> Derivatives:
-        surplus, links = links_at(strength[0])
-        return Derivatives(
-            summed(surplus, -surplus),
-            summed(links, links),
-            lambda vector: summed(links * vector[0][second], links * vector[0][first]),
-        )
-
-    strength = newton(derivatives, np.zeros((1, count)), (start - start.mean())[None] / ELO)[0]
-    covariance = np.linalg.inv(_information(pairs, links_at(strength)[1], present, count))
+    pairs = pairs._replace(points=weight * pairs.points, games=weight * pairs.games)
+    strength = most_probable(pairs, np.zeros((1, count)), (start - start.mean())[None] / ELO)[0]
+    chance = win_chance(strength[pairs.first] - strength[pairs.second])
+    links = pairs.games * chance * (1 - chance)
+    covariance = np.linalg.inv(_information(pairs, links, present, count))
     covariance = covariance - covariance[:1] - covariance[:, :1] + covariance[0, 0]
-    information = derivatives(strength[None]).information[0]
+    information = np.zeros(count)
+    for players in pairs.first, pairs.second:
+        np.add.at(information, players, links)
     return LadderRatings(ELO * (strength - strength[present[0]]), information, ELO**2 * covariance)
 
 
