@@ -1,15 +1,18 @@
 """The house bots. Each is a function of an observation and a seed, and remembers nothing.
 
 A game's bots are the modules `simple` and `expert` in the folder named for the game. Each has
-`choose(observation, seed)`, where `seed` is a random 64-bit number, new for each move.
+`choose(observation, seed)`, where `seed` is a random 64-bit number, new for each move. An expert also has
+`assess(observation, move)`, which says what it thinks of any legal move.
 They may import the engine and the standard library, and nothing that is slow to load.
 """
 
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from cardhall.engine.views import Observation
+from cardhall_bots.house.opinions import Opinion
 
 LEVELS = ("random", "simple", "expert")
 # By game and level. Raise a bot's number when it plays differently, so that stored leagues of that game
@@ -34,6 +37,12 @@ def choose(level: str, observation: Observation, bot_seed: int) -> str:
     return _strategy(view.game, level)(observation, _mix(bot_seed << 32 | view.step))
 
 
+def assess(observation: Observation, move: str) -> Opinion:
+    """What the expert thinks of this legal move, which must be in the engine's spelling."""
+    opinion: Opinion = _module(observation.view.game, "expert").assess(observation, move)
+    return opinion
+
+
 def _at_random(observation: Observation, seed: int) -> str:
     return observation.legal[seed % len(observation.legal)]
 
@@ -42,8 +51,12 @@ def _at_random(observation: Observation, seed: int) -> str:
 def _strategy(game: str, level: str) -> Strategy:
     if level == "random":
         return _at_random
-    strategy: Strategy = import_module(f"{__name__}.{game.replace('-', '_')}.{level}").choose
+    strategy: Strategy = _module(game, level).choose
     return strategy
+
+
+def _module(game: str, level: str) -> ModuleType:
+    return import_module(f"{__name__}.{game.replace('-', '_')}.{level}")
 
 
 def _mix(number: int) -> int:

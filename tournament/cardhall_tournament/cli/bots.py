@@ -1,4 +1,4 @@
-"""The commands for a bot's author: `new-bot` and `check-bot`."""
+"""The commands for a bot's author: `new-bot`, `check-bot` and `review`."""
 
 import os
 import shlex
@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from cardhall_tournament.cli import flags
+from cardhall_tournament.cli.review import review
 from cardhall_tournament.errors import Refusal
 
 _NICKNAMES = {"py": "python", "js": "javascript", "node": "javascript", "golang": "go", "rs": "rust"}
@@ -67,4 +68,4 @@ def check_bot(
         raise Exit(1)
 
 
-COMMANDS = (new_bot, check_bot)
+COMMANDS = (new_bot, check_bot, review)

@@ -13,14 +13,17 @@ from msgspec import Struct, json
 
 from cardhall.engine.cards import BIT, CardSet, card_set, names
 from cardhall.engine.rummy.deadwood import deadwood
-from cardhall.engine.rummy.melds import VALUE
+from cardhall.engine.rummy.melds import VALUE, points
 from cardhall.engine.views import Observation
 from cardhall_bots.house.gin_rummy.hands import loose_cards, outs, points_left
 from cardhall_bots.house.gin_rummy.prospects import Prospects
 from cardhall_bots.house.gin_rummy.reading import Tells
+from cardhall_bots.house.opinions import Opinion
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _MOST_DISCARDS = 7  # That are worth judging, out of eleven.
+# The networks' unit is the standard deviation of a round's result, which was about this in their training.
+_POINTS_PER_UNIT = 29
 
 # Layers of neurons. A neuron is its bias and its weights.
 Network = list[list[tuple[float, list[float]]]]
@@ -42,6 +45,44 @@ def choose(observation: Observation, seed: int) -> str:
     if move := plain_move(observation):
         return move
     return max(candidates(observation, Prospects(observation.view, weights().tells)), key=_worth).move
+
+
+def assess(observation: Observation, move: str) -> Opinion:
+    own = choose(observation, 0)
+    kind = {"discard": "discard", "knock": "knock", "big-gin": "knock"}.get(move.split()[0], "draw")
+    if move == own:
+        return Opinion(kind, (own,), 0)
+    prospects = Prospects(observation.view, weights().tells)
+    best, made = _points(observation, prospects, own), _points(observation, prospects, move)
+    # A discard may also be a choice not to knock. The kind is the choice that cost more.
+    knock = move.replace("discard", "knock")
+    could_knock = knock != move and knock in observation.legal and not own.startswith("discard")
+    if could_knock and _points(observation, prospects, knock) > (best + made) / 2:
+        kind = "knock"
+    return Opinion(kind, (own,), best - made)
+
+
+def _points(observation: Observation, prospects: Prospects, move: str) -> float:
+    """The worth of any legal move, even of one that `candidates` leaves out."""
+    hand, options = prospects.reading.mine, observation.view.options
+
+    def rated(candidate: Candidate) -> float:
+        # Gin is a plain move, so the knocking network never learnt of its bonus.
+        is_gin = candidate.knocks and not candidate.features[0]
+        return _POINTS_PER_UNIT * _worth(candidate) + options["gin_bonus"] * is_gin
+
+    match move.split():
+        case ["big-gin"]:
+            gin = max(rated(each) for each in candidates(observation, prospects) if each.knocks)
+            return gin + options["big_gin_bonus"] - options["gin_bonus"]
+        case [verb, card, *melds]:
+            kept = hand ^ BIT[card]
+            # A knock may name its melds, and so leave more deadwood than it must.
+            wasted = points(kept ^ card_set(",".join(melds).split(","))) - deadwood(kept) if melds else 0
+            worth = rated(Candidate(move, verb == "knock", prospects.describe(kept, BIT[card])))
+            return worth - wasted - (options["gin_bonus"] if wasted and not deadwood(kept) else 0)
+        case _:
+            return max(rated(each) for each in candidates(observation, prospects) if each.move == move)
 
 
 def plain_move(observation: Observation) -> str | None:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from cardhall.engine.cards import ACES, ALL_CARDS, BIT, ONE_SUIT, Card, CardSet, names, put
+from cardhall.engine.cards import ACES, ALL_CARDS, BIT, ONE_SUIT, Card, CardSet, card_set, names, put
 from cardhall.engine.games.rummy_500 import hand_value
 from cardhall.engine.rummy.melds import KINGS, extend, extensions, in_order, melds_in, points
 
@@ -64,6 +64,16 @@ def _meld(cards: CardSet, ace_high: bool) -> Play:
 def _layoff(card: Card, number: int, laid: Melds, ace_high: bool) -> Play:
     meld = extend(laid[number], card, ace_high)
     return Play(f"layoff {card} {number}", BIT[card], _points(BIT[card], meld, ace_high), meld)
+
+
+def play_named(move: str, laid: Melds, ace_high: bool) -> tuple[Play, Melds]:
+    """A meld or a lay-off in the engine's spelling, with the melds that it leaves."""
+    verb, cards, *number = move.split()
+    if verb == "meld":
+        play = _meld(card_set(cards.split(",")), ace_high)
+        return play, (*laid, play.meld)
+    play = _layoff(cards, int(number[0]), laid, ace_high)
+    return play, put(laid, int(number[0]), play.meld)
 
 
 def plays_of(card: Card, hand: CardSet, laid: Melds, ace_high: bool) -> list[tuple[Play, Melds]]:

@@ -14,11 +14,13 @@ from cardhall.engine.games import View
 from cardhall.engine.games.sipa import pack
 from cardhall.engine.tricks import STRENGTH
 from cardhall.engine.views import Observation
+from cardhall_bots.house.opinions import Opinion, from_worths
 from cardhall_bots.house.sipa.styles import STYLES, Hand, beats, lead, playable, reply
 
 _HANDS = {5: 40, 4: 70, 3: 120, 2: 120, 1: 120}  # How many to imagine, by the cards that the bot holds.
 _SURPRISE = 0.1  # What is left of a rival's weight after a play that its style would not have made.
 _SEVENS = range(4)
+_SEARCHES = 4  # To assess a move. After only one, the best move would often be just the luckiest.
 
 Rival = tuple[Hand, int, float]  # Its hand, its style and its weight.
 Tricks = tuple[bool, ...]  # Whether the bot won each trick so far.
@@ -29,10 +31,28 @@ def _number(card: str) -> int:
 
 
 def choose(observation: Observation, seed: int) -> str:
+    totals = _totals(observation, _imagine(observation.view, Random(seed)))
+    return max(totals, key=totals.__getitem__)
+
+
+def assess(observation: Observation, move: str) -> Opinion:
+    view = observation.view
+    assert view.sipa
+    rng, worths = Random(view.step), dict.fromkeys(observation.legal, 0.0)
+    for _ in range(_SEARCHES):
+        rivals = _imagine(view, rng)
+        weight = sum(weight for _, _, weight in rivals)
+        for each, total in _totals(observation, rivals).items():
+            worths[each] += total / weight / _SEARCHES
+    return from_worths("reply" if view.sipa.lead else "lead", worths, move)
+
+
+def _totals(observation: Observation, rivals: list[Rival]) -> dict[str, float]:
+    """For each legal move, the bot's points summed over the rivals by weight."""
     view, shown = observation.view, observation.view.sipa
     assert shown
     search = _Search(bool(view.options["combos"]), bool(view.options["gauge_resets"]))
-    hand, rivals = tuple(sorted(map(_number, view.hand))), _imagine(view, Random(seed))
+    hand = tuple(sorted(map(_number, view.hand)))
     tricks: Tricks = ()
     sevens = lacks = 0
     for trick in shown.tricks:
@@ -47,7 +67,7 @@ def choose(observation: Observation, seed: int) -> str:
             return search.replying(card, _number(shown.lead), hand, rivals, tricks, sevens, lacks)
         return search.leading(card, hand, rivals, tricks, sevens, lacks)
 
-    return max(observation.legal, key=worth)
+    return {move: worth(move) for move in observation.legal}
 
 
 def _imagine(view: View, rng: Random) -> list[Rival]:

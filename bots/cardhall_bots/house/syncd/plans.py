@@ -13,12 +13,17 @@ from cardhall_bots.house.learned import Judge, Plan, best
 
 def plan(observation: Observation, judge: Judge) -> Plan:
     """The best bid or card."""
+    return best(plans(observation, judge))
+
+
+def plans(observation: Observation, judge: Judge) -> list[Plan]:
+    """One for each legal move."""
     outlook = _Outlook(observation.view)
     if outlook.shown.lead is None:
         options = [(move, outlook.after_bid(bid)) for bid, move in enumerate(observation.legal)]
     else:
         options = [(move, outlook.after_play(move[-2:], outlook.shown.lead)) for move in observation.legal]
-    return best([Plan(judge(features), (move,), features) for move, features in options])
+    return [Plan(judge(features), (move,), features) for move, features in options]
 
 
 def _by_suit(cards: CardSet) -> dict[str, int]:

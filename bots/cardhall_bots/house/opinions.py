@@ -1,0 +1,18 @@
+"""What an expert thinks of a move that somebody else made."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Opinion(NamedTuple):
+    kind: str  # Of decision, such as "draw" or "bid".
+    better: tuple[str, ...]  # The expert's own move, and the rest of its turn if it has planned that.
+    # How much of its lead over the other seats' average the move gives up, in points of the round. It is
+    # below zero where the expert rates a move above its own, which it had ruled out without rating it.
+    cost: float
+
+
+def from_worths(kind: str, worths: Mapping[str, float], move: str) -> Opinion:
+    """For an expert that rates every legal move."""
+    best = max(worths, key=worths.__getitem__)
+    return Opinion(kind, (best,), worths[best] - worths[move])

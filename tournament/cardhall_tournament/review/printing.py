@@ -1,0 +1,51 @@
+"""A review as the command prints it. `page` is the address of the run's report."""
+
+import msgspec
+
+from cardhall_tournament.review.findings import OPINION, Mark, Review
+from cardhall_tournament.text import printable
+
+
+def review_json(review: Review, page: str) -> str:
+    fields = msgspec.structs.asdict(review)
+    del fields["marks"]
+    fields["costliest"] = [
+        msgspec.structs.asdict(mark) | {"link": _link(mark, page)} for mark in review.costliest
+    ]
+    return msgspec.json.format(msgspec.json.encode(fields | {"opinion": OPINION})).decode()
+
+
+def review_text(review: Review, page: str) -> str:
+    more = "; --games reviews more" if review.games < review.games_played else ""
+    lines = [f"{review.bot} at {review.game}, in {review.games:,} of its {review.games_played:,} games{more}"]
+    if review.forfeits:
+        lines.append(f"It forfeited {review.forfeits:,} of them. The house's moves after that are left out.")
+    if not review.decisions:
+        lines.append("It made no decisions to review.")
+    else:
+        lines += [OPINION, "", *_kinds(review), "", *_costliest(review, page)]
+    return printable("\n".join(lines))
+
+
+def _kinds(review: Review) -> list[str]:
+    lines = [f"{'decision':<8} {'made':>9} {'differed':>9} {'points lost a round':>20}"]
+    for kind in review.kinds:
+        lines.append(f"{kind.kind:<8} {kind.decisions:>9,} {kind.differed:>9,} {kind.cost_per_round:>20.2f}")
+    differed = sum(kind.differed for kind in review.kinds)
+    return [*lines, f"{'all':<8} {review.decisions:>9,} {differed:>9,} {review.cost_per_round:>20.2f}"]
+
+
+def _costliest(review: Review, page: str) -> list[str]:
+    if not review.costliest:
+        return ["The expert has no move to improve."]
+    lines = ["The costliest decisions:"]
+    for mark in review.costliest:
+        better = ", then ".join((mark.better, *mark.then))
+        lines.append(f"{mark.cost:>7.2f} points ({mark.kind}): {mark.move}; better is {better}")
+        lines.append(f"{'':>7} {_link(mark, page)}")
+    return lines
+
+
+def _link(mark: Mark, page: str) -> str:
+    """The viewer counts the moves made so far."""
+    return f"{page}#game={mark.game_id}&seat={mark.seat}&move={mark.move_index + 1}"
