@@ -2,6 +2,10 @@
 
 from cardhall.engine.errors import GameError, IllegalMove, UnreadableMove
 from cardhall.engine.events import Event, Log
+from cardhall.engine.explaining.arranging import Arrangement, arrange
+from cardhall.engine.explaining.explain import explain
+from cardhall.engine.explaining.hints import explain_move
+from cardhall.engine.explaining.values import Explanation, Reason
 from cardhall.engine.games import View
 from cardhall.engine.play import apply, check_move, legal, start
 from cardhall.engine.sampling import sample
@@ -11,19 +15,25 @@ from cardhall.engine.views import Observation, observe, view
 __version__ = "1.0.0"
 
 __all__ = [
+    "Arrangement",
     "Event",
+    "Explanation",
     "GameError",
     "IllegalMove",
     "Log",
     "Observation",
     "Outcome",
+    "Reason",
     "RoundResult",
     "Start",
     "State",
     "UnreadableMove",
     "View",
     "apply",
+    "arrange",
     "check_move",
+    "explain",
+    "explain_move",
     "legal",
     "observe",
     "sample",

@@ -63,7 +63,7 @@ def play_on(message):
         return
     rng = Random(0)
     for seat in (None, *state.acting_seats[:1]):
-        use_observation(to_message(cardhall.observe(state, seat)))
+        use_observation(call("Observe", state=message, seat=seat).observation)
     for _ in range(12):
         if state.acting_seats and state.step < 500_000_000:
             seat = rng.choice(state.acting_seats)
@@ -114,6 +114,8 @@ def first_inputs(target):
                 "deals": [{"hands": [{"cards": ["7H"]}], "rest": ["KS"]}],
                 "state": to_message(state),
                 "observation": to_message(cardhall.observe(state, seat)),
+                "start": {"round": 2, "scores": state.scores},
+                "cards": cardhall.view(state, seat).hand,
                 "seat": seat,
                 "move": text,
                 "moves": [{"seat": seat, "move": text}],

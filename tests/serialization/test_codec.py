@@ -2,7 +2,7 @@ import msgspec
 import pytest
 from google.protobuf.json_format import MessageToDict
 
-from cardhall import Observation, Outcome, State, observe
+from cardhall import Explanation, Observation, Outcome, State, explain, observe
 from cardhall.engine.dealing import Deal, PreparedHand
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Fault, Record, Result
@@ -28,6 +28,8 @@ def test_values_survive_protobuf_and_have_the_same_json(game, players):
     for state, log, _ in play(game, players):
         assert_same(State, state)
         assert_same(Observation, observe(state, [*range(players), None][state.step % (players + 1)], log))
+        if explanation := explain(state, log):
+            assert_same(Explanation, explanation)
     assert_same(Observation, observe(state, 0, log))
     assert_same(Outcome, state.outcome)
 

@@ -1,4 +1,4 @@
-"""The eight calls, each by gRPC and by HTTP, against the engine in process."""
+"""EngineService's calls, each by gRPC and by HTTP, against the engine in process."""
 
 import re
 from functools import partial
@@ -8,6 +8,7 @@ import pytest
 import cardhall
 from cardhall.engine.games import GAMES
 from cardhall.serialization.codec import from_message, to_message
+from cardhall.serialization.observations import observation_message
 from cardhall.serialization.states import read_state
 from cardhall.server import limits
 from cardhall.v1 import service_pb2 as pb
@@ -31,8 +32,8 @@ def call(request, server):
 def position_of(state, log):
     return pb.Position(
         state=to_message(state),
-        observations=[to_message(cardhall.observe(state, seat, log)) for seat in range(len(state.scores))],
-        spectator=to_message(cardhall.observe(state, None, log)),
+        observations=[observation_message(state, seat, log) for seat in range(len(state.scores))],
+        spectator=observation_message(state, None, log),
         acting_seats=state.acting_seats,
         outcome=state.outcome and to_message(state.outcome),
     )
@@ -82,6 +83,36 @@ def test_observe(call):
     assert [call("Observe", state=STATE, seat=seat).observation for seat in (0, 1, None)] == SEEN
 
 
+def test_a_game_starts_at_a_later_round(call):
+    start = {"round": 3, "scores": [9, 4], "rounds_won": [1, 1], "dealer": 0}
+    state = call("StartGame", game="sipa", seed="s", start=start).position.state
+    assert read_state(state) == cardhall.start("sipa", seed="s", start=start)
+    assert (state.round, state.dealer, state.acting_seats) == (3, 0, [1])
+    for wrong in {"round": 0}, {"scores": [10, 4]}:
+        assert refusal(call, "StartGame", game="sipa", start=wrong).reason == "INVALID_OPTIONS"
+
+
+def test_an_observation_explains_only_when_there_is_something_to_explain(call):
+    led = call("ApplyMoves", state=STATE, moves=[LEAD]).position
+    assert not led.spectator.HasField("explanation")
+    taken = call("ApplyMoves", state=led.state, moves=[{"seat": 1, "move": "play 9H"}]).position
+    (trick,) = taken.observations[0].explanation.tricks
+    assert (trick.winner, trick.card, trick.code) == (1, "9H", "highest-of-suit")
+    assert call("Observe", state=taken.state).observation.explanation == taken.spectator.explanation
+    assert call("SuggestMove", observation=taken.observations[1]).why.code
+    over = call("Observe", state=to_message(FINISHED)).observation.explanation
+    assert from_message(cardhall.Explanation, over) == cardhall.explain(FINISHED)
+
+
+def test_arrange_hand(call):
+    cards = ["AH", "KH", "QH", "2C"]
+    answer = call("ArrangeHand", game="rummy-500", cards=cards)
+    assert (answer.melds[0].cards, answer.loose, answer.deadwood) == (["QH", "KH", "AH"], ["2C"], 2)
+    assert from_message(cardhall.Arrangement, answer) == cardhall.arrange("rummy-500", cards)
+    assert refusal(call, "ArrangeHand", game="sipa", cards=cards).reason == "INVALID_HAND"
+    assert refusal(call, "ArrangeHand", game="rummy", options={"aces": True}).reason == "INVALID_OPTIONS"
+
+
 def test_check_move_agrees_with_apply_moves(call):
     state = call("ApplyMoves", state=STATE, moves=[LEAD]).position.state
     assert call("CheckMove", state=state, seat=1, move="PLAY 9h") == pb.CheckMoveResponse(legal=True)
@@ -110,6 +141,7 @@ def test_suggestions_and_samples_are_the_engines(call, game):
     for level in ("", *house.LEVELS):
         answer = call("SuggestMove", observation=to_message(seen), bot=level, bot_seed=5)
         assert answer.move == house.choose(level or "simple", seen, 5)
+        assert from_message(cardhall.Reason, answer.why) == cardhall.explain_move(seen, answer.move)
     states = call("SampleStates", observation=to_message(seen), count=3, seed="s").states
     assert [from_message(cardhall.State, each) for each in states] == cardhall.sample(seen, 3, "s")
     (one,) = call("SampleStates", observation=to_message(seen)).states

@@ -22,6 +22,10 @@ class InvalidDeal(GameError):
     reason = "INVALID_DEAL"
 
 
+class InvalidHand(GameError):
+    reason = "INVALID_HAND"
+
+
 class InvalidState(GameError):
     reason = "INVALID_STATE"
 

@@ -1,7 +1,9 @@
 """What happened, and who saw it."""
 
+from typing import Any
+
 from cardhall.engine.cards import Card
-from cardhall.engine.state import Outcome, RoundResult, Value
+from cardhall.engine.state import Outcome, RoundResult, State, Value
 
 
 class Event(Value, frozen=True):
@@ -22,6 +24,9 @@ class Log:
         self.step = 0
         # A seat, the event for that seat, and the event (if any) for everybody else.
         self._entries: list[tuple[int | None, Event, Event | None]] = []
+        # For `explain`, since a new deal clears the table: the table after each trick, and the state at the
+        # end of each round. Each comes after the index of its event.
+        self.kept: list[tuple[int, Any]] = []
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -48,6 +53,18 @@ class Log:
     ) -> None:
         event = Event(self.step, kind, cards, seat, card, number, result, outcome)
         self._entries.append((None, event, event))
+
+    def tell_trick(self, table: Any, winner: int | None, lead: Card | None, cards: tuple[Card, ...]) -> None:
+        self.kept.append((len(self._entries), table))
+        event = Event(self.step, "trick", cards, winner, lead)
+        self._entries.append((None, event, event))
+
+    def tell_end(self, state: State) -> None:
+        """A round is scored, and perhaps the game is over."""
+        self.kept.append((len(self._entries), state))
+        self.tell_all("round-end", result=state.last_round)
+        if state.outcome:
+            self.tell_all("game-end", outcome=state.outcome)
 
     def tell_hand(self, seat: int, cards: tuple[Card, ...]) -> None:
         """Only the seat hears of its new hand."""

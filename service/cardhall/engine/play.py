@@ -172,16 +172,13 @@ def _end_round(rules: AnyGame, state: State, result: RoundResult, log: Log | Non
     if result.winner is not None:
         won = put(won, result.winner, won[result.winner] + 1)
     state = replace(state, scores=scores, rounds_won=won, last_round=result)
+    if outcome := _outcome(rules, state):
+        state = replace(state, scores=outcome.scores, outcome=outcome)
     if log is not None:
-        log.tell_all("round-end", result=result)
-    outcome = _outcome(rules, state)
-    if outcome is None:
-        return _deal(
-            rules, replace(state, round=state.round + 1, dealer=rules.next_dealer(state, result)), log
-        )
-    if log is not None:
-        log.tell_all("game-end", outcome=outcome)
-    return replace(state, scores=outcome.scores, outcome=outcome)
+        log.tell_end(state)
+    if outcome:
+        return state
+    return _deal(rules, replace(state, round=state.round + 1, dealer=rules.next_dealer(state, result)), log)
 
 
 def winner(state: State) -> int | None:

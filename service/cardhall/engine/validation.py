@@ -11,6 +11,7 @@ from cardhall.engine.state import FORMAT_VERSION, Outcome, RoundResult, State
 
 # Far above any real game, and far enough below 2**31 that no round can carry a figure past it.
 _LARGEST = 500_000_000
+_LARGEST_FIGURE = 10_000  # Within one round.
 _LONGEST_NAME = 40
 
 
@@ -90,6 +91,8 @@ def _check_result(result: RoundResult, players: int) -> None:
             len(seat.details) <= 10 and len(seat.melds) + len(seat.layoffs) <= 52, "last_round is too long"
         )
         require(all(len(detail.name) <= _LONGEST_NAME for detail in seat.details), "last_round is too long")
+        figures = [seat.points, *(detail.value for detail in seat.details)]
+        require(max(map(abs, figures)) <= _LARGEST_FIGURE, "a figure in last_round is out of range")
         require(all(layoff.card in BIT for layoff in seat.layoffs), "a lay-off in last_round is no card")
 
 
@@ -102,6 +105,7 @@ def _check_outcome(outcome: Outcome, state: State) -> None:
     require(len(outcome.bonuses) <= 10, "the outcome has too many bonuses")
     for bonus in outcome.bonuses:
         require(0 <= bonus.seat < players and len(bonus.name) <= _LONGEST_NAME, "a bonus is malformed")
+    require(sum(abs(bonus.points) for bonus in outcome.bonuses) <= _LARGEST, "the bonuses are out of range")
 
 
 def _check_turn(rules: AnyGame, state: State) -> None:

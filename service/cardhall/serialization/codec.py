@@ -17,13 +17,14 @@ from msgspec import Struct, structs
 from cardhall.engine.cards import CardSet, card_set, names
 from cardhall.engine.errors import InvalidOptions, InvalidSeat
 from cardhall.engine.events import Event
+from cardhall.engine.explaining.values import Explanation
 from cardhall.engine.games import GAMES
 from cardhall.engine.options import FrozenOptions, Options
 from cardhall.engine.play import MAX_DEALS
 from cardhall.engine.record import Record
 from cardhall.engine.state import Outcome, RoundResult, SeatMove, State
 from cardhall.engine.views import Observation
-from cardhall.v1 import common_pb2, record_pb2, state_pb2
+from cardhall.v1 import common_pb2, explanation_pb2, record_pb2, state_pb2
 
 V = TypeVar("V", bound=Struct)
 Convert = Callable[[Any], Any]
@@ -32,6 +33,7 @@ _MESSAGES: dict[type, type[Message]] = {
     State: state_pb2.GameState,
     Observation: state_pb2.Observation,
     Outcome: common_pb2.Outcome,
+    Explanation: explanation_pb2.Explanation,
     Record: record_pb2.GameRecord,
 }
 # A state's `table` travels as the member of its message's `oneof` that is named for the game.
@@ -46,6 +48,8 @@ def to_message(value: Observation) -> state_pb2.Observation: ...
 def to_message(value: Outcome) -> common_pb2.Outcome: ...
 @overload
 def to_message(value: Record) -> record_pb2.GameRecord: ...
+@overload
+def to_message(value: Explanation) -> explanation_pb2.Explanation: ...
 def to_message(value: Struct) -> Message:
     return _MESSAGES[type(value)](**to_fields(value))
 

@@ -1,4 +1,4 @@
-"""The eight calls, from a request message to its response. They know nothing of gRPC or HTTP."""
+"""EngineService's calls, from a request message to its response. They know nothing of gRPC or HTTP."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 from cardhall.engine.dealing import Deal
 from cardhall.engine.errors import GameError, GameOver, InvalidSeat, NotYourTurn, quote, suggest
 from cardhall.engine.events import Log
+from cardhall.engine.explaining.arranging import arrange
+from cardhall.engine.explaining.explain import explain
+from cardhall.engine.explaining.hints import explain_move
 from cardhall.engine.games import GAMES
 from cardhall.engine.options import Option
 from cardhall.engine.play import MAX_DEALS, apply, check_move, start
 from cardhall.engine.sampling import checked_observation, sample
 from cardhall.engine.state import Start, State
 from cardhall.engine.views import Observation, observe
-from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields
+from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields, to_message
+from cardhall.serialization.observations import observation_message
 from cardhall.serialization.states import read_observation, read_state
 from cardhall.serialization.wire import InvalidRequest
 from cardhall.server.errors import RefusedMove, UnknownBot, describe
@@ -89,7 +93,7 @@ class Calls:
 
     def Observe(self, request: pb.ObserveRequest) -> pb.ObserveResponse:
         seat = request.seat if request.HasField("seat") else None
-        return pb.ObserveResponse(observation=to_fields(observe(read_state(request.state), seat)))
+        return pb.ObserveResponse(observation=observation_message(read_state(request.state), seat))
 
     def SuggestMove(self, request: pb.SuggestMoveRequest) -> pb.SuggestMoveResponse:
         level = request.bot.removeprefix("house:") or "simple"
@@ -104,7 +108,7 @@ class Calls:
         if not observation.legal:
             raise NotYourTurn(f"seat {view.seat} may not move now")
         move = self._bots.choose(level, observation, request.bot_seed)
-        return pb.SuggestMoveResponse(move=move)
+        return pb.SuggestMoveResponse(move=move, why=to_fields(explain_move(observation, move)))
 
     def SampleStates(self, request: pb.SampleStatesRequest) -> pb.SampleStatesResponse:
         count = request.count if request.HasField("count") else 1
@@ -114,6 +118,11 @@ class Calls:
         seed = request.seed if request.HasField("seed") else None
         states = sample(read_observation(request.observation), count, seed)
         return pb.SampleStatesResponse(states=map(to_fields, states))
+
+    def ArrangeHand(self, request: pb.ArrangeHandRequest) -> pb.ArrangeHandResponse:
+        return pb.ArrangeHandResponse(
+            **to_fields(arrange(request.game, request.cards, read_options(request.options)))
+        )
 
 
 def _option_info(option: Option) -> pb.OptionInfo:
@@ -148,6 +157,10 @@ def _position(state: State, log: Log | None) -> Any:
         "outcome": state.outcome and to_fields(state.outcome),
     }
     if log is not None:
-        position["observations"] = [to_fields(observe(state, seat, log)) for seat in range(len(state.scores))]
-        position["spectator"] = to_fields(observe(state, None, log))
+        seen = [to_fields(observe(state, seat, log)) for seat in (None, *range(len(state.scores)))]
+        if explanation := explain(state, log):
+            message = to_message(explanation)
+            for each in seen:
+                each["explanation"] = message
+        position["spectator"], *position["observations"] = seen
     return position

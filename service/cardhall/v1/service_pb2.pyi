@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from cardhall.v1 import common_pb2 as _common_pb2
+from cardhall.v1 import explanation_pb2 as _explanation_pb2
 from cardhall.v1 import state_pb2 as _state_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -607,16 +608,22 @@ class SuggestMoveResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MOVE_FIELD_NUMBER: _builtins.int
+    WHY_FIELD_NUMBER: _builtins.int
     move: _builtins.str
     """A legal move."""
+    @_builtins.property
+    def why(self) -> _explanation_pb2.Reason:
+        """What the move does for the seat. It is a fact about the view, and not the bot's own reasoning."""
+
     def __init__(
         self,
         *,
         move: _builtins.str = ...,
+        why: _explanation_pb2.Reason | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["why", b"why"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["move", b"move", "why", b"why"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -684,3 +691,103 @@ class SampleStatesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SampleStatesResponse: _TypeAlias = SampleStatesResponse  # noqa: Y015
+
+@_typing.final
+class ArrangeHandRequest(_message.Message):
+    """A hand to arrange."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    CARDS_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """"gin-rummy", "rummy" or "rummy-500"."""
+    @_builtins.property
+    def options(self) -> _common_pb2.Options:
+        """Checked as in StartGame. No option of today's games changes the answer."""
+
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """At most 39, in any order."""
+
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        options: _common_pb2.Options | None = ...,
+        cards: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "game", b"game", "options", b"options"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ArrangeHandRequest: _TypeAlias = ArrangeHandRequest  # noqa: Y015
+
+@_typing.final
+class ArrangeHandResponse(_message.Message):
+    """An arrangement that leaves the least deadwood."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MELDS_FIELD_NUMBER: _builtins.int
+    LOOSE_FIELD_NUMBER: _builtins.int
+    DEADWOOD_FIELD_NUMBER: _builtins.int
+    DISCARDS_FIELD_NUMBER: _builtins.int
+    deadwood: _builtins.int
+    """The value of the loose cards. Rummy 500 counts an ace as 15."""
+    @_builtins.property
+    def melds(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
+        """A run is in rank order."""
+
+    @_builtins.property
+    def loose(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The other cards, in pack order."""
+
+    @_builtins.property
+    def discards(self) -> _containers.RepeatedCompositeFieldContainer[Global___Discard]:
+        """For each card of the hand in pack order, whether or not it may be discarded now."""
+
+    def __init__(
+        self,
+        *,
+        melds: _abc.Iterable[_common_pb2.Cards] | None = ...,
+        loose: _abc.Iterable[_builtins.str] | None = ...,
+        deadwood: _builtins.int = ...,
+        discards: _abc.Iterable[Global___Discard] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadwood", b"deadwood", "discards", b"discards", "loose", b"loose", "melds", b"melds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ArrangeHandResponse: _TypeAlias = ArrangeHandResponse  # noqa: Y015
+
+@_typing.final
+class Discard(_message.Message):
+    """What a hand is left with when one card has gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CARD_FIELD_NUMBER: _builtins.int
+    DEADWOOD_FIELD_NUMBER: _builtins.int
+    card: _builtins.str
+    """The card that goes."""
+    deadwood: _builtins.int
+    """The least deadwood of the others."""
+    def __init__(
+        self,
+        *,
+        card: _builtins.str = ...,
+        deadwood: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "deadwood", b"deadwood"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Discard: _TypeAlias = Discard  # noqa: Y015

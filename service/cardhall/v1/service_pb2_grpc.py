@@ -79,6 +79,11 @@ class EngineServiceStub:
                 request_serializer=cardhall_dot_v1_dot_service__pb2.SampleStatesRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_service__pb2.SampleStatesResponse.FromString,
                 _registered_method=True)
+        self.ArrangeHand = channel.unary_unary(
+                '/cardhall.v1.EngineService/ArrangeHand',
+                request_serializer=cardhall_dot_v1_dot_service__pb2.ArrangeHandRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_service__pb2.ArrangeHandResponse.FromString,
+                _registered_method=True)
 
 
 class EngineServiceServicer:
@@ -145,6 +150,13 @@ class EngineServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ArrangeHand(self, request, context):
+        """The best melds of a hand of one of the rummy games, and its deadwood.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EngineServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -187,6 +199,11 @@ def add_EngineServiceServicer_to_server(servicer, server):
                     servicer.SampleStates,
                     request_deserializer=cardhall_dot_v1_dot_service__pb2.SampleStatesRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_service__pb2.SampleStatesResponse.SerializeToString,
+            ),
+            'ArrangeHand': grpc.unary_unary_rpc_method_handler(
+                    servicer.ArrangeHand,
+                    request_deserializer=cardhall_dot_v1_dot_service__pb2.ArrangeHandRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_service__pb2.ArrangeHandResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -410,6 +427,33 @@ class EngineService:
             '/cardhall.v1.EngineService/SampleStates',
             cardhall_dot_v1_dot_service__pb2.SampleStatesRequest.SerializeToString,
             cardhall_dot_v1_dot_service__pb2.SampleStatesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ArrangeHand(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.EngineService/ArrangeHand',
+            cardhall_dot_v1_dot_service__pb2.ArrangeHandRequest.SerializeToString,
+            cardhall_dot_v1_dot_service__pb2.ArrangeHandResponse.FromString,
             options,
             channel_credentials,
             insecure,

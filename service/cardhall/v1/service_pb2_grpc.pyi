@@ -54,6 +54,8 @@ class EngineServiceStub:
     """A house bot's move, from one seat's observation alone."""
     SampleStates: _grpc.UnaryUnaryMultiCallable[_service_pb2.SampleStatesRequest, _service_pb2.SampleStatesResponse]
     """Whole states that a seat could not tell from the real one, for bots that search."""
+    ArrangeHand: _grpc.UnaryUnaryMultiCallable[_service_pb2.ArrangeHandRequest, _service_pb2.ArrangeHandResponse]
+    """The best melds of a hand of one of the rummy games, and its deadwood."""
 
 @_typing.type_check_only
 class EngineServiceAsyncStub(EngineServiceStub):
@@ -81,6 +83,8 @@ class EngineServiceAsyncStub(EngineServiceStub):
     """A house bot's move, from one seat's observation alone."""
     SampleStates: _aio.UnaryUnaryMultiCallable[_service_pb2.SampleStatesRequest, _service_pb2.SampleStatesResponse]  # type: ignore[assignment]
     """Whole states that a seat could not tell from the real one, for bots that search."""
+    ArrangeHand: _aio.UnaryUnaryMultiCallable[_service_pb2.ArrangeHandRequest, _service_pb2.ArrangeHandResponse]  # type: ignore[assignment]
+    """The best melds of a hand of one of the rummy games, and its deadwood."""
 
 class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
     """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back,
@@ -153,5 +157,13 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.SampleStatesResponse, _abc.Awaitable[_service_pb2.SampleStatesResponse]]:
         """Whole states that a seat could not tell from the real one, for bots that search."""
+
+    @_abc_1.abstractmethod
+    def ArrangeHand(
+        self,
+        request: _service_pb2.ArrangeHandRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.ArrangeHandResponse, _abc.Awaitable[_service_pb2.ArrangeHandResponse]]:
+        """The best melds of a hand of one of the rummy games, and its deadwood."""
 
 def add_EngineServiceServicer_to_server(servicer: EngineServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

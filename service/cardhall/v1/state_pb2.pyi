@@ -4,6 +4,7 @@ isort:skip_file
 """
 
 from cardhall.v1 import common_pb2 as _common_pb2
+from cardhall.v1 import explanation_pb2 as _explanation_pb2
 from cardhall.v1 import gin_rummy_pb2 as _gin_rummy_pb2
 from cardhall.v1 import rummy_500_pb2 as _rummy_500_pb2
 from cardhall.v1 import rummy_pb2 as _rummy_pb2
@@ -286,6 +287,7 @@ class Observation(_message.Message):
     VIEW_FIELD_NUMBER: _builtins.int
     EVENTS_FIELD_NUMBER: _builtins.int
     LEGAL_FIELD_NUMBER: _builtins.int
+    EXPLANATION_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def view(self) -> Global___View:
         """The table as it is now."""
@@ -298,16 +300,23 @@ class Observation(_message.Message):
     def legal(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The moves that it may make now."""
 
+    @_builtins.property
+    def explanation(self) -> _explanation_pb2.Explanation:
+        """Of the tricks, rounds and game that ended in those events. From Observe, of those that the state recalls.
+        Unset if there are none.
+        """
+
     def __init__(
         self,
         *,
         view: Global___View | None = ...,
         events: _abc.Iterable[_common_pb2.Event] | None = ...,
         legal: _abc.Iterable[_builtins.str] | None = ...,
+        explanation: _explanation_pb2.Explanation | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["explanation", b"explanation", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "legal", b"legal", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "explanation", b"explanation", "legal", b"legal", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

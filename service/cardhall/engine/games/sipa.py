@@ -111,7 +111,7 @@ def tell_deal(log: Log, round: Round) -> None:
 def tell_move(log: Log, before: Round, seat: int, move: Move, after: Round) -> None:
     log.tell_all("play", seat, move.card)
     if before.lead:
-        log.tell_all("trick", after.tricks[-1].winner, cards=(before.lead, move.card))
+        log.tell_trick(after, after.tricks[-1].winner, None, (before.lead, move.card))
 
 
 def show(round: Round, options: Options) -> SipaView:

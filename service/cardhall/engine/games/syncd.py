@@ -140,7 +140,7 @@ def tell_move(log: Log, before: Round, seat: int, move: Move, after: Round) -> N
         log.tell_all("play", seat, move.card)
     if len(after.tricks) > len(before.tricks):
         trick = after.tricks[-1]
-        log.tell_all("trick", trick.winner, trick.lead, trick.cards)
+        log.tell_trick(after, trick.winner, trick.lead, trick.cards)
     if after.trick and not after.trick.cards:
         log.tell_all("lead", card=after.trick.lead)
 

@@ -1,0 +1,4 @@
+"""The reasons behind scores, tricks and hints, as data with the fixed codes of docs/explanations.md.
+
+It may import the rest of `engine`, none of which imports it: play never waits for an explanation.
+"""

@@ -1,0 +1,107 @@
+"""What a move does for the seat that would make it. These are facts of its view, whoever chose the move."""
+
+from typing import Any
+
+from cardhall.engine.cards import BIT, Card, card_set
+from cardhall.engine.errors import IllegalMove, quote
+from cardhall.engine.explaining.arranging import ACE_HIGH, arrange
+from cardhall.engine.explaining.values import Reason, reason
+from cardhall.engine.games import GAMES, View, sipa
+from cardhall.engine.games.sipa import SipaView
+from cardhall.engine.games.syncd import SyncdView
+from cardhall.engine.moves import Move
+from cardhall.engine.rummy.melds import extensions, in_order, melds_in
+from cardhall.engine.tricks import beats
+from cardhall.engine.views import Observation
+
+
+def explain_move(observation: Observation, move: str) -> Reason:
+    """For one of the observation's legal moves."""
+    view, legal = observation.view, observation.legal
+    rules = GAMES[view.game]
+    read = rules.read(move)
+    if read.text not in legal:
+        raise IllegalMove(f"{quote(read.text)} is not among the observation's legal moves", rule="not-listed")
+    if view.rummy_500 and view.rummy_500.dug:
+        return reason("play-dug-card", cards=(view.rummy_500.dug,))
+    if len(legal) == 1:
+        return reason("only-move")
+    if view.game in ACE_HIGH:
+        return _rummy(view, getattr(view, rules.field), read, legal)
+    playable = [rules.read(each).card for each in legal]
+    if view.sipa:
+        return _sipa(view, view.sipa, read.card, playable)
+    assert view.syncd
+    return _syncd(view, view.syncd, read, playable)
+
+
+def _rummy(view: View, table: Any, move: Move, legal: tuple[str, ...]) -> Reason:
+    if move.verb == "pass" and view.rummy_500:
+        return reason("end-round")
+    if move.verb in ("take", "draw", "pass"):
+        return _about_upcard(view, table, move.verb == "take")
+    if move.verb == "dig":
+        return reason("dig", cards=table.discards[table.discards.index(move.card) :])
+    if move.verb == "big-gin":
+        return reason("big-gin")
+    cards = in_order(move.bit or move.melds[0])
+    if len(cards) == len(view.hand):
+        return reason("go-out", cards=cards)
+    if move.verb in ("meld", "layoff"):
+        return reason(move.verb, cards=cards)
+    after = {each.card: each.deadwood for each in arrange(view.game, view.hand).discards}
+    left, least = after[move.card], min(after[card] for card in after if f"discard {card}" in legal)
+    if move.verb == "knock":
+        code, figures = ("knock", {"deadwood": left, "limit": table.knock_limit}) if left else ("gin", {})
+        return reason(code, None, cards, **figures)
+    if left == least:
+        return reason("discard-best", cards=cards, deadwood=left)
+    return reason("discard-other", cards=cards, deadwood=left, least=least)
+
+
+def _about_upcard(view: View, table: Any, takes: bool) -> Reason:
+    upcard, ace_high = table.discards[-1], ACE_HIGH[view.game]
+    bit = BIT[upcard]
+    melds = [meld for meld in melds_in(card_set(view.hand) | bit, ace_high) if meld & bit]
+    lays_off = any(extensions(meld.cards, ace_high) & bit for meld in getattr(table, "melds", ()))
+    if not takes:
+        return reason("leave-upcard" if melds or lays_off else "upcard-no-use", cards=(upcard,))
+    if melds:
+        return reason("take-for-meld", cards=in_order(max(melds, key=int.bit_count)))
+    if lays_off:
+        return reason("take-for-layoff", cards=(upcard,))
+    after = {each.card: each.deadwood for each in arrange(view.game, (*view.hand, upcard)).discards}
+    now, then = after.pop(upcard), min(after.values())
+    if then < now:
+        return reason("take-lowers-deadwood", cards=(upcard,), deadwood=now, deadwood_after=then)
+    return reason("take-upcard", cards=(upcard,))
+
+
+def _sipa(view: View, table: SipaView, card: Card, playable: list[Card]) -> Reason:
+    if table.lead is None:
+        assert view.seat is not None
+        seen = {*view.hand, *(each for trick in table.tricks for each in (trick.lead, trick.reply))}
+        higher = [other for other in sipa.pack(view.options) if other not in seen and beats(other, card)]
+        code = "lead" if higher and card[1] not in table.lacks[1 - view.seat] else "lead-winner"
+    elif beats(card, table.lead):
+        code = "take-trick"
+    else:
+        code = "duck" if any(beats(other, table.lead) for other in playable) else "cannot-win"
+    return reason(code, cards=(card,))
+
+
+def _syncd(view: View, table: SyncdView, move: Move, playable: list[Card]) -> Reason:
+    trumps = table.trump_card[1]
+    if table.lead is None:
+        held = sum(card[1] == trumps for card in view.hand)
+        high = sum(card[0] in "AK" and card[1] != trumps for card in view.hand)
+        return reason("bid", bid=move.number, trumps=held, high_cards=high)
+    assert view.seat is not None
+    bid, tricks = table.bids[view.seat], table.tricks_won[view.seat]
+    if beats(move.card, table.lead, trumps):
+        code = "chase-bid" if tricks < bid else "risk-overtrick"
+    elif tricks >= bid:
+        code = "keep-bid"
+    else:
+        code = "duck" if any(beats(other, table.lead, trumps) for other in playable) else "cannot-win"
+    return reason(code, cards=(move.card,), bid=bid, tricks=tricks)
