@@ -2,11 +2,12 @@ import msgspec
 import pytest
 from google.protobuf.json_format import MessageToDict
 
+import cardhall
 from cardhall import Explanation, Observation, Outcome, State, explain, observe
 from cardhall.engine.dealing import Deal, PreparedHand
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Fault, Record, Result
-from cardhall.engine.state import SeatMove
+from cardhall.engine.state import SeatMove, Start
 from cardhall.serialization.codec import from_message, to_bytes, to_message
 from cardhall.v1.common_pb2 import Options
 from tests.server.games import TABLES, play
@@ -44,6 +45,24 @@ def test_records(league, options):
     common = {"format_version": 1, "game": "sipa", "players": 2, "seed": "7", "bots": ()}
     common |= {"versions": ("a", "b"), "move_ms": (0.5,)}
     assert_same(Record, Record(**common, options=options, deals=deals, moves=moves, **league))
+
+
+@pytest.mark.parametrize("start", [Start(3, (9, 4), (1, 1), 0), Start(dealer=0), Start()])
+def test_a_record_keeps_its_start(start):
+    record = Record(
+        format_version=1,
+        game="sipa",
+        players=2,
+        seed="7",
+        options={},
+        deals=(),
+        moves=(),
+        bots=(),
+        start=start,
+    )
+    assert from_message(Record, to_message(record)) == record
+    assert msgspec.json.decode(msgspec.json.encode(record), type=Record) == record
+    assert record.first_state() == cardhall.start("sipa", seed="7", start=start)
 
 
 def test_the_message_has_every_games_options_and_no_others():

@@ -7,7 +7,7 @@ from msgspec import Struct
 from cardhall.engine.dealing import Deal
 from cardhall.engine.events import Log
 from cardhall.engine.play import start
-from cardhall.engine.state import SeatMove, State, Value
+from cardhall.engine.state import SeatMove, Start, State, Value
 
 RECORD_VERSION = 1
 
@@ -35,6 +35,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     options: dict[str, Any]
     deals: tuple[Deal, ...]
     moves: tuple[SeatMove, ...]
+    start: Start | None = None
     # The rest is a league's.
     bots: tuple[str, ...]
     id: str | None = None
@@ -47,11 +48,14 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     move_ms: tuple[float, ...] = ()
     superseded: bool | None = None
 
-    def start(self, log: Log | None = None) -> State:
-        return self.first_state(log)
-
     def first_state(self, log: Log | None = None) -> State:
         """The state before the first move."""
         return start(
-            self.game, players=self.players, options=self.options, seed=self.seed, deals=self.deals, log=log
+            self.game,
+            players=self.players,
+            options=self.options,
+            seed=self.seed,
+            deals=self.deals,
+            start=self.start,
+            log=log,
         )
