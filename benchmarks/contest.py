@@ -18,7 +18,7 @@ from cardhall_tournament.contest.disk import UPLOADS, bot_of, upload_path
 from cardhall_tournament.contest.play.rater import rate_players
 from cardhall_tournament.contest.setting_up import take_up
 from cardhall_tournament.match.blocks import Block
-from cardhall_tournament.match.referee import play_block
+from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.match.schedule import Dealing
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.store.contest.store import opened

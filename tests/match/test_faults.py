@@ -9,7 +9,8 @@ import pytest
 
 from cardhall_tournament.config.league import Bot, Limits
 from cardhall_tournament.match.blocks import Block
-from cardhall_tournament.match.referee import places_after_forfeits, play_block
+from cardhall_tournament.match.playing import play_block
+from cardhall_tournament.match.referee import places_after_forfeits
 from cardhall_tournament.match.schedule import Dealing
 from cardhall_tournament.process import linux
 from cardhall_tournament.process.bot_log import FILE_BYTES, BotLog

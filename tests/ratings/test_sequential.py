@@ -84,7 +84,7 @@ def test_bad_settings_are_refused(settings):
         SequentialTest(**settings)
 
 
-@pytest.mark.parametrize("score", [-0.1, 1.1, math.nan])
+@pytest.mark.parametrize("score", [math.inf, math.nan])
 def test_a_bad_score_is_refused_and_not_counted(score):
     test = SequentialTest()
     with pytest.raises(ValueError, match="score"):

@@ -28,7 +28,7 @@ def test_blocks_are_longer_for_many_workers(workers, seconds):
         first_deal=1,
         last_deal=1,
     )
-    planner.finish(first, BlockResult([Played(1, [0, 1], (0, 0), (1, 1), [], [], b"")], play_seconds=0.25))
+    planner.finish(first, BlockResult([Played(1, 0, [0, 1], (0, 0), (1, 1), [], [], b"")], play_seconds=0.25))
     assert max(len(planner.take(workers, 1e9)[2]) for _ in range(20)) * 0.25 == seconds
 
 

@@ -37,7 +37,7 @@ def build_app() -> typer.Typer:
     )
     for module in leagues, records, bots, contest, games, serve:
         for command in module.COMMANDS:
-            app.command()(command)
+            app.command(cls=getattr(module, "COMMAND_CLASS", None))(command)
     hosting = typer.Typer(help="Host a live contest.", no_args_is_help=True, rich_markup_mode=None)
     for command in contest.HOSTING_COMMANDS:
         hosting.command()(command)
@@ -53,6 +53,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
+        gc.set_threshold(50_000)  # Imports make many objects and little garbage.
         app = build_app()
         gc.freeze()  # What is loaded by now lives to the end, so the collector need not search it, even then.
         app(prog_name="cardhall")

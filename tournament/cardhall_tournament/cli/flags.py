@@ -41,6 +41,10 @@ InSandbox = Annotated[bool, Option("--sandbox", help="Run each bot in a bubblewr
 ReadPaths = Annotated[
     list[Path] | None, Option(metavar="PATH", help="A path that the sandbox shows. Repeatable.")
 ]
+Environment = Annotated[
+    list[str] | None, Option(metavar="K=V", help="An environment variable for the first bot. Repeatable.")
+]
+Label = Annotated[str, Option(metavar="TEXT", help="A name for this play in the run's history.")]
 
 BOT_HELP = "A command line, a folder or archive with a bot.toml, git:REF[:PATH], or house:LEVEL."
 
@@ -49,23 +53,24 @@ BOT_HELP = "A command line, a folder or archive with a bot.toml, git:REF[:PATH],
 class RunFlags:
     """How to play a league."""
 
-    out: Path | None
-    jobs: int | None
-    max_time: str | None
-    dry_run: bool
-    skip_broken: bool
-    trace: bool
-    metrics: str | None
-    engine: str | None
-    engine_tls: bool
-    engine_ca: Path | None
-    engine_token_file: Path | None
-    cluster: str | None
+    out: Path | None = None
+    jobs: int | None = None
+    max_time: str | None = None
+    dry_run: bool = False
+    skip_broken: bool = False
+    trace: bool = False
+    metrics: str | None = None
+    engine: str | None = None
+    engine_tls: bool = False
+    engine_ca: Path | None = None
+    engine_token_file: Path | None = None
+    cluster: str | None = None
+    label: str = ""
 
     @classmethod
     def among(cls, arguments: dict[str, Any]) -> "RunFlags":
         """From a command's `locals()`."""
-        return cls(**{field.name: arguments[field.name] for field in fields(cls)})
+        return cls(**{field.name: arguments[field.name] for field in fields(cls) if field.name in arguments})
 
 
 @dataclass(frozen=True)
@@ -78,3 +83,4 @@ class LeagueFlags:
     limit: list[str] | None = None
     sandbox: bool = False
     read: list[Path] | None = None
+    env: list[str] | None = None

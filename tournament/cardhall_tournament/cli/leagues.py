@@ -14,6 +14,7 @@ Game = Annotated[str, Argument(metavar="GAME", help="As listed by `cardhall game
 
 def run(
     file: Annotated[Path, Argument(metavar="LEAGUE.toml", help="A league file.")],
+    label: flags.Label = "",
     out: flags.Out = None,
     jobs: flags.Jobs = None,
     max_time: flags.MaxTime = None,
@@ -40,12 +41,14 @@ def match(
     deals: Annotated[
         int, Option(metavar="N", help="For each table. Each is played once in each seating.")
     ] = 100,
+    label: flags.Label = "",
     players: flags.Players = None,
     seed: flags.SeedText = None,
     option: flags.GameOptions = None,
     limit: flags.LimitSettings = None,
     sandbox: flags.InSandbox = False,
     read: flags.ReadPaths = None,
+    env: flags.Environment = None,
     out: flags.Out = None,
     jobs: flags.Jobs = None,
     max_time: flags.MaxTime = None,
@@ -63,7 +66,7 @@ def match(
     from cardhall_tournament.cli.playing import play
     from cardhall_tournament.cli.words import folder_name, league_of
 
-    league = league_of(game, bots, deals, LeagueFlags(players, seed, option, limit, sandbox, read))
+    league = league_of(game, bots, deals, LeagueFlags(players, seed, option, limit, sandbox, read, env))
     play(league, folder_name(league), RunFlags.among(locals()))
 
 
@@ -74,6 +77,9 @@ def gate(
     max_deals: Annotated[
         int, Option("--max-deals", "--deals", metavar="N", help="Give up as undecided after this many.")
     ] = 20_000,
+    by_rounds: Annotated[
+        bool, Option("--by-rounds", help="Compare the bots round by round, which needs fewer games.")
+    ] = False,
     no_worse: Annotated[
         bool, Option("--no-worse", help="Ask only that nothing was lost: -20 against 0 Elo.")
     ] = False,
@@ -97,6 +103,7 @@ def gate(
     limit: flags.LimitSettings = None,
     sandbox: flags.InSandbox = False,
     read: flags.ReadPaths = None,
+    env: flags.Environment = None,
     out: flags.Out = None,
     jobs: flags.Jobs = None,
     max_time: flags.MaxTime = None,
@@ -118,7 +125,7 @@ def gate(
 
     usual = (-20.0, 0.0) if no_worse else (0.0, 20.0)
     bounds = usual[0] if elo0 is None else elo0, usual[1] if elo1 is None else elo1
-    question = Gate(*bounds, alpha, beta, fail_on_fault, skip_identical)
+    question = Gate(*bounds, alpha, beta, fail_on_fault, skip_identical, by_rounds)
     try:
         SequentialTest(question.elo0, question.elo1, alpha, beta)
     except ValueError as error:
@@ -127,7 +134,7 @@ def gate(
         game,
         [candidate, baseline],
         max_deals,
-        LeagueFlags(players, seed, option, limit, sandbox, read),
+        LeagueFlags(players, seed, option, limit, sandbox, read, env),
         question,
     )
     if verdict := play(league, folder_name(league), RunFlags.among(locals())):

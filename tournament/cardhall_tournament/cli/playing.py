@@ -63,7 +63,7 @@ def _play(league: League, flags: RunFlags, settings: Settings, terminal: Termina
     folder = settings.folder
     with ExitStack() as stack:
         if flags.metrics:
-            from cardhall_tournament.report.live_metrics import serve_run_metrics
+            from cardhall_tournament.report.formats.live_metrics import serve_run_metrics
 
             host, port = host_and_port("--metrics", flags.metrics)
             port = serve_run_metrics(folder, host, port)

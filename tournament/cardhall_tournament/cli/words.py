@@ -10,7 +10,8 @@ from cardhall.engine.options import resolve
 from cardhall.engine.play import checked_seed, table_size
 from cardhall_tournament.cli.flags import LeagueFlags
 from cardhall_tournament.config.entrants import from_words
-from cardhall_tournament.config.league import Gate, League, Limits, check_league, with_limits
+from cardhall_tournament.config.league import Gate, League, Limits, check_league, with_env, with_limits
+from cardhall_tournament.config.league_file import read_env
 from cardhall_tournament.config.reading import at, plain_key
 from cardhall_tournament.errors import Refusal
 
@@ -18,13 +19,18 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _PART = r"([0-9]+(?:\.[0-9]+)?)\s*([smhd])\s*"
 
 
-def settings(pairs: list[str] | None) -> dict[str, object]:
-    """From the K=V of --option or --limit."""
-    read: dict[str, object] = {}
+def assignments(pairs: list[str] | None) -> list[tuple[str, str]]:
+    """From the K=V of a flag."""
     for pair in pairs or ():
-        key, equals, value = pair.partition("=")
-        if not equals:
+        if "=" not in pair:
             raise Refusal(f"write {quote(pair)} as NAME=VALUE")
+    return [pair.partition("=")[::2] for pair in pairs or ()]
+
+
+def settings(pairs: list[str] | None) -> dict[str, object]:
+    """From --option or --limit."""
+    read: dict[str, object] = {}
+    for key, value in assignments(pairs):
         value = value.strip()
         is_number = re.fullmatch("-?[0-9]{1,20}", value)
         read[plain_key(key)] = (
@@ -83,6 +89,8 @@ def league_of(game: str, bots: list[str], deals: int, flags: LeagueFlags, gate: 
         limits=limits,
         gate=gate,
     )
+    with at("--env"):
+        league = with_env(league, read_env(dict(assignments(flags.env))))
     check_league(league)
     return league
 
@@ -90,4 +98,6 @@ def league_of(game: str, bots: list[str], deals: int, flags: LeagueFlags, gate: 
 def folder_name(league: League) -> str:
     """The same for the same command, so that it carries on, and never that of another."""
     identity = repr((league.players, league.options, league.seed, league.sandbox, league.names))
+    if league.by_rounds or league.bots[0].env:  # Other commands keep the folders that they had in 1.0.
+        identity += repr((league.by_rounds, sorted(league.bots[0].env.items())))
     return f"{'gate' if league.gate else 'match'}-{league.game}-{sha256(identity.encode()).hexdigest()[:8]}"

@@ -92,6 +92,7 @@ class Gate(Struct, frozen=True):
     beta: float
     fail_on_fault: bool
     skip_identical: bool = False
+    by_rounds: bool = False
 
 
 class League(Struct, frozen=True, kw_only=True):
@@ -112,6 +113,7 @@ class League(Struct, frozen=True, kw_only=True):
     tables: int | None = None
     rounds: int | None = None
     challenger: str | None = None
+    anchor: str | None = None  # The bot that is rated 0.
     gate: Gate | None = None
     not_entered: dict[str, str] = {}  # Folders among the entries that hold no bot, each with the cause.
     roster: tuple[RosterRow, ...] = ()
@@ -132,6 +134,10 @@ class League(Struct, frozen=True, kw_only=True):
     @property
     def has_teammates(self) -> bool:
         return len({*self.sides.values()}) < len(self.bots)
+
+    @property
+    def by_rounds(self) -> bool:
+        return bool(self.gate and self.gate.by_rounds)
 
     @property
     def has_stages(self) -> bool:
@@ -166,6 +172,14 @@ def with_limits(limits: Limits, given: Mapping[str, object]) -> Limits:
     return replace(limits, **given)
 
 
+def with_env(league: League, env: Mapping[str, str]) -> League:
+    """With more environment variables for its first bot."""
+    first = league.bots[0]
+    if env and first.house:
+        raise Refusal(f"{quote(first.name)} is a house bot, which reads no variables; put your own bot first")
+    return replace(league, bots=(replace(first, env=first.env | dict(env)), *league.bots[1:]))
+
+
 def check_league(league: League) -> None:
     whole_number("deals", league.deals, 1, MAX_DEALS)
     check_names(league.names)
@@ -195,6 +209,9 @@ def check_league(league: League) -> None:
         whole_number("tables", league.tables, 1, MAX_TABLES)
     if league.challenger is not None and league.challenger not in league.names:
         raise Refusal(f"the challenger {quote(league.challenger)} is none of the bots that can play")
+    if league.anchor is not None and league.anchor not in league.names:
+        hint = suggest(league.anchor, league.names)
+        raise Refusal(f"the anchor {quote(league.anchor)} is none of the bots; {hint}")
 
 
 def is_plain_text(name: str) -> bool:

@@ -23,17 +23,8 @@ from cardhall_tournament.errors import Refusal
 DEFAULT_DEALS = 100
 LEAGUE_KEYS = (
     *("game", "players", "deals", "format", "seed", "sandbox", "entries", "options", "limits", "bot"),
-    *(
-        "read",
-        "libraries",
-        "duplicate",
-        "same_deals",
-        "tie_break",
-        "tables",
-        "rounds",
-        "challenger",
-        "format_version",
-    ),
+    *("read", "libraries", "duplicate", "same_deals", "tie_break", "tables", "rounds", "challenger"),
+    *("anchor", "format_version"),
 )
 _BOT_KEYS = ("name", "run", "dir", "build", "env", "limits", "ignore", "team")
 
@@ -99,6 +90,7 @@ def league_from(table: dict[str, Any], path: Path, warn: Callable[[str], None]) 
         tables=table.get("tables"),
         rounds=table.get("rounds"),
         challenger=composed(one_text("challenger", table["challenger"])) if "challenger" in table else None,
+        anchor=composed(one_text("anchor", table["anchor"])) if "anchor" in table else None,
         file=str(path.resolve()),
     )
 
@@ -180,7 +172,7 @@ def _bot(table: dict[str, Any], home: Path, limits: Limits) -> Bot:
         overrides_build="build" in table,
         as_typed=as_typed(table.get("run"), table.get("build")),
         dir=str(home.resolve()),
-        env=_env(table.get("env", {})),
+        env=read_env(table.get("env", {})),
         limits=with_limits(limits, keyed(table.get("limits", {}))),
         ignore=read_ignore(table),
     )
@@ -194,7 +186,7 @@ def _bot(table: dict[str, Any], home: Path, limits: Limits) -> Bot:
     return replace(bot, problem=f"dir: there is no {quote(str(home / text), 300)}")
 
 
-def _env(table: object) -> dict[str, str]:
+def read_env(table: object) -> dict[str, str]:
     if not isinstance(table, dict):
         raise Refusal('env must be a table, such as env = { DEPTH = "3" }')
     for name in table:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from cardhall.engine.record import Fault
+from cardhall.engine.state import Start
 from cardhall_tournament.config.league import Bot
 from cardhall_tournament.match import schedule
 from cardhall_tournament.match.move_times import MoveTimes
@@ -20,7 +21,10 @@ class RemoteEngine(Struct, frozen=True):
 
 
 class Block(Struct, frozen=True, kw_only=True):
-    """One table, a range of deals, and one seating, so that no process meets a deal twice."""
+    """One table, a range of deals, and one seating, so that no process meets a deal twice.
+
+    A block that is played `by_rounds` covers every seating, each with new processes.
+    """
 
     game: str
     options: dict[str, int | bool]
@@ -32,18 +36,23 @@ class Block(Struct, frozen=True, kw_only=True):
     first_deal: int
     last_deal: int
     turns_seating: bool = False  # Each later deal then takes the next seating. Not for duplicate play.
+    by_rounds: bool = False
     replay: int = 1  # For the games' ids.
     retired: frozenset[str] = frozenset()
     sandbox: Sandbox | None = None
     engine: RemoteEngine | None = None
     trace: bool = False
 
+    @property
+    def deals(self) -> range:
+        return range(self.first_deal, self.last_deal + 1)
+
     def seating_of(self, deal: int) -> int:
         return (self.seating + (deal - self.first_deal) * self.turns_seating) % len(self.bots)
 
-    def game_id(self, deal: int) -> str:
+    def game_id(self, deal: int, seating: int, round: int) -> str:
         table = tuple(bot.name for bot in self.bots)
-        return schedule.game_id(self.stage, table, deal, self.seating_of(deal), self.replay)
+        return schedule.game_id(self.stage, table, deal, seating, self.replay, round)
 
 
 class Requests(Struct, frozen=True, array_like=True):
@@ -59,8 +68,18 @@ class LoggedFault(NamedTuple):
     at_hello: bool  # The bot never got as far as the game.
 
 
+class PlayedRound(Struct, frozen=True):
+    """What is known of a game that was one round of a longer one."""
+
+    start: Start
+    points: tuple[int, ...]
+    next_dealer: int
+    next_start: Start | None  # None if the round ended the longer game.
+
+
 class Played(Struct, frozen=True):
     deal: int
+    seating: int
     seats: list[int]  # For each seat, the index in the table of its bot. The rest is by seat too.
     scores: tuple[int, ...]
     places: tuple[int, ...]
@@ -69,6 +88,11 @@ class Played(Struct, frozen=True):
     moves: bytes  # Lines of "SEAT MOVE", compressed.
     move_seconds: bytes = b""  # From `pack_seconds`.
     played_at: float = 0.0  # The time.time() at which it began.
+    round: PlayedRound | None = None
+
+    @property
+    def round_number(self) -> int:
+        return schedule.round_number(self.round.start if self.round else None)
 
 
 class BlockResult(Struct):
@@ -80,6 +104,10 @@ class BlockResult(Struct):
     start_seconds: float = 0.0
     play_seconds: float = 0.0
     failure: str = ""
+
+    @property
+    def deals_played(self) -> int:
+        return len({game.deal for game in self.games})
 
     def seconds_of(self, name: str) -> float:
         """The time that this bot took over its moves, with its share of the rest."""

@@ -4,6 +4,8 @@ import sys
 from time import monotonic
 
 from cardhall.engine.errors import quote
+from cardhall.engine.events import Event
+from cardhall.engine.state import Outcome
 from cardhall.engine.views import Observation
 from cardhall_bots import house
 from cardhall_tournament.config.league import Bot
@@ -40,7 +42,7 @@ class HousePlayer:
         self.seconds.append(monotonic() - started)
         return move
 
-    def end(self, observation: Observation) -> None:
+    def end(self, outcome: Outcome, events: tuple[Event, ...]) -> None:
         pass
 
     def stop(self, grace: float = 0.0) -> None:
@@ -113,10 +115,10 @@ class ProcessPlayer:
             raise Forfeit("protocol", 'its reply has no move; it should be like {"id":2,"move":"draw"}')
         return reply.move
 
-    def end(self, observation: Observation) -> None:
-        assert self._process and observation.view.outcome
+    def end(self, outcome: Outcome, events: tuple[Event, ...]) -> None:
+        assert self._process
         self._process.drain_log()
-        self._process.send(self._unsent + protocol.end(observation.view.outcome, observation.events))
+        self._process.send(self._unsent + protocol.end(outcome, events))
 
     def stop(self, grace: float = 0.0) -> None:
         if self._process:

@@ -1,75 +1,83 @@
-"""Plays a block's games: asks each seat, applies its move, and deals with forfeits."""
+"""Refereeing games: it asks each seat, applies its move, and deals with forfeits."""
 
-import traceback
 import zlib
 from time import monotonic, time
+from typing import Self
 
+import cardhall
 from cardhall import IllegalMove, UnreadableMove
 from cardhall.engine.errors import quote
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Fault
+from cardhall.engine.state import Start, places
 from cardhall_tournament.match import schedule
-from cardhall_tournament.match.blocks import Block, BlockResult, LoggedFault, Played
-from cardhall_tournament.match.engines import Game, LocalGame
+from cardhall_tournament.match.blocks import Block, BlockResult, LoggedFault, Played, PlayedRound
+from cardhall_tournament.match.engines import Game, LocalGame, OneRound
 from cardhall_tournament.match.move_times import MoveTimes, pack_seconds
 from cardhall_tournament.match.players import GRACE_SECONDS, HousePlayer, Player, ProcessPlayer
 from cardhall_tournament.process.diagnosis import memory_advice
-from cardhall_tournament.process.processes import HALT, Failure, Forfeit, Halted
+from cardhall_tournament.process.processes import HALT, Forfeit
 from cardhall_tournament.process.supervision import Supervisor
 
 
-def play_block(block: Block) -> BlockResult:
-    supervisor = Supervisor()
-    players = [
-        HousePlayer(bot.house) if bot.house else ProcessPlayer(bot, block, supervisor) for bot in block.bots
-    ]
-    result = BlockResult(times={bot.name: MoveTimes() for bot in block.bots})
-    started = monotonic()
-    try:
-        for deal in range(block.first_deal, block.last_deal + 1):
-            result.games.append(_Referee(block, deal, players).play())
-            for bot, player in zip(block.bots, players):
-                result.times[bot.name].add(MoveTimes.of(player.seconds))
-                player.seconds.clear()
-    except Halted:
-        pass
-    except Failure as failure:
-        result.failure = str(failure)
-    except Exception:
-        result.failure = f"a bug in Cardhall:\n{traceback.format_exc()}"
-    played = monotonic()
-    for bot, player in zip(block.bots, players):
-        player.stop(0 if HALT.is_set() else GRACE_SECONDS)
-        result.logs[bot.name] = player.log.text()
-    starts = sum(player.start_seconds for player in players if isinstance(player, ProcessPlayer))
-    result.start_seconds, result.play_seconds = starts + monotonic() - played, played - started - starts
-    return result
+class Referee:
+    """Plays games with one process for each of a block's bots. Their times and logs go into `result`."""
+
+    def __init__(self, block: Block, result: BlockResult) -> None:
+        self._block, self._result, supervisor = block, result, Supervisor()
+        self._players: list[Player] = [
+            HousePlayer(bot.house) if bot.house else ProcessPlayer(bot, block, supervisor)
+            for bot in block.bots
+        ]
+        self._started = monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def play(self, deal: int, seating: int, start: Start | None = None) -> Played:
+        """A whole game, or the one round at `start`."""
+        played = _GameInPlay(self._block, self._players, deal, seating, start).play()
+        for bot, player in zip(self._block.bots, self._players):
+            self._result.times[bot.name].add(MoveTimes.of(player.seconds))
+            player.seconds.clear()
+        return played
+
+    def __exit__(self, *_: object) -> None:
+        result, played = self._result, monotonic()
+        for bot, player in zip(self._block.bots, self._players):
+            player.stop(0 if HALT.is_set() else GRACE_SECONDS)
+            result.logs[bot.name] = result.logs.get(bot.name, b"") + player.log.text()
+        starts = sum(player.start_seconds for player in self._players if isinstance(player, ProcessPlayer))
+        result.start_seconds += starts + monotonic() - played
+        result.play_seconds += played - self._started - starts
 
 
-def places_after_forfeits(places: tuple[int, ...], forfeited: set[int]) -> tuple[int, ...]:
+def places_after_forfeits(ranks: tuple[int, ...], forfeited: set[int]) -> tuple[int, ...]:
     """Those who forfeited tie for last, and the others keep their order."""
-    kept = [place for seat, place in enumerate(places) if seat not in forfeited]
+    kept = [place for seat, place in enumerate(ranks) if seat not in forfeited]
     return tuple(
         1 + (len(kept) if seat in forfeited else sum(other < place for other in kept))
-        for seat, place in enumerate(places)
+        for seat, place in enumerate(ranks)
     )
 
 
-class _Referee:
-    """For one game."""
-
-    def __init__(self, block: Block, deal: int, players: list[Player]) -> None:
-        self._block, self._deal = block, deal
-        self._table = tuple(bot.name for bot in block.bots)
-        self._seed = block.dealing.game_seed(block.stage, deal, self._table, block.seating_of(deal))
-        self._seats = schedule.seats(len(players), deal, block.seating_of(deal))
+class _GameInPlay:
+    def __init__(
+        self, block: Block, players: list[Player], deal: int, seating: int, start: Start | None
+    ) -> None:
+        self._block, self._deal, self._seating, self._start = block, deal, seating, start
+        self._table, round = tuple(bot.name for bot in block.bots), schedule.round_number(start)
+        self._id = block.game_id(deal, seating, round)
+        self._seed = block.dealing.game_seed(block.stage, deal, self._table, seating, round)
+        self._seats = schedule.seats(len(players), deal, seating)
         self._entered = [players[index] for index in self._seats]
         self._seated = list(self._entered)  # With a stand-in for each seat that has forfeited.
         self._moves: list[str] = []
         self._faults: list[LoggedFault] = []
 
     def play(self) -> Played:
-        began, game = time(), self._new_game()
+        began, whole = time(), self._new_game()
+        game = OneRound(whole, self._start) if self._start else whole
         seconds = []
         self._begin()
         seated, moves, read = self._seated, self._moves, GAMES[self._block.game].read
@@ -93,34 +101,50 @@ class _Referee:
                     game.apply(seat, move)
                 moves.append(f"{seat} {move}")
                 seconds.append(seated[seat].seconds[-1])
+        outcome = game.outcome
+        assert outcome
         for seat, player in enumerate(seated):
-            player.end(game.observe(seat))
-        assert game.outcome
+            player.end(outcome, game.observe(seat).events)
+        round = self._played_round(whole, self._start) if self._start else None
+        ranks = places(round.points) if round else outcome.places
         return Played(
             self._deal,
+            self._seating,
             self._seats,
-            game.outcome.scores,
-            places_after_forfeits(game.outcome.places, {each.fault.seat for each in self._faults}),
+            outcome.scores,
+            places_after_forfeits(ranks, {each.fault.seat for each in self._faults}),
             [player.requests for player in self._entered],
             self._faults,
             zlib.compress("\n".join(moves).encode(), 1),
             pack_seconds(seconds),
             began,
+            round,
         )
 
     def _new_game(self) -> Game:
         block = self._block
+        setup = block.game, len(block.bots), block.options, self._seed, self._start
         if block.engine is None:
-            return LocalGame(block.game, len(block.bots), block.options, self._seed)
+            return LocalGame(*setup)
         from cardhall_tournament.match.remote import RemoteGame  # Only --engine pays for importing gRPC.
 
-        return RemoteGame(block.engine, block.game, len(block.bots), block.options, self._seed)
+        return RemoteGame(block.engine, *setup)
+
+    def _played_round(self, game: Game, start: Start) -> PlayedRound:
+        block, result, view = self._block, game.last_round, game.observe(0).view
+        assert result
+        points = tuple(seat.points for seat in result.seats)
+        if not game.outcome:
+            following = Start(view.round, view.scores, view.rounds_won, view.dealer)
+            return PlayedRound(start, points, view.dealer, following)
+        # The statistics draw on the last rounds of games too, so they need to know who would deal next.
+        first = cardhall.start(block.game, players=len(points), options=block.options, start=start)
+        return PlayedRound(start, points, GAMES[block.game].next_dealer(first, result), None)
 
     def _begin(self) -> None:
         block = self._block
-        game_id = block.game_id(self._deal)
         for seat, player in enumerate(self._entered):
-            player.log.begin_game(f"game {game_id}, seat {seat}")
+            player.log.begin_game(f"game {self._id}, seat {seat}")
             try:
                 if self._table[self._seats[seat]] in block.retired:
                     raise Forfeit("retired", "it faulted in each of its first ten games")

@@ -12,8 +12,10 @@ from grpc_status import rpc_status
 from msgspec.structs import replace
 
 from cardhall import Event, IllegalMove, Observation, Outcome
-from cardhall.serialization.codec import from_message
+from cardhall.engine.state import RoundResult, Start
+from cardhall.serialization.codec import from_message, to_fields
 from cardhall.server.client import open_channel
+from cardhall.v1 import common_pb2
 from cardhall.v1.service_pb2 import ApplyMovesRequest, ListGamesRequest, Position, StartGameRequest
 from cardhall.v1.service_pb2_grpc import EngineServiceStub
 from cardhall_tournament.errors import Refusal
@@ -75,11 +77,19 @@ def check_engine(engine: RemoteEngine, game: str) -> None:
 
 class RemoteGame:
     def __init__(
-        self, engine: RemoteEngine, game: str, players: int, options: Mapping[str, Any], seed: str
+        self,
+        engine: RemoteEngine,
+        game: str,
+        players: int,
+        options: Mapping[str, Any],
+        seed: str,
+        start: Start | None,
     ) -> None:
         self._engine = engine
         self._untold: list[list[Event]] = [[] for _ in range(players)]
         request = StartGameRequest(game=game, players=players, options=dict(options), seed=seed)  # type: ignore[arg-type]
+        if start:
+            request.start.CopyFrom(common_pb2.Start(**to_fields(start)))
         self._arrive(_call(engine, "StartGame", request).position)
 
     def _arrive(self, position: Position) -> None:
@@ -89,6 +99,11 @@ class RemoteGame:
         for untold, observation in zip(self._untold, position.observations):
             untold += [from_message(Event, event) for event in observation.events]
             observation.ClearField("events")
+
+    @property
+    def last_round(self) -> RoundResult | None:
+        view = self._position.observations[0].view
+        return from_message(RoundResult, view.last_round) if view.HasField("last_round") else None
 
     def observe(self, seat: int) -> Observation:
         events, self._untold[seat] = tuple(self._untold[seat]), []

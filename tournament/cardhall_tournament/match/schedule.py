@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import NamedTuple
 
+from cardhall.engine.state import Start
 from cardhall_tournament.config.league import League
 
 # A table is its bots' names, sorted by their UTF-8 bytes, which is how Python sorts text.
@@ -39,9 +40,16 @@ class Dealing(NamedTuple):
     duplicate: bool = True
     same_deals: bool = False
 
-    def game_seed(self, stage: int, deal: int, table: Table, seating: int) -> str:
+    def game_seed(self, stage: int, deal: int, table: Table, seating: int, round: int = 0) -> str:
         names = () if self.same_deals else table
-        return _digest(self.league_seed, stage, deal, *names, *(() if self.duplicate else [seating]))
+        seed = _digest(self.league_seed, stage, deal, *names, *(() if self.duplicate else [seating]))
+        # A round that is played by itself has a seed of its own, or a bot would get one bot_seed in them all.
+        return _digest(seed, "round", round) if round else seed
+
+
+def round_number(start: Start | None) -> int:
+    """Of a game that is one round, as its seed and its id have it. A whole game has 0."""
+    return (start.round or 1) if start else 0
 
 
 def dealing_of(league: League, seed: str) -> Dealing:
@@ -60,9 +68,10 @@ def table_label(stage: int, table: Table) -> str:
     return _digest(stage, *table)[:10]
 
 
-def game_id(stage: int, table: Table, deal: int, seating: int, replay: int) -> str:
+def game_id(stage: int, table: Table, deal: int, seating: int, replay: int, round: int = 0) -> str:
     """It tells nothing of the cards.
 
     `replay` counts the times that these names have met anew in this stage.
     """
-    return f"{table_label(stage, table)}-{deal}-{seating}" + (f"-{replay}" if replay > 1 else "")
+    whole = f"{table_label(stage, table)}-{deal}-{seating}" + (f"-{replay}" if replay > 1 else "")
+    return f"{whole}-r{round}" if round else whole

@@ -8,7 +8,7 @@ from cardhall.engine.record import Record
 from cardhall_tournament.config.league import Limits
 from cardhall_tournament.match import protocol, schedule
 from cardhall_tournament.match.blocks import Requests
-from cardhall_tournament.match.engines import LocalGame
+from cardhall_tournament.match.engines import Game, LocalGame, OneRound
 
 
 def transcript_command(folder: Path, game_id: str, seat: int) -> str:
@@ -28,7 +28,9 @@ def lines_sent(
     if failed_hello:
         return
     yield protocol.start(seat, schedule.bot_seed(record.seed, seat))
-    game = LocalGame(record.game, record.players, record.options, record.seed)
+    game: Game = LocalGame(record.game, record.players, record.options, record.seed, record.start)
+    if record.start:  # A league's game has a start only if it is one round.
+        game = OneRound(game, record.start)
     id, time_ms, index = requests.first_id, protocol.full_time_ms(limits), 0
     while acting := game.acting_seats:
         if seat in acting:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from cardhall_tournament.config.league import Bot, Libraries
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.blocks import Block, BlockResult
-from cardhall_tournament.match.referee import play_block
+from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.pools.pool import Finished
 from cardhall_tournament.pools.worker import Worker, WorkerLost
 from cardhall_tournament.process import linux

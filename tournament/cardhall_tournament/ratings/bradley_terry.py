@@ -20,7 +20,7 @@ _MOST_STEPS = 500
 
 
 class Pairs(NamedTuple):
-    """An entry for each two bots that have met. `points` and `games` may have a row for each of many leagues."""
+    """An entry for each two bots that have met. `points` and `games` may have a row for each league."""
 
     first: Ints
     second: Ints

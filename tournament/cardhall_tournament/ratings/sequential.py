@@ -2,6 +2,8 @@
 
 import math
 
+from cardhall_tournament.ratings.gain import Gain, gain_of
+
 LEAST_DEALS = 10
 _DEALS_TO_FORESEE = 50
 
@@ -41,8 +43,8 @@ class SequentialTest:
 
     def add(self, score: float) -> None:
         """Count one deal's score. Deals after the verdict are ignored, so its figures stay with it."""
-        if not 0 <= score <= 1:
-            raise ValueError(f"a deal's score must be from 0 to 1, not {score}")
+        if not math.isfinite(score):  # That of paired rounds may lie outside 0 to 1.
+            raise ValueError(f"a deal's score must be a number, not {score}")
         if self.verdict is not None:
             return
         self.deals += 1
@@ -55,6 +57,10 @@ class SequentialTest:
         self.llr = self.deals * self._gap * (self.score - self._middle) / self._variance()
         if self.deals >= LEAST_DEALS and not self.lower < self.llr < self.upper:
             self.verdict = bool(self.llr >= self.upper)
+
+    @property
+    def gain(self) -> Gain:
+        return gain_of(self.deals, self.score, self._squares)
 
     def is_hopeless(self, most_deals: int) -> bool:
         """Whether no likely run of scores could reach a bound by then, as when the bots lie just midway."""

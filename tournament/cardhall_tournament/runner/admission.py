@@ -107,7 +107,7 @@ def _cannot_play(bot: LeftOut) -> str:
 def _check_can_go_on(league: League, able: Sequence[Bot], broken: list[LeftOut], skip_broken: bool) -> None:
     challenger = (league.challenger or league.names[0]) if league.format == "gauntlet" else None
     can_go_on = len({side_of(bot.name, bot.team) for bot in able}) >= league.players and all(
-        bot.name != challenger for bot in broken
+        bot.name not in (challenger, league.anchor) for bot in broken
     )
     if broken and not (skip_broken and can_go_on):
         lines = map(_cannot_play, broken + not_entered(league))

@@ -1,9 +1,14 @@
 """The gate: a sequential test of the league's first bot, fed with whole deals in schedule order."""
 
+from collections import defaultdict
+
 from msgspec import Struct
 
 from cardhall_tournament.config.league import League
+from cardhall_tournament.ratings.gain import Gain
+from cardhall_tournament.ratings.paired_rounds import PairedRounds, Round
 from cardhall_tournament.ratings.sequential import SequentialTest
+from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
 
 
@@ -22,6 +27,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
     elo1: float
     alpha: float
     beta: float
+    gain: float  # The candidate's lead in Elo, and the ends of its 95% interval.
+    gain_low: float
+    gain_high: float
+    by_rounds: bool  # Each of the `games` is then one round.
 
     @property
     def sentence(self) -> str:
@@ -39,7 +48,12 @@ class Verdict(Struct, frozen=True, kw_only=True):
             finding = "Yes: the candidate is " + ("no worse" if tidy_up else "better")
         else:
             finding = "No: the candidate is " + ("worse" if tidy_up else "not better")
-        return f"{finding} ({self.elo0:g} against {self.elo1:g} Elo), after {self.deals:,} deals."
+        return f"{finding}, after {self.deals:,} deals."
+
+    @property
+    def gain_text(self) -> str:
+        gain, low, high = (f"{round(each):+,}" for each in (self.gain, self.gain_low, self.gain_high))
+        return f"{gain} Elo (95% interval {low} to {high})"
 
 
 class GateTest:
@@ -50,6 +64,8 @@ class GateTest:
         self._store, self._league, self._gate = store, league, league.gate
         self._tables = store.tables.current()  # One, unless the run stopped before it was drawn.
         self._test = SequentialTest(league.gate.elo0, league.gate.elo1, league.gate.alpha, league.gate.beta)
+        self._rounds = PairedRounds(league.options["target"], league.options["max_rounds"])
+        self._games = 0
         self._ending: tuple[str, str] | None = None  # A verdict and its reason, other than from the scores.
         if league.gate.skip_identical and store.get("copies", []):
             # The lead is exactly 0, so the answer is that of the nearer hypothesis.
@@ -71,14 +87,22 @@ class GateTest:
             for deal, games in self._store.counts.deals_after(table, test.deals, league.deals):
                 if self.has_decided or deal != test.deals + 1 or len(games) < players:
                     break
-                # A half for each tie and two for each opponent beaten. The candidate ties with itself.
-                halves = sum(
-                    (place > places[candidate]) + (place >= places[candidate])
-                    for places in games
-                    for place in places
-                )
-                test.add((halves - players) / (2 * players * (players - 1)))
+                by_rounds = league.by_rounds
+                test.add(self._score_by_rounds(table, deal) if by_rounds else _score(games, candidate))
+                self._games += len(games)
                 self._note_faults(self._store.counts.faults_of_deal(table, deal))
+
+    def _score_by_rounds(self, table: StoredTable, deal: int) -> float:
+        candidate, rounds = table.names.index(self._league.names[0]), defaultdict(list)
+        for game, forfeited in self._store.counts.rounds_of_deal(table, deal):
+            assert game.round
+            start, points, next_dealer = game.round.start, game.round.points, game.round.next_dealer
+            assert start.round and start.dealer is not None
+            seat = game.seats.index(candidate)
+            rounds[start.round].append(
+                Round(start.round, start.dealer, start.scores, points, next_dealer, seat, forfeited)
+            )
+        return self._rounds.score([*rounds.values()])
 
     def _note_faults(self, faults: list[tuple[str, str]]) -> None:
         """A retired bot does not play, so the scores would say nothing of it or of its opponent."""
@@ -94,13 +118,14 @@ class GateTest:
             verdict, reason = self._ending or ("yes" if test.verdict else "no", "bound")
         else:
             verdict, reason = "undecided", "max-deals" if test.deals == league.deals else "stopped"
+        gain = Gain(0, 0, 0) if reason == "identical" else test.gain
         return Verdict(
             verdict=verdict,
             reason=reason,
             candidate=league.names[0],
             baseline=league.names[1],
             deals=test.deals,
-            games=test.deals * league.players,
+            games=self._games,
             score=round(test.score, 6),
             llr=round(test.llr, 4),
             lower=round(test.lower, 4),
@@ -109,4 +134,17 @@ class GateTest:
             elo1=gate.elo1,
             alpha=gate.alpha,
             beta=gate.beta,
+            gain=round(gain.elo, 1) + 0.0,  # Adding 0.0 turns a rounded -0.0 into 0.0.
+            gain_low=round(gain.low, 1) + 0.0,
+            gain_high=round(gain.high, 1) + 0.0,
+            by_rounds=gate.by_rounds,
         )
+
+
+def _score(games: list[tuple[int, ...]], candidate: int) -> float:
+    """The share of its opponents that it finished ahead of, given each game's places. A tie counts half."""
+    players = len(games[0])
+    halves = sum(
+        (place > places[candidate]) + (place >= places[candidate]) for places in games for place in places
+    )
+    return (halves - players) / (2 * players * (players - 1))  # It ties with itself in each game.

@@ -108,9 +108,14 @@ class LeagueRun:
     def _drop_damaged(self, stage: int, tables: list[StoredTable]) -> None:
         store, names = self._store, {table.id: table.names for table in tables}
         for game in store.games.damaged(stage, self._league.deals, self._settings.stop):
-            game_id = schedule.game_id(stage, names[game.table_id], game.deal, game.seating, game.replay)
+            game_id = schedule.game_id(
+                stage, names[game.table_id], game.deal, game.seating, game.replay, game.round
+            )
             self._progress.say(f"the stored game {game_id} is damaged, so it is played again")
-            store.games.delete(game.row)
+            # Each round of a deal starts from the one before it, so they are played again together.
+            rows = store.records().rows_of_deal(game.table_id, game.deal) if game.round else [game.row]
+            for row in rows:
+                store.games.delete(row)
             if game.seed_is_spent:
                 store.tables.set_aside(game.table_id, [game.deal])
 

@@ -17,6 +17,8 @@ def check_same_run(league: League, stored: League | None, folder: Path) -> None:
     ]
     if bool(stored.gate) != bool(league.gate):
         differences.insert(0, "it is a gate" if stored.gate else "it is not a gate")
+    elif stored.by_rounds != league.by_rounds:
+        differences.insert(0, "it was played by rounds" if stored.by_rounds else "it played whole games")
     if stored.players != league.players:
         differences.append(f"it has {stored.players} players at a table")
     differences += [

@@ -87,15 +87,16 @@ class StagePlayer:
         league, store = self._league, self._store
         self._retirements.begin_stage(tables, league.deals, store.games.faulted)
         planner, missing = Planner(self._retirements), store.games.missing(tables, league.deals)
+        lanes = range(1 if league.by_rounds else league.players)
         for order, table in enumerate(tables):
             self._settings.stop.check()
-            for seating in range(league.players):
+            for seating in lanes:
                 planner.add(table, order, seating, missing[table.id, seating])
-            if any(missing[table.id, seating] for seating in range(league.players)):
+            if any(missing[table.id, seating] for seating in lanes):
                 self._seeds[table.id] = store.seeds.for_table(table, league.seed)
         games = len(tables) * league.deals * league.players
         self._planned = max(self._planned, games)
-        self._played += games - planner.left
+        self._played += games - planner.left * league.players // len(lanes)
         return planner
 
     def _open(self) -> None:
@@ -140,6 +141,7 @@ class StagePlayer:
             seating=seating,
             first_deal=deals[0],
             last_deal=deals[-1],
+            by_rounds=self._league.by_rounds,
             replay=self._store.tables.replay(table.id),
             retired=frozenset(self._retirements.retired.intersection(table.names)),
             sandbox=self._sandbox,
@@ -149,7 +151,7 @@ class StagePlayer:
 
     def _count_failure(self, block: Block, result: BlockResult) -> None:
         if result.failure and not self._must_stop():
-            game = (block.table_id, block.first_deal + len(result.games), block.seating)
+            game = (block.table_id, block.first_deal + result.deals_played, block.seating)
             self._failures[game] += 1
             if self._failures[game] < MAX_FAILURES:
                 self._progress.say(f"a game will be played again: {result.failure.splitlines()[0]}")
@@ -163,7 +165,7 @@ class StagePlayer:
             self._store.games.add(block, result.games)
             for name, times in result.times.items():
                 self._store.versions.add_move_times(self._version_ids[name], times)
-            self._played += len(result.games)
+            self._played += len({(game.deal, game.seating) for game in result.games})
         self._store.commit()
         for block, result in finished:
             for name, text in result.logs.items():
@@ -180,7 +182,8 @@ class StagePlayer:
                 name = table[game.seats[fault.seat]]
                 text = f"{name} forfeits a game ({fault.kind}): {fault.detail}"
                 if fault.kind != "retired":
-                    command = transcript_command(self._settings.folder, block.game_id(game.deal), fault.seat)
+                    game_id = block.game_id(game.deal, game.seating, game.round_number)
+                    command = transcript_command(self._settings.folder, game_id, fault.seat)
                     text += f"\n  to see what it was sent: {command}"
                 self._say_once((name, fault.kind), text)
 

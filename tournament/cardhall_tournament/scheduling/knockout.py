@@ -17,26 +17,26 @@ class Knockout(Scheduler):
         return len(self.league.bots) - 1
 
     def tables(self, played: Stages, stored: Sequence[Table], stop: Stop) -> list[Table]:
-        left = _bracket(self.league.names, played)[-1]
+        left = bracket(self.league.names, played)[-1]
         return sorted(table_of((a, b)) for a, b in zip(left[::2], left[1::2]) if a and b)
 
     def ranked_by(self, played: Stages) -> RankedBy:
-        first, *later = _bracket(self.league.names, played)
+        first, *later = bracket(self.league.names, played)
         # Those with a bye are through the first stage before it has been played.
         later = later or [[a for a, b in zip(first[::2], first[1::2]) if not b]]
         return {name: {"stages_passed": sum(name in left for left in later)} for name in self.league.names}
 
 
-def _bracket(names: Sequence[str], played: Stages) -> list[list[str]]:
+def bracket(names: Sequence[str], played: Stages) -> list[list[str]]:
     """Who is left before each stage, in bracket order, with "" opposite a bye. The first listed is seed 1."""
     seeds = [0]
     while len(seeds) < len(names):
         seeds = [each for seed in seeds for each in (seed, 2 * len(seeds) - 1 - seed)]
-    bracket = [[names[seed] if seed < len(names) else "" for seed in seeds]]
+    stages = [[names[seed] if seed < len(names) else "" for seed in seeds]]
     for matches in played:
         beaten = {""}
         for (a, b), games, points, forfeits in matches:
             ahead = (games, forfeits, points, names.index(b) - names.index(a)) > (0, 0, 0, 0)
             beaten.add(b if ahead else a)
-        bracket.append([name for name in bracket[-1] if name not in beaten])
-    return bracket
+        stages.append([name for name in stages[-1] if name not in beaten])
+    return stages

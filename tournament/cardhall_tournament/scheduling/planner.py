@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from cardhall_tournament.match.blocks import Block, BlockResult
-from cardhall_tournament.scheduling.retirement import FIRST_GAMES, Retirements
+from cardhall_tournament.scheduling.retirement import FIRST_GAMES, GameKey, Retirements
 from cardhall_tournament.scheduling.scheduler import StoredTable
 
 MAX_BLOCK_DEALS = 2000
@@ -18,7 +18,7 @@ _PLAY_PER_START = 20
 
 @dataclass(slots=True)
 class _Lane:
-    """One table in one seating."""
+    """One table in one seating, or in all of them if it plays by rounds."""
 
     table: StoredTable
     order: int
@@ -98,19 +98,23 @@ class Planner:
     def finish(self, block: Block, result: BlockResult) -> None:
         """Takes in a block's result. Deals that it did not play go back in the queue."""
         lane = self._lanes[block.table_id, block.seating]
-        self.left -= len(result.games)
-        if unplayed := range(block.first_deal + len(result.games), block.last_deal + 1):
+        self.left -= result.deals_played
+        if unplayed := range(block.first_deal + result.deals_played, block.last_deal + 1):
             lane.missing = sorted([*lane.missing, unplayed], key=lambda deals: deals.start)
             self._enqueue(lane)
         if result.games:
             for pace in self._paces[block.table_id], self._overall:
-                pace.games += len(result.games)
+                pace.games += result.deals_played
                 pace.play_seconds += result.play_seconds
                 pace.start_seconds = result.start_seconds
+        faulted: dict[GameKey, set[int]] = defaultdict(set)  # The rounds of one seating count as one game.
+        for game in result.games:
+            faulted[block.table_id, game.deal, game.seating] |= {
+                game.seats[each.fault.seat] for each in game.faults
+            }
         for index, name in enumerate(lane.table.names):
-            for game in result.games[:FIRST_GAMES]:
-                faulted = any(game.seats[each.fault.seat] == index for each in game.faults)
-                self.retirements.note(name, (block.table_id, game.deal, block.seating), faulted)
+            for key in sorted(faulted)[:FIRST_GAMES]:
+                self.retirements.note(name, key, index in faulted[key])
             if self.retirements.is_settled(name):
                 for waiting in self._waiting.pop(name, ()):
                     self._enqueue(waiting)

@@ -7,8 +7,12 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from msgspec.json import decode
+
+from cardhall_tournament.errors import Refusal
 from cardhall_tournament.scheduling.scheduler import Match, StoredTable
-from cardhall_tournament.store.schema import CURRENT, SCHEDULE_ORDER
+from cardhall_tournament.store.games import BySeat
+from cardhall_tournament.store.schema import CHECKSUM, CURRENT, SCHEDULE_ORDER
 
 
 class FaultRow(NamedTuple):
@@ -22,6 +26,7 @@ class FaultRow(NamedTuple):
     move_index: int
     detail: str
     log: str
+    round: int
 
 
 class Counts:
@@ -46,6 +51,17 @@ class Counts:
         with closing(self._db.execute(query, (table.id, deal, deals))) as rows:
             for number, games in groupby(rows, itemgetter(0)):
                 yield number, [game[1:] for game in games]
+
+    def rounds_of_deal(self, table: StoredTable, deal: int) -> list[tuple[BySeat, frozenset[int]]]:
+        """Of a deal that was played by rounds, in order, each with the seats that forfeited."""
+        query = f"""SELECT by_seat, (SELECT json_group_array(seat) FROM faults WHERE game_id = games.id),
+                           checksum = {CHECKSUM}
+                    FROM games LEFT JOIN plays ON game_id = id
+                    WHERE table_id = ? AND deal = ? AND NOT set_aside ORDER BY round, seating"""
+        rows = self._db.execute(query, (table.id, deal)).fetchall()
+        if not all(is_whole for _, _, is_whole in rows):
+            raise Refusal(f"a stored round of deal {deal:,} is damaged; running the gate again replaces it")
+        return [(decode(row[0], type=BySeat), decode(row[1], type=frozenset[int])) for row in rows]
 
     def faults_of_deal(self, table: StoredTable, deal: int) -> list[tuple[str, str]]:
         """Each as its bot and its kind."""
@@ -74,7 +90,8 @@ class Counts:
 
     def first_faults(self, deals: int, most: int) -> list[FaultRow]:
         """At most so many of each kind for each bot: all the first ones, then all the second ones."""
-        query = f"""SELECT table_id, deal, seating, replay, bot, kind, seat, move_index, detail, log FROM (
+        query = f"""SELECT table_id, deal, seating, replay, bot, kind, seat, move_index, detail, log, round
+                    FROM (
                         SELECT table_id, {SCHEDULE_ORDER}, games.replay, faults.rowid AS fault,
                                row_number() OVER (PARTITION BY bot, kind ORDER BY {SCHEDULE_ORDER}) AS number
                         FROM {CURRENT} JOIN faults ON game_id = games.id AND kind != 'retired'

@@ -8,10 +8,20 @@ from typing import NamedTuple
 
 import msgspec
 
-from cardhall_tournament.match.blocks import Block, Played
+from cardhall_tournament.match.blocks import Block, Played, PlayedRound, Requests
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.store.schema import CHECKSUM
+
+
+class BySeat(msgspec.Struct, array_like=True, omit_defaults=True):
+    """The column of that name, whose JSON the game's checksum covers."""
+
+    seats: list[int]
+    scores: tuple[int, ...]
+    places: tuple[int, ...]
+    requests: list[Requests]
+    round: PlayedRound | None = None
 
 
 class Damaged(NamedTuple):
@@ -20,6 +30,7 @@ class Damaged(NamedTuple):
     deal: int
     seating: int
     replay: int
+    round: int
     seed_is_spent: bool  # The table's games now come from another seed, or will.
 
 
@@ -42,22 +53,23 @@ class StoredGames:
                     id,
                     block.table_id,
                     game.deal,
-                    block.seating_of(game.deal),
+                    game.seating,
                     seed_id,
                     margin,
                     block.replay,
                     played_at_ms,
+                    game.round_number,
                 )
             )
             places += [(id, bot, place) for bot, place in zip(game.seats, game.places)]
-            by_seat = msgspec.json.encode((game.seats, game.scores, game.places, game.requests)).decode()
-            plays.append((id, by_seat, game.moves, game.move_seconds))
+            by_seat = BySeat(game.seats, game.scores, game.places, game.requests, game.round)
+            plays.append((id, msgspec.json.encode(by_seat).decode(), game.moves, game.move_seconds))
             for fault, log, at_hello in game.faults:
                 bot = block.bots[game.seats[fault.seat]].name
                 faults.append(
                     (id, fault.seat, bot, fault.kind, fault.move_index, fault.detail, log, at_hello)
                 )
-        db.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, NULL)", games)
+        db.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, NULL, ?)", games)
         db.executemany("INSERT INTO places VALUES (?, ?, ?)", places)
         db.executemany("INSERT INTO plays VALUES (?, ?, ?, ?)", plays)
         db.executemany("INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?)", faults)
@@ -70,7 +82,7 @@ class StoredGames:
             """SELECT table_id, seating, min(deal), max(deal) FROM (
                    SELECT table_id, seating, deal,
                           deal - row_number() OVER (PARTITION BY table_id, seating ORDER BY deal) AS streak
-                   FROM games WHERE NOT set_aside AND deal <= ?
+                   FROM games WHERE NOT set_aside AND deal <= ? AND round <= 1
                        AND table_id IN (SELECT id FROM tables WHERE stage = ? AND position IS NOT NULL)
                ) GROUP BY table_id, seating, streak ORDER BY 3""",
             (deals, tables[0].stage),
@@ -106,7 +118,7 @@ class StoredGames:
         return deals
 
     def damaged(self, stage: int, deals: int, stop: Stop) -> list[Damaged]:
-        query = f"""SELECT games.id, table_id, deal, seating, games.replay,
+        query = f"""SELECT games.id, table_id, deal, seating, games.replay, round,
                            games.seed_id != tables.seed_id
                                OR (SELECT revealed FROM seeds WHERE id = games.seed_id)
                     FROM games CROSS JOIN tables ON tables.id = table_id

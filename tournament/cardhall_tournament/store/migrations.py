@@ -6,7 +6,7 @@ import zlib
 from hashlib import sha256
 
 from cardhall_tournament.config.league import LeftOut
-from cardhall_tournament.store.schema import CHECKSUM, to_json
+from cardhall_tournament.store.schema import CHECKSUM, STORE_VERSION, to_json
 from cardhall_tournament.store.store import Store
 
 _FROM_1 = f"""
@@ -53,21 +53,32 @@ DROP TABLE old_games;
 DROP TABLE replays;
 UPDATE games SET checksum = {CHECKSUM}
     WHERE (SELECT is_whole(CAST(by_seat AS BLOB), moves) FROM plays WHERE game_id = games.id);
-PRAGMA user_version = 2;
+"""
+FROM_2 = """
+ALTER TABLE games ADD COLUMN round INTEGER NOT NULL DEFAULT 0;
+DROP INDEX schedule;
+CREATE UNIQUE INDEX schedule ON games (table_id, deal, seating, round) WHERE NOT set_aside;
+CREATE TABLE past_standings (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
 """
 
 
 def migrate(db: sqlite3.Connection, last_written: float) -> None:
     """`last_written` is the time of the store's file."""
+    is_first = db.execute("PRAGMA user_version").fetchone()[0] == 1
     db.create_function("is_whole", 2, _is_whole)
-    db.executescript(f"BEGIN; {_FROM_1}")
+    db.executescript(f"BEGIN; {_FROM_1 if is_first else ''} {FROM_2} PRAGMA user_version = {STORE_VERSION};")
+    if is_first:
+        _convert_values_of_version_1(db, last_written)
+    db.commit()
+
+
+def _convert_values_of_version_1(db: sqlite3.Connection, last_written: float) -> None:
     store = Store(db)
     for id, files in db.execute("SELECT id, files FROM versions").fetchall():
         digests = {name: digest or sha256().hexdigest() for name, digest in json.loads(files).items()}
         db.execute("UPDATE versions SET files = ? WHERE id = ?", (to_json(digests), id))
     store.put("left_out", [LeftOut(name, cause, False) for name, cause in store.get("left_out", {}).items()])
     store.put("last_written_as_version_1", last_written)
-    db.commit()
 
 
 def _is_whole(by_seat: bytes, moves: bytes) -> bool:

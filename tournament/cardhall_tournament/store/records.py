@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import astuple
 
 from cardhall.engine.errors import quote
 from cardhall.engine.record import RECORD_VERSION, Fault, Record, Result
@@ -20,9 +21,10 @@ from cardhall_tournament.match import schedule
 from cardhall_tournament.match.blocks import Requests
 from cardhall_tournament.match.move_times import unpack_ms
 from cardhall_tournament.match.schedule import Table
+from cardhall_tournament.store.games import BySeat
 from cardhall_tournament.store.schema import CHECKSUM, CURRENT, SCHEDULE_ORDER
 
-_BY_SEAT = msgspec.json.Decoder(tuple[list[int], tuple[int, ...], tuple[int, ...], list[Requests]])
+_GAME_ID = "([0-9a-f]+)-([0-9]{1,9})-([0-9])(?:-([0-9]{1,9}))?(?:-r([0-9]{1,9}))?"
 
 
 class DamagedGame(Refusal):
@@ -84,33 +86,37 @@ class Records:
                     yield row
 
     def rows_of_deal(self, table_id: int, deal: int) -> list[int]:
-        query = "SELECT id FROM games WHERE table_id = ? AND deal = ? AND NOT set_aside ORDER BY seating"
+        query = (
+            "SELECT id FROM games WHERE table_id = ? AND deal = ? AND NOT set_aside ORDER BY round, seating"
+        )
         return [row for (row,) in self._db.execute(query, (table_id, deal))]
 
     def find(self, game_id: str) -> StoredGame:
         """Any game that was ever stored, superseded or not."""
-        if parts := re.fullmatch(r"([0-9a-f]+)-([0-9]{1,9})-([0-9])(?:-([0-9]{1,9}))?", game_id):
-            query = "SELECT id FROM games WHERE table_id = ? AND deal = ? AND seating = ? AND replay = ?"
+        if parts := re.fullmatch(_GAME_ID, game_id):
+            label, deal, seating, replay, round = parts.groups()
+            numbers = int(deal), int(seating), int(replay or 1), int(round or 0)
+            query = "SELECT id FROM games WHERE (table_id, deal, seating, replay, round) = (?, ?, ?, ?, ?)"
             for id, stage, names in self._db.execute("SELECT id, stage, names FROM tables"):
-                if schedule.table_label(stage, json.loads(names)) == parts[1]:
-                    for (row,) in self._db.execute(query, (id, *map(int, parts.groups("1")[1:]))):
+                if schedule.table_label(stage, json.loads(names)) == label:
+                    for (row,) in self._db.execute(query, (id, *numbers)):
                         return self.load(row)
         raise Refusal(f"this run has no game {quote(game_id)}; each record of `cardhall export` has its id")
 
     def load(self, row: int) -> StoredGame:
-        query = f"""SELECT table_id, deal, seating, seed_id, replay, set_aside, played_at_ms,
+        query = f"""SELECT table_id, deal, seating, seed_id, replay, round, set_aside, played_at_ms,
                            checksum = {CHECKSUM}
                     FROM games WHERE id = ?"""
-        table_id, deal, seating, seed_id, replay, set_aside, played_at_ms, is_whole = self._db.execute(
+        table_id, deal, seating, seed_id, replay, round, set_aside, played_at_ms, is_whole = self._db.execute(
             query, (row,)
         ).fetchone()
         stage, names, version_ids, is_current = self._table(table_id)
-        game_id = schedule.game_id(stage, names, deal, seating, replay)
+        game_id = schedule.game_id(stage, names, deal, seating, replay, round)
         if not is_whole:
             raise DamagedGame(game_id)
         query = "SELECT by_seat, moves, move_seconds FROM plays WHERE game_id = ?"
         by_seat, moves, move_seconds = self._db.execute(query, (row,)).fetchone()
-        seats, scores, places, requests = _BY_SEAT.decode(by_seat)
+        seats, scores, places, requests, one_round = astuple(msgspec.json.decode(by_seat, type=BySeat))
         query = "SELECT seat, kind, move_index, detail, at_hello FROM faults WHERE game_id = ? ORDER BY 3, 1"
         faults = self._db.execute(query, (row,)).fetchall()
         hashes, limits = zip(*(self._version(version_ids[index]) for index in seats))
@@ -120,9 +126,10 @@ class Records:
             format_version=RECORD_VERSION,
             game=league.game,
             players=league.players,
-            seed=schedule.dealing_of(league, seed).game_seed(stage, deal, names, seating),
+            seed=schedule.dealing_of(league, seed).game_seed(stage, deal, names, seating, round),
             options=league.options,
             deals=(),
+            start=one_round.start if one_round else None,
             moves=tuple(
                 [SeatMove(int(line[0]), line[2:]) for line in zlib.decompress(moves).decode().split("\n")]
             ),

@@ -5,7 +5,7 @@ import zlib
 
 import msgspec
 
-STORE_VERSION = 2
+STORE_VERSION = 3
 SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE versions (
@@ -36,9 +36,10 @@ CREATE TABLE games (
     set_aside INTEGER NOT NULL DEFAULT 0,
     replay INTEGER NOT NULL,
     played_at_ms INTEGER,              -- Since 1970. NULL for a game of release 1.0.
-    checksum INTEGER
+    checksum INTEGER,
+    round INTEGER NOT NULL DEFAULT 0   -- From 1 if the game is one round, in a gate by rounds.
 );
-CREATE UNIQUE INDEX schedule ON games (table_id, deal, seating) WHERE NOT set_aside;
+CREATE UNIQUE INDEX schedule ON games (table_id, deal, seating, round) WHERE NOT set_aside;
 CREATE INDEX set_aside ON games (table_id, replay) WHERE set_aside;
 CREATE TABLE places (
     game_id INTEGER NOT NULL,
@@ -55,13 +56,14 @@ CREATE TABLE faults (
     at_hello INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (game_id, seat)
 );
+CREATE TABLE past_standings (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
 """
 
 # The games that are part of the league now. Its parameter is the league's number of deals.
 CURRENT = (
     "games JOIN tables ON tables.id = table_id AND position IS NOT NULL AND NOT set_aside AND deal <= :deals"
 )
-SCHEDULE_ORDER = "stage, deal, position, seating"
+SCHEDULE_ORDER = "stage, deal, position, round, seating"
 # Of the row of `games` in hand, with its play and its places.
 CHECKSUM = """(
     SELECT crc32(

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.league import Bot
 from cardhall_tournament.match.blocks import Block, BlockResult
-from cardhall_tournament.match.referee import play_block
+from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.pools.dask import files
 from cardhall_tournament.pools.worker import Worker
 from cardhall_tournament.process import linux
