@@ -2,24 +2,35 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from hashlib import sha256
 from hmac import compare_digest
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 import structlog
 from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from prometheus_client import CollectorRegistry, Counter, Histogram
 
 from cardhall.engine.errors import GameError
 from cardhall.serialization.wire import Wire
 from cardhall.server.calls import Calls, HouseBots
-from cardhall.server.errors import BadToken, Busy, RefusedMove, describe
+from cardhall.server.errors import BadToken, Busy, RefusedMove, TooLarge, describe
+from cardhall.server.limits import MAX_TABLE_REQUEST_BYTES
 from cardhall.v1 import service_pb2 as pb
+from cardhall.v1 import tables_pb2
+
+if TYPE_CHECKING:
+    from cardhall.tables.calls import TableCalls
 
 SERVICE = pb.DESCRIPTOR.services_by_name["EngineService"]
+TABLE_SERVICE = tables_pb2.DESCRIPTOR.services_by_name["TableService"]
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
+_BUSY = "too many calls are in flight; try again"
 _BUG = pb.Error(code="INTERNAL", reason="INTERNAL", message="a bug in Cardhall; the server's log says where")
 
 log = structlog.get_logger()
@@ -44,19 +55,70 @@ class _Method:
     def _run(self, wire: Wire, body: bytes) -> bytes | pb.Error:
         try:
             return wire.write(self._call(wire.read(self._request_type, body)))
-        except (GameError, RefusedMove) as refusal:
-            return describe(refusal)
-        except Exception:
-            log.exception("bug", method=self._name)
-            return _BUG
+        except Exception as error:
+            return _failure(self._name, error)
+
+
+class _TableMethod:
+    """One RPC of TableService. Most need no token, so each has its own count of calls in flight.
+
+    That count begins when the request has arrived, or else idle strangers could use it up.
+    """
+
+    def __init__(self, descriptor: MethodDescriptor, calls: "TableCalls", max_calls: int) -> None:
+        self._name = descriptor.name
+        self._request_type = GetMessageClass(descriptor.input_type)
+        self._call = getattr(calls, descriptor.name)
+        self._room = max_calls
+
+    async def answer(self, wire: Wire, body: bytes) -> bytes | pb.Error:
+        if not self._room:
+            return describe(Busy(_BUSY))
+        self._room -= 1
+        try:
+            return wire.write(await self._call(self._read(wire, body)))
+        except Exception as error:
+            return _failure(self._name, error)
+        finally:
+            self._room += 1
+
+    async def stream(self, wire: Wire, body: bytes) -> AsyncGenerator[bytes | pb.Error]:
+        """Streams have a limit of their own, which the call keeps."""
+        try:
+            async with aclosing(self._call(self._read(wire, body))) as responses:
+                async for response in responses:
+                    yield wire.write(response)
+        except Exception as error:
+            yield _failure(self._name, error)
+
+    def _read(self, wire: Wire, body: bytes) -> Message:
+        if len(body) > MAX_TABLE_REQUEST_BYTES:
+            raise TooLarge(f"a request to a table may have at most {MAX_TABLE_REQUEST_BYTES:,} bytes")
+        return wire.read(self._request_type, body)
+
+
+def _failure(method: str, error: Exception) -> pb.Error:
+    if isinstance(error, GameError | RefusedMove):
+        return describe(error)
+    log.exception("bug", method=method)
+    return _BUG
 
 
 class Dispatcher:
-    """A listener calls `admit` on a call's headers, `answer` on its request, and then `release`."""
+    """A listener calls `admit` on a call's headers, `answer` on its request, and then `release`.
+
+    For a call to a table it calls `admit_to_table`, and then `answer` or `stream`.
+    """
 
     def __init__(
-        self, bots: HouseBots, token: str | None, max_calls: int, registry: CollectorRegistry
+        self,
+        bots: HouseBots,
+        token: str | None,
+        max_calls: int,
+        registry: CollectorRegistry,
+        tables: "TableCalls | None" = None,
     ) -> None:
+        self.tables = tables
         self._token_hash = None if token is None else _hash(token)
         self._max_calls = max_calls
         self._in_flight = {"grpc": 0, "http": 0}
@@ -72,13 +134,18 @@ class Dispatcher:
             registry=registry,
         )
         calls = Calls(bots)
+        methods: dict[str, _Method | _TableMethod] = {
+            each.name: _Method(each, calls) for each in SERVICE.methods
+        }
+        self._streams: dict[str, _TableMethod] = {}
+        if tables:
+            for each in TABLE_SERVICE.methods:
+                (self._streams if each.server_streaming else methods)[each.name] = _TableMethod(
+                    each, tables, max_calls
+                )
         self._methods = {
-            method.name: (
-                _Method(method, calls),
-                self._requests.labels(method.name, "OK"),
-                durations.labels(method.name),
-            )
-            for method in SERVICE.methods
+            name: (method, self._requests.labels(name, "OK"), durations.labels(name))
+            for name, method in methods.items()
         }
 
     def admit(self, listener: str, method: str, authorization: str) -> pb.Error | None:
@@ -87,10 +154,19 @@ class Dispatcher:
             if self._token_hash is not None:
                 _check_token(authorization, self._token_hash)
             if self._in_flight[listener] >= self._max_calls:
-                raise Busy("too many calls are in flight; try again")
+                raise Busy(_BUSY)
         except GameError as refusal:
             return self._refused(method, describe(refusal))
         self._in_flight[listener] += 1
+        return None
+
+    def admit_to_table(self, method: str, authorization: str) -> pb.Error | None:
+        """Gives the call's refusal, if it has one. Only the making of tables needs the token."""
+        try:
+            if method == "CreateTable" and self._token_hash is not None:
+                _check_token(authorization, self._token_hash)
+        except BadToken as refusal:
+            return self._refused(method, describe(refusal))
         return None
 
     def release(self, listener: str) -> None:
@@ -111,6 +187,19 @@ class Dispatcher:
         if self._logs_every_call:
             log.debug("call", method=method, code="OK", ms=round(seconds * 1000, 3))
         return response
+
+    async def stream(self, method: str, wire: Wire, body: bytes) -> AsyncGenerator[bytes | pb.Error]:
+        """The bytes of each response, and last the refusal if there is one. It is counted when it ends."""
+        refusal = None
+        try:
+            async with aclosing(self._streams[method].stream(wire, body)) as responses:
+                async for response in responses:
+                    if not isinstance(response, bytes):
+                        refusal = self._refused(method, response)
+                    yield response
+        finally:
+            if refusal is None:  # A client that hangs up has done no wrong.
+                self._requests.labels(method, "OK").inc()
 
     def _refused(self, method: str, error: pb.Error) -> pb.Error:
         """Counts and logs a refusal. Its message may name cards, so that stays out of the log."""

@@ -7,10 +7,12 @@ MAX_MOVES = 10_000  # In a call, over all the items of a batch.
 MAX_BATCH = 1024
 MAX_BATCH_DEALS = 10_000  # Prepared deals, over all the states of a batch.
 MAX_SAMPLES = 1000
+MAX_TABLE_REQUEST_BYTES = 16 * 1024  # These need no token, and are read on the event loop.
 
 # What clients may hold with no token, on each listener. When one more comes, the oldest is ended.
 MAX_WAITING_CONNECTIONS = 500  # Over HTTP, this many beyond --max-calls.
 MAX_OPEN_CALLS = 100  # To health and reflection.
+MAX_WAITING_TABLE_CALLS = 200  # Over gRPC, whose requests have not yet arrived.
 MAX_HEALTH_WATCHERS = 1000
 
 

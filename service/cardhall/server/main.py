@@ -11,26 +11,44 @@ from prometheus_client import CollectorRegistry
 from cardhall import __version__
 from cardhall.server.calls import HouseBots
 from cardhall.server.listeners.metrics_listener import serve_metrics
-from cardhall.server.listeners.sockets import address_of, allow_many_connections, bind, is_loopback, listen
+from cardhall.server.listeners.sockets import (
+    address_of,
+    allow_many_connections,
+    bind,
+    is_loopback,
+    listen,
+    notice_lost_clients,
+)
 from cardhall.server.logs import configure_logs
-from cardhall.server.settings import Settings
+from cardhall.server.settings import BadSetting, Settings
 from cardhall.server.supervisor import Workers
 from cardhall.server.worker import stop_signals, work
 
 log = structlog.get_logger()
 
 
+def _prepare_tables(location: str) -> None:
+    from cardhall.tables.errors import BadStore
+    from cardhall.tables.store import prepare
+
+    try:
+        prepare(location)
+    except BadStore as error:
+        raise BadSetting(f"--tables: {error}") from None
+
+
 def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
     """Serves until SIGTERM or SIGINT, and says which came. Raises BadSetting if it cannot start."""
     signals = stop_signals()
     configure_logs(settings.log_level)
-    allow_many_connections()
+    allow_many_connections(settings.max_watchers if settings.tables is not None else 0)
     registry = CollectorRegistry()
     listening = {}
     http = None
     if settings.http:
         http = listen("--http", settings.http)
         listening["http"] = address_of(http)
+        notice_lost_clients(http, settings.client_timeout)
     if settings.metrics:
         metrics = listen("--metrics", settings.metrics)
         listening["metrics"] = address_of(metrics)
@@ -38,6 +56,8 @@ def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
     # gRPC opens its own socket. Binding first gives a clear error, and all workers the same port for port 0.
     held = bind("--listen", settings.listen)
     listening["grpc"] = address = address_of(held)
+    if settings.tables is not None:
+        _prepare_tables(settings.tables)
     if settings.token is None and not all(is_loopback(each) for each in (held, http) if each):
         log.warning("listening beyond loopback with no token: whoever can connect can use this server")
 

@@ -3,7 +3,7 @@
 import os
 import re
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -29,10 +29,14 @@ class Settings:
     max_connection_age: int | None
     drain: int
     log_level: str
+    tables: str | None = field(default=None, repr=False)  # A URL may hold a password.
+    table_days: int = 0
+    tables_per_minute: int = 0
+    max_watchers: int = 0
 
     def __post_init__(self) -> None:
-        for name in "CARDHALL_TOKEN_FILE", "CARDHALL_TLS_CERT", "CARDHALL_TLS_KEY":
-            # The command takes an empty variable for none, which would leave the server open.
+        for name in "CARDHALL_TOKEN_FILE", "CARDHALL_TLS_CERT", "CARDHALL_TLS_KEY", "CARDHALL_TABLES":
+            # The command takes an empty variable for none, which would leave the server open, or bare.
             if os.environ.get(name) == "":
                 raise BadSetting(f"{name} is empty; give it a file, or unset it")
         if self.tls_cert or self.tls_key:

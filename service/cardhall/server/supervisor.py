@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import structlog
 from prometheus_client import CollectorRegistry
-from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 
 from cardhall.server.calls import HouseBots
 from cardhall.server.logs import configure_logs
@@ -84,6 +84,7 @@ class Workers:
             time.sleep(_PAUSE_SECONDS)
             for worker in [worker for worker in self._lines if not worker.is_alive()]:
                 log.warning("worker died", pid=worker.pid, exit_code=worker.exitcode)
+                mark_process_dead(worker.pid)  # type: ignore[no-untyped-call]
                 self._lines.pop(worker).close()
                 worker.close()
                 self._start_one()

@@ -7,14 +7,17 @@ import asyncio
 import signal
 import socket
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from prometheus_client import CollectorRegistry
 
-from cardhall.server.calls import HouseBots
+from cardhall.server.calls import Calls, HouseBots
 from cardhall.server.dispatch import Dispatcher
 from cardhall.server.listeners.grpc_listener import GrpcListener
 from cardhall.server.settings import Settings
+
+if TYPE_CHECKING:
+    from cardhall.tables.calls import TableCalls
 
 # How long the calls in flight may take to finish, once the listeners have closed.
 GRACE_SECONDS = 10
@@ -39,6 +42,25 @@ def stop_signals() -> socket.socket:
     return heard
 
 
+def _table_calls(settings: Settings, bots: HouseBots, registry: CollectorRegistry) -> "TableCalls | None":
+    if settings.tables is None:
+        return None
+    # Only now, so that a server without tables loads no SQLAlchemy.
+    from cardhall.tables.calls import TableCalls
+    from cardhall.tables.hall import Hall
+    from cardhall.tables.house import House
+    from cardhall.tables.store import Store
+
+    hall = Hall(
+        Store(settings.tables),
+        House(bots.levels, bots.choose, registry),
+        registry,
+        keep_days=settings.table_days,
+        max_watchers=settings.max_watchers,
+    )
+    return TableCalls(hall, Calls(bots), None if settings.token else settings.tables_per_minute)
+
+
 async def work(
     settings: Settings,
     bots: HouseBots,
@@ -50,12 +72,15 @@ async def work(
     until: Callable[[], object],
 ) -> None:
     """Calls `ready` once it listens, and serves until `until` returns, which it calls in a thread."""
-    dispatcher = Dispatcher(bots, settings.token, settings.max_calls, registry)
+    tables = _table_calls(settings, bots, registry)
+    dispatcher = Dispatcher(bots, settings.token, settings.max_calls, registry, tables)
     listeners: list[Listener] = [GrpcListener(settings, dispatcher, address)]
     if http:
         from cardhall.server.listeners.http_listener import HttpListener  # It needs the web extra.
 
         listeners.append(HttpListener(settings, dispatcher, http))
+    if tables:
+        tables.hall.start()
     for listener in listeners:
         await listener.start()
     try:
@@ -65,4 +90,8 @@ async def work(
             await listener.report_unhealthy()
         await asyncio.sleep(settings.drain)
     finally:
+        if tables:
+            tables.hall.end_watchers()
         await asyncio.gather(*(listener.stop(GRACE_SECONDS) for listener in listeners))
+        if tables:
+            await tables.hall.stop()

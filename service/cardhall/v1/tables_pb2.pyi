@@ -577,3 +577,53 @@ class GetHintResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetHintResponse: _TypeAlias = GetHintResponse  # noqa: Y015
+
+@_typing.final
+class GetArrangementRequest(_message.Message):
+    """A seat that wants its hand arranged."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """The seat's."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetArrangementRequest: _TypeAlias = GetArrangementRequest  # noqa: Y015
+
+@_typing.final
+class GetArrangementResponse(_message.Message):
+    """The hand, arranged."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ARRANGEMENT_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    step: _builtins.int
+    """The step of the view that it is for."""
+    @_builtins.property
+    def arrangement(self) -> _service_pb2.ArrangeHandResponse:
+        """What EngineService's ArrangeHand gives for the seat's hand."""
+
+    def __init__(
+        self,
+        *,
+        arrangement: _service_pb2.ArrangeHandResponse | None = ...,
+        step: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arrangement", b"arrangement"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arrangement", b"arrangement", "step", b"step"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetArrangementResponse: _TypeAlias = GetArrangementResponse  # noqa: Y015

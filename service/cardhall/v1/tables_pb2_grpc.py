@@ -78,6 +78,11 @@ class TableServiceStub:
                 request_serializer=cardhall_dot_v1_dot_tables__pb2.GetHintRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_tables__pb2.GetHintResponse.FromString,
                 _registered_method=True)
+        self.GetArrangement = channel.unary_unary(
+                '/cardhall.v1.TableService/GetArrangement',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.GetArrangementRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.GetArrangementResponse.FromString,
+                _registered_method=True)
 
 
 class TableServiceServicer:
@@ -143,6 +148,13 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetArrangement(self, request, context):
+        """The best melds and the deadwood of this seat's hand, in a rummy game.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TableServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -185,6 +197,11 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.GetHint,
                     request_deserializer=cardhall_dot_v1_dot_tables__pb2.GetHintRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_tables__pb2.GetHintResponse.SerializeToString,
+            ),
+            'GetArrangement': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetArrangement,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.GetArrangementRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.GetArrangementResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -407,6 +424,33 @@ class TableService:
             '/cardhall.v1.TableService/GetHint',
             cardhall_dot_v1_dot_tables__pb2.GetHintRequest.SerializeToString,
             cardhall_dot_v1_dot_tables__pb2.GetHintResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetArrangement(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/GetArrangement',
+            cardhall_dot_v1_dot_tables__pb2.GetArrangementRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.GetArrangementResponse.FromString,
             options,
             channel_credentials,
             insecure,

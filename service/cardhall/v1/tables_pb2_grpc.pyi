@@ -53,6 +53,8 @@ class TableServiceStub:
     """The whole game with its seed, once it is over."""
     GetHint: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetHintRequest, _tables_pb2.GetHintResponse]
     """The move that a house bot would make in this seat."""
+    GetArrangement: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetArrangementRequest, _tables_pb2.GetArrangementResponse]
+    """The best melds and the deadwood of this seat's hand, in a rummy game."""
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
@@ -79,6 +81,8 @@ class TableServiceAsyncStub(TableServiceStub):
     """The whole game with its seed, once it is over."""
     GetHint: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetHintRequest, _tables_pb2.GetHintResponse]  # type: ignore[assignment]
     """The move that a house bot would make in this seat."""
+    GetArrangement: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetArrangementRequest, _tables_pb2.GetArrangementResponse]  # type: ignore[assignment]
+    """The best melds and the deadwood of this seat's hand, in a rummy game."""
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
@@ -150,5 +154,13 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.GetHintResponse, _abc.Awaitable[_tables_pb2.GetHintResponse]]:
         """The move that a house bot would make in this seat."""
+
+    @_abc_1.abstractmethod
+    def GetArrangement(
+        self,
+        request: _tables_pb2.GetArrangementRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.GetArrangementResponse, _abc.Awaitable[_tables_pb2.GetArrangementResponse]]:
+        """The best melds and the deadwood of this seat's hand, in a rummy game."""
 
 def add_TableServiceServicer_to_server(servicer: TableServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

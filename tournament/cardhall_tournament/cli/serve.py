@@ -6,8 +6,22 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from cardhall_tournament.errors import Refusal
+
+_TABLES_FILE = "tables.db"
+
+
+class _ServeCommand(TyperCommand):
+    """Lets --tables go without its value, which Typer's options cannot."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = [
+            f"--tables={_TABLES_FILE}" if word == "--tables" and following.startswith("-") else word
+            for word, following in zip(args, [*args[1:], "-"])
+        ]
+        return super().parse_args(ctx, words)
 
 
 def _setting(flag: str, metavar: str | None, help: str, **limits: Any) -> Any:
@@ -20,6 +34,22 @@ def serve(
     listen: Annotated[str, _setting("listen", "ADDR", "Serve gRPC here.")] = "127.0.0.1:50051",
     http: Annotated[str | None, _setting("http", "ADDR", "Serve JSON and the practice table here.")] = None,
     metrics: Annotated[str | None, _setting("metrics", "ADDR", "Serve Prometheus metrics here.")] = None,
+    tables: Annotated[
+        str | None,
+        _setting(
+            "tables", "[FILE|URL]", f"Keep tables in SQLite ({_TABLES_FILE} if not named) or PostgreSQL."
+        ),
+    ] = None,
+    table_days: Annotated[
+        int,
+        _setting("table-days", "N", "Delete a table when no player has come for so long.", min=1, max=36500),
+    ] = 30,
+    tables_per_minute: Annotated[
+        int, _setting("tables-per-minute", "N", "How many tables may be made, if there is no token.", min=1)
+    ] = 120,
+    max_watchers: Annotated[
+        int, _setting("max-watchers", "N", "Open Watch streams, for each worker.", min=1, max=100_000)
+    ] = 5000,
     workers: Annotated[int, _setting("workers", "N", "Processes that answer calls.", min=1, max=256)] = 1,
     tls_cert: Annotated[
         Path | None, _setting("tls-cert", "FILE", "A PEM certificate chain, for TLS.")
@@ -50,7 +80,7 @@ def serve(
         Literal["debug", "info", "warning", "error"], _setting("log-level", None, "debug logs every call.")
     ] = "info",
 ) -> None:
-    """Serve the engine over gRPC, and over HTTP if asked."""
+    """Serve the engine over gRPC, and if asked over HTTP and with tables."""
     # gRPC's core would write lines of its own among our JSON logs.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from cardhall.server import main
@@ -73,6 +103,10 @@ def serve(
             max_connection_age=max_connection_age,
             drain=drain,
             log_level=log_level,
+            tables=tables,
+            table_days=table_days,
+            tables_per_minute=tables_per_minute,
+            max_watchers=max_watchers,
         )
         received = main.serve(settings, HouseBots(house.LEVELS, house.choose))
     except BadSetting as error:
@@ -82,3 +116,4 @@ def serve(
 
 
 COMMANDS = (serve,)
+COMMAND_CLASS = _ServeCommand

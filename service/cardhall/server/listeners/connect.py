@@ -1,6 +1,8 @@
 """The calls over HTTP, by the Connect and gRPC-Web protocols."""
 
 from base64 import b64decode, b64encode
+from collections.abc import AsyncIterator
+from contextlib import aclosing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,6 +12,7 @@ from connectrpc.errors import ConnectError
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from protobuf import wkt
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -19,21 +22,17 @@ from cardhall.engine.errors import quote, suggest
 from cardhall.serialization.wire import JSON, PROTOBUF, Wire
 from cardhall.server.dispatch import SERVICE, Dispatcher
 from cardhall.server.errors import error_info
-from cardhall.server.limits import MAX_MESSAGE_BYTES
+from cardhall.server.limits import MAX_MESSAGE_BYTES, MAX_TABLE_REQUEST_BYTES
 from cardhall.v1.service_pb2 import Error
 
 Context = RequestContext[Any, bytes]
 
 _WIRES = {"json": JSON, "proto": PROTOBUF}
 _GRPC_WEB, _GRPC_WEB_TEXT = "application/grpc-web", "application/grpc-web-text"
-_BINARY_TYPES = (
-    "application/json",
-    "application/proto",
-    _GRPC_WEB,
-    f"{_GRPC_WEB}+proto",
-    f"{_GRPC_WEB}+json",
-)
 _BASE64_TYPES = (_GRPC_WEB_TEXT, f"{_GRPC_WEB_TEXT}+proto")
+_GRPC_WEB_TYPES = (_GRPC_WEB, f"{_GRPC_WEB}+proto", f"{_GRPC_WEB}+json", *_BASE64_TYPES)
+_UNARY_TYPES = ("application/json", "application/proto", *_GRPC_WEB_TYPES)
+_STREAM_TYPES = ("application/connect+json", "application/connect+proto", *_GRPC_WEB_TYPES)
 
 
 @dataclass
@@ -67,31 +66,52 @@ class _Admission:
         self.dispatcher.release("http")
 
 
+@dataclass
+class _TableAdmission:
+    dispatcher: Dispatcher
+
+    async def on_start(self, ctx: Context) -> None:
+        if refusal := self.dispatcher.admit_to_table(
+            ctx.method.name, ctx.request_headers.get("authorization", "")
+        ):
+            raise _connect_error(refusal, ctx)
+
+    async def on_end(self, token: None, ctx: Context, error: Exception | None, /) -> None:
+        pass
+
+
 class ConnectApp(ConnectASGIApplication[None]):
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        endpoints = {f"{self.path}/{name}": self._endpoint(name) for name in SERVICE.methods_by_name}
+    """One of the two services."""
+
+    def __init__(self, dispatcher: Dispatcher, service: ServiceDescriptor) -> None:
+        self._descriptor = service
+        endpoints = {f"{self.path}/{each.name}": self._endpoint(each) for each in service.methods}
+        is_engine = service is SERVICE
         super().__init__(
             service=None,
             endpoints=lambda _: endpoints,
-            interceptors=[_Admission(dispatcher)],
-            read_max_bytes=MAX_MESSAGE_BYTES,
+            interceptors=[_Admission(dispatcher) if is_engine else _TableAdmission(dispatcher)],
+            read_max_bytes=MAX_MESSAGE_BYTES if is_engine else MAX_TABLE_REQUEST_BYTES,
             codecs=map(_Unread, _WIRES),
         )
         self._dispatcher = dispatcher
 
     @property
     def path(self) -> str:
-        return f"/{SERVICE.full_name}"
+        return f"/{self._descriptor.full_name}"
 
-    def _endpoint(self, name: str) -> Any:
+    def _endpoint(self, descriptor: MethodDescriptor) -> Any:
+        name, is_stream = descriptor.name, descriptor.server_streaming
         method = MethodInfo(
             name=name,
-            service_name=SERVICE.full_name,
+            service_name=self._descriptor.full_name,
             input=tuple,
             output=bytes,
             idempotency_level=IdempotencyLevel.IDEMPOTENT,
-            stream_type=StreamType.UNARY,
+            stream_type=StreamType.SERVER_STREAM if is_stream else StreamType.UNARY,
         )
+        if is_stream:
+            return Endpoint.server_stream(method, partial(self._stream, name))
         return Endpoint.unary(method, partial(self._answer, name))
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -99,12 +119,14 @@ class ConnectApp(ConnectASGIApplication[None]):
         scope["headers"] = [(name, value) for name, value in scope["headers"] if value.isascii()]
         method = scope["path_params"]["method"]
         media_type = Headers(scope=scope).get("content-type", "").partition(";")[0].strip().lower()
+        methods = self._descriptor.methods_by_name
+        wanted = _STREAM_TYPES if method in methods and methods[method].server_streaming else _UNARY_TYPES
         # Connect answers the first two mistakes with an empty body. Newcomers make them, so we explain.
-        if method not in SERVICE.methods_by_name:
-            message = f"there is no call {quote(method)}; {suggest(method, SERVICE.methods_by_name)}"
+        if method not in methods:
+            message = f"there is no call {quote(method)}; {suggest(method, methods)}"
             await JSONResponse({"code": "unimplemented", "message": message}, 404)(scope, receive, send)
-        elif media_type not in _BINARY_TYPES + _BASE64_TYPES:
-            message = "send the header 'content-type: application/json'"
+        elif media_type not in wanted:
+            message = f"send the header 'content-type: {wanted[0]}'"
             await JSONResponse({"code": "invalid_argument", "message": message}, 415)(scope, receive, send)
         elif media_type in _BASE64_TYPES:
             text = _Base64(scope, receive, send)
@@ -117,6 +139,15 @@ class ConnectApp(ConnectASGIApplication[None]):
         if not isinstance(answer, bytes):
             raise _connect_error(answer, context)
         return answer
+
+    async def _stream(self, method: str, request: Any, context: Context) -> AsyncIterator[bytes]:
+        async with aclosing(self._dispatcher.stream(method, *request)) as answers:
+            async for answer in answers:
+                if not isinstance(answer, bytes):
+                    # The headers may be gone by now.
+                    context.response_trailers["cardhall-reason"] = answer.reason
+                    raise _connect_error(answer, context)
+                yield answer
 
 
 def _connect_error(error: Error, context: Context) -> ConnectError:

@@ -6,8 +6,8 @@ itself, without limit, before we could look at the token.
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import aclosing, contextmanager, suppress
 from functools import partial
 from typing import Any, NoReturn, TypeVar
 
@@ -21,9 +21,14 @@ from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest, Serv
 from grpc_status import rpc_status
 
 from cardhall.serialization.wire import PROTOBUF
-from cardhall.server.dispatch import SERVICE, Dispatcher
+from cardhall.server.dispatch import SERVICE, TABLE_SERVICE, Dispatcher
 from cardhall.server.errors import error_info
-from cardhall.server.limits import MAX_HEALTH_WATCHERS, MAX_MESSAGE_BYTES, MAX_OPEN_CALLS
+from cardhall.server.limits import (
+    MAX_HEALTH_WATCHERS,
+    MAX_MESSAGE_BYTES,
+    MAX_OPEN_CALLS,
+    MAX_WAITING_TABLE_CALLS,
+)
 from cardhall.server.listeners.waiting import WaitingRoom
 from cardhall.server.settings import BadSetting, Settings
 from cardhall.v1.service_pb2 import Error
@@ -67,6 +72,7 @@ class GrpcListener:
         self._dispatcher = dispatcher
         self._admitted = WaitingRoom(settings.max_calls, settings.client_timeout)
         self._open_calls = WaitingRoom(MAX_OPEN_CALLS, settings.client_timeout)
+        self._table_calls = WaitingRoom(MAX_WAITING_TABLE_CALLS, settings.client_timeout)
         self._watchers = WaitingRoom(MAX_HEALTH_WATCHERS, math.inf)
         self._health = health.aio.HealthServicer()
         self._server = server = grpc.aio.server(options=_options(settings))
@@ -83,6 +89,13 @@ class GrpcListener:
                 )
             },
         }
+        if dispatcher.tables:
+            services[TABLE_SERVICE.full_name] = {
+                each.name: stream(partial(self._stream_table, each.name))
+                if each.server_streaming
+                else unary(partial(self._call_table, each.name))
+                for each in TABLE_SERVICE.methods
+            }
         self._reflection: Any = reflection.aio.ReflectionServicer(services)
         server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(*each) for each in services.items()]
@@ -98,7 +111,14 @@ class GrpcListener:
 
     async def start(self) -> None:
         await self._health.set(SERVICE.full_name, HealthCheckResponse.SERVING)
+        if tables := self._dispatcher.tables:
+            await self._report_tables(True)
+            tables.hall.health_listeners.append(lambda serving: _start(self._report_tables(serving)))
         await self._server.start()
+
+    async def _report_tables(self, serving: bool) -> None:
+        status = HealthCheckResponse.SERVING if serving else HealthCheckResponse.NOT_SERVING
+        await self._health.set(TABLE_SERVICE.full_name, status)
 
     async def report_unhealthy(self) -> None:
         await self._health.enter_graceful_shutdown()
@@ -107,17 +127,29 @@ class GrpcListener:
         await self._server.stop(grace)
 
     async def _call(self, method: str, _: object, context: Context) -> bytes:
-        authorization = dict(context.invocation_metadata() or ()).get("authorization", "")
-        if refusal := self._dispatcher.admit("grpc", method, str(authorization)):
+        if refusal := self._dispatcher.admit("grpc", method, _authorization(context)):
             await _refuse(context, refusal)
         # It stays in flight until the client has taken the response.
         _this_task().add_done_callback(lambda _: self._dispatcher.release("grpc"))
         with _waiting(self._admitted, context):
             body = await _read(context)
-        answer = await self._dispatcher.answer(method, PROTOBUF, body)
-        if not isinstance(answer, bytes):
-            await _refuse(context, answer)
-        return answer
+        return await _or_refuse(context, await self._dispatcher.answer(method, PROTOBUF, body))
+
+    async def _call_table(self, method: str, _: object, context: Context) -> bytes:
+        body = await self._table_request(method, context)
+        return await _or_refuse(context, await self._dispatcher.answer(method, PROTOBUF, body))
+
+    async def _stream_table(self, method: str, _: object, context: Context) -> None:
+        body = await self._table_request(method, context)
+        async with aclosing(self._dispatcher.stream(method, PROTOBUF, body)) as answers:
+            async for answer in answers:
+                await context.write(await _or_refuse(context, answer))
+
+    async def _table_request(self, method: str, context: Context) -> bytes:
+        if refusal := self._dispatcher.admit_to_table(method, _authorization(context)):
+            await _refuse(context, refusal)
+        with _waiting(self._table_calls, context):
+            return await _read(context)
 
     async def _check_health(self, _: object, context: Context) -> Any:
         with _waiting(self._open_calls, context):
@@ -137,6 +169,10 @@ class GrpcListener:
                 await context.write(response)
 
 
+def _authorization(context: Context) -> str:
+    return str(dict(context.invocation_metadata() or ()).get("authorization", ""))
+
+
 async def _read(context: Context) -> bytes:
     body = await context.read()
     if not isinstance(body, bytes):
@@ -154,6 +190,12 @@ async def _open_request(kind: type[M], body: bytes, context: Context) -> M:
         await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the request is not valid protobuf")
 
 
+async def _or_refuse(context: Context, answer: bytes | Error) -> bytes:
+    if not isinstance(answer, bytes):
+        await _refuse(context, answer)
+    return answer
+
+
 async def _refuse(context: Context, error: Error) -> NoReturn:
     status = status_pb2.Status(code=code_pb2.Code.Value(error.code), message=error.message)
     status.details.add().Pack(error_info(error), deterministic=True)
@@ -167,7 +209,12 @@ def _this_task() -> asyncio.Task[Any]:
     return task
 
 
-_endings: set[asyncio.Task[None]] = set()  # The loop holds its tasks only weakly.
+_started: set[asyncio.Task[None]] = set()  # The loop holds its tasks only weakly.
+
+
+def _start(work: Coroutine[None, None, None]) -> None:
+    _started.add(task := asyncio.create_task(work))
+    task.add_done_callback(_started.discard)
 
 
 @contextmanager
@@ -184,8 +231,7 @@ def _waiting(room: WaitingRoom, context: Context) -> Iterator[None]:
         call.cancel()
 
     def end() -> None:
-        _endings.add(ending := asyncio.create_task(abort()))
-        ending.add_done_callback(_endings.discard)
+        _start(abort())
 
     room.enter(end)
     try:

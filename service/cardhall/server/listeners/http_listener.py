@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from cardhall.server.dispatch import Dispatcher
+from cardhall.server.dispatch import SERVICE, TABLE_SERVICE, Dispatcher
 from cardhall.server.listeners.connect import ConnectApp
 from cardhall.server.listeners.http_server import HttpServer
 from cardhall.server.settings import Settings
@@ -23,7 +23,8 @@ async def _practice_page(request: Request) -> Response:
 class HttpListener:
     def __init__(self, settings: Settings, dispatcher: Dispatcher, listening: socket.socket) -> None:
         self._healthy = True
-        calls = ConnectApp(dispatcher)
+        services = (SERVICE, TABLE_SERVICE) if dispatcher.tables else (SERVICE,)
+        apps = [ConnectApp(dispatcher, service) for service in services]
         cors = Middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
@@ -47,7 +48,7 @@ class HttpListener:
         )
         app = Starlette(
             routes=[
-                Route(calls.path + "/{method}", calls, methods=["POST"]),
+                *(Route(calls.path + "/{method}", calls, methods=["POST"]) for calls in apps),
                 Route("/healthz", self._health),
                 Route("/", _practice_page),
             ],

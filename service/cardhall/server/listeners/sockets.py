@@ -3,6 +3,7 @@
 import re
 import resource
 import socket
+import sys
 from ipaddress import ip_address
 
 from cardhall.server.settings import BadSetting
@@ -35,10 +36,19 @@ def listen(flag: str, address: str) -> socket.socket:
     return listening
 
 
-def allow_many_connections() -> None:
+def notice_lost_clients(listening: socket.socket, seconds: int) -> None:
+    """A stream may be silent for hours, so the kernel must find out whether its client is still there."""
+    listening.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    if sys.platform == "linux":  # Elsewhere the system's own times hold.
+        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, seconds)
+        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, seconds)
+        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 3000 * seconds)
+
+
+def allow_many_connections(streams: int = 0) -> None:
     """Under the usual limit of 256 or 1,024 open files, idle clients could leave none for the others."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, max(_OPEN_FILES, 2 * streams))), hard))
 
 
 def address_of(held: socket.socket) -> str:

@@ -1,0 +1,5 @@
+"""TableService: games that the server keeps. It may import `engine`, `serialization` and the stubs in `v1`.
+
+A table is stored as its setup and a numbered list of changes, and any process can rebuild it from them. The
+store takes each number once, so servers need no other lock, and no move is made twice.
+"""

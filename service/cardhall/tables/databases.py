@@ -1,0 +1,165 @@
+"""What differs between SQLite and PostgreSQL: connecting, the lock on the schema, and hearing of changes."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Protocol
+
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    bindparam,
+    create_engine,
+    event,
+    func,
+    inspect,
+    make_url,
+    select,
+)
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from cardhall.tables.errors import BadStore
+from cardhall.tables.schema import changes, formats
+
+News = list[tuple[str, int]]  # Each is a table's id, and the number of one of its changes.
+
+_URL_FORM = "give a file's name, or a URL like postgresql://USER:PASSWORD@HOST/DATABASE"
+_WAIT_SECONDS = 5
+_POLL_SECONDS = 0.02
+# Outside `preparing` each use is one statement, and so needs no transaction around it.
+_ENGINE_OPTIONS: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}
+
+
+class Database(Protocol):
+    name: str  # For messages, so it has no password.
+    engine: Engine
+    threads: int
+
+    def begin_preparing(self, connection: Connection) -> None:
+        """Begins a transaction that no other server's can overlap."""
+
+    def finish_new(self, connection: Connection) -> None:
+        """Adds what a new store needs besides its SQL tables."""
+
+    def news(self) -> Iterator[News]:
+        """Gives [] once it hears of all that follows, and then again at least once a second."""
+
+
+def database_at(location: str) -> Database:
+    """For the value of --tables. A mistyped URL is refused, and never taken for a file or printed."""
+    location = location.removeprefix("sqlite:///")
+    if location and not re.search(r":|@|password=", location):
+        return Sqlite(Path(location))
+    if location.count("@") > 1:
+        raise BadStore("write an @ within the URL's password as %40")
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        raise BadStore(_URL_FORM) from None
+    if url.drivername not in ("postgres", "postgresql", "postgresql+psycopg"):
+        raise BadStore(_URL_FORM)
+    if not find_spec("psycopg"):
+        raise BadStore("PostgreSQL needs the postgres extra: pip install 'cardhall[postgres]'")
+    return Postgresql(url)
+
+
+class Sqlite:
+    threads = 1  # It has one writer at a time, and a second would wait by sleeping.
+
+    def __init__(self, file: Path) -> None:
+        self.name = str(file)
+        self._file = file.absolute()
+        url = URL.create("sqlite", database=str(self._file))
+        self.engine = create_engine(url, connect_args={"timeout": _WAIT_SECONDS}, **_ENGINE_OPTIONS)
+        event.listen(self.engine, "do_connect", self._make_file, once=True)
+        event.listen(self.engine, "connect", self._configure)
+
+    def _make_file(self, *_: object) -> None:
+        """It holds the seeds, so only its owner may read it."""
+        if not self._file.exists():
+            os.close(os.open(self._file, os.O_CREAT, 0o600))
+
+    def _configure(self, connection: Any, _: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")  # An acknowledged move outlives a power cut too.
+
+    def begin_preparing(self, connection: Connection) -> None:
+        found = inspect(connection).get_table_names()
+        if found and formats.name not in found:
+            raise BadStore("it is a database of something else")
+        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def finish_new(self, connection: Connection) -> None:
+        pass
+
+    def news(self) -> Iterator[News]:
+        """SQLite cannot tell one process what another wrote, so this asks."""
+        newer = (
+            select(changes.c.serial, changes.c.table_id, changes.c.number)
+            .where(changes.c.serial > bindparam("last"))
+            .order_by(changes.c.serial)
+        )
+        with self.engine.connect() as connection:
+            last = connection.scalar(select(func.max(changes.c.serial))) or 0
+            yield []
+            while True:
+                time.sleep(_POLL_SECONDS)
+                if rows := connection.execute(newer, {"last": last}).all():
+                    last = rows[-1].serial
+                yield [(row.table_id, row.number) for row in rows]
+
+
+class Postgresql:
+    name = "PostgreSQL"
+    threads = 8
+    _CHANNEL = "cardhall_changes"
+    _LOCK = int.from_bytes(b"cardhall")
+
+    def __init__(self, url: URL) -> None:
+        # With these a lost network is noticed in seconds. The URL may give others.
+        patience = {
+            "connect_timeout": _WAIT_SECONDS,
+            "keepalives_idle": _WAIT_SECONDS,
+            "keepalives_interval": 1,
+            "tcp_user_timeout": 2000 * _WAIT_SECONDS,
+        }
+        query = {name: str(value) for name, value in patience.items()} | dict(url.query)
+        url = url.set(drivername="postgresql+psycopg", query=query)
+        self.engine = create_engine(
+            url, pool_size=self.threads + 1, client_encoding="utf8", **_ENGINE_OPTIONS
+        )
+
+    def begin_preparing(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+        connection.execute(select(func.pg_advisory_xact_lock(self._LOCK)))
+
+    def finish_new(self, connection: Connection) -> None:
+        connection.exec_driver_sql(
+            "CREATE OR REPLACE FUNCTION cardhall_announce() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"
+            f" PERFORM pg_notify('{self._CHANNEL}', NEW.table_id || ' ' || NEW.number); RETURN NULL; END $$"
+        )
+        connection.exec_driver_sql(
+            f"CREATE TRIGGER cardhall_announce AFTER INSERT ON {changes.name}"
+            " FOR EACH ROW EXECUTE FUNCTION cardhall_announce()"
+        )
+
+    def news(self) -> Iterator[News]:
+        import psycopg
+
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql(f"LISTEN {self._CHANNEL}")
+            driver: Any = connection.connection.driver_connection
+            try:
+                yield []
+                while True:
+                    heard = [each.payload.split() for each in driver.notifies(timeout=0.5, stop_after=1)]
+                    yield [(table_id, int(number)) for table_id, number in heard]
+            except psycopg.Error as error:
+                raise DBAPIError(None, None, error) from None
+            finally:
+                connection.invalidate()  # It is broken or still listens, so the pool must not lend it again.

@@ -1,0 +1,75 @@
+"""What TableService refuses. No message holds a key or an invitation."""
+
+from cardhall.engine.errors import GameError
+
+
+class BadStore(Exception):
+    """The store cannot be opened. The message says why, and holds no password."""
+
+
+class BadKey(GameError):
+    reason = "BAD_KEY"
+
+    def __init__(self) -> None:
+        super().__init__("the key is wrong, or its table has expired")
+
+
+class BadInvitation(GameError):
+    reason = "BAD_INVITATION"
+
+    def __init__(self) -> None:
+        super().__init__("the invitation is wrong, or its table has expired")
+
+
+class UnknownBot(GameError):
+    reason = "UNKNOWN_BOT"
+
+
+class InvitationUsed(GameError):
+    reason = "INVITATION_USED"
+
+
+class Spectator(GameError):
+    reason = "SPECTATOR"
+
+
+class InvalidName(GameError):
+    reason = "INVALID_NAME"
+
+
+class InvalidStep(GameError):
+    reason = "INVALID_STEP"
+
+
+class StaleStep(GameError):
+    reason = "STALE_STEP"
+
+
+class Resigned(GameError):
+    reason = "RESIGNED"
+
+
+class GameNotOver(GameError):
+    reason = "GAME_NOT_OVER"
+
+
+class RateLimited(GameError):
+    reason = "RATE_LIMITED"
+
+
+class TooManyWatchers(GameError):
+    reason = "TOO_MANY_WATCHERS"
+
+
+class StoreUnavailable(GameError):
+    reason = "STORE_UNAVAILABLE"
+
+    def __init__(self) -> None:
+        super().__init__("the tables' database does not answer; try again")
+
+
+class ShuttingDown(GameError):
+    reason = "SHUTTING_DOWN"
+
+    def __init__(self) -> None:
+        super().__init__("this server is stopping; call again")

@@ -1,0 +1,33 @@
+import pytest
+
+from tests.server.server import Server
+from tests.support import need_module
+from tests.tables.clients import Grpc
+from tests.tables.postgres import Postgres
+
+FLAGS = "--http", ":0", "--metrics", ":0", "--log-level", "debug", "--tables-per-minute", "1000"
+
+
+@pytest.fixture(scope="package")
+def postgres():
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def sqlite_file(tmp_path_factory):
+    return tmp_path_factory.mktemp("tables") / "tables.db"
+
+
+@pytest.fixture(scope="package")
+def server(sqlite_file):
+    """One server for all the tests that leave it running."""
+    need_module("connectrpc")
+    with Server("--tables", sqlite_file, *FLAGS, "--client-timeout", "1") as running:
+        yield running
+        assert not running.logged("bug")
+
+
+@pytest.fixture
+def client(server):
+    return Grpc(server)

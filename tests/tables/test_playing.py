@@ -1,0 +1,255 @@
+"""Tables on one server: joining, moving, watching, resigning and the record."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+
+import pytest
+
+import cardhall
+from cardhall.engine.record import Record
+from cardhall.serialization.codec import from_message
+from cardhall.serialization.observations import observation_message
+from cardhall.v1 import service_pb2
+from tests.server.calling import as_json, refusal
+from tests.support import cardhall as command
+from tests.tables.clients import Connect, Grpc, GrpcWeb, GrpcWebText, events, until, until_step
+
+SHORT = {"max_rounds": 2}
+
+
+def play_by_hints(client, key, messages):
+    """Answers the stream until it ends, and gives its messages."""
+    taken = []
+    for message in messages:
+        taken.append(message)
+        # In Sync'd several messages in a row may offer the same moves.
+        if message.observation.legal and (now := client("GetTable", key=key).observation).legal:
+            client("Move", key=key, step=now.view.step, move=client("GetHint", key=key).hint.move)
+    return taken
+
+
+def assert_is_what_the_engine_shows(messages, record, seat):
+    """Each message has exactly the seat's observation at its step, with the events since the one before."""
+    log, since = cardhall.Log(), 0
+    state = record.first_state(log)
+    for message in messages:
+        for move in record.moves[state.step : message.observation.view.step]:
+            state = cardhall.apply(state, move.seat, move.move, log)
+        assert message.observation == observation_message(state, seat, log, since)
+        since = len(log)
+    assert state.outcome
+
+
+@pytest.mark.parametrize(
+    ("protocol", "game", "bots", "options"),
+    [
+        (Grpc, "gin-rummy", ["simple", ""], SHORT),
+        (Grpc, "rummy", ["", "random", "house:simple"], {"max_rounds": 1, "max_turns": 20}),
+        (Connect, "syncd", ["expert", "", "random"], SHORT),
+        (GrpcWeb, "rummy-500", ["", "simple"], {"max_rounds": 1, "max_turns": 10}),
+        (GrpcWebText, "sipa", ["", "random"], SHORT),
+    ],
+)
+def test_a_whole_game_shows_each_key_what_the_engine_shows_its_seat(server, protocol, game, bots, options):
+    client, seat = protocol(server), bots.index("")
+    made, keys = client.sit(game, *bots, options=options)
+    assert client.reason("GetRecord", key=keys[seat]) == "GAME_NOT_OVER"
+    with client.watch(made.spectator_key) as watched, client.watch(keys[seat]) as own:
+        spectated = [next(watched)]
+        with ThreadPoolExecutor(1) as spectator:
+            spectator.submit(spectated.extend, watched)
+            played = play_by_hints(client, keys[seat], own)
+    record = from_message(Record, client("GetRecord", key=made.spectator_key).record)
+    assert sha256(record.seed.encode()).hexdigest() == made.seed_sha256 == played[0].seed_sha256
+    assert record.seed not in str([made, played, spectated])
+    assert_is_what_the_engine_shows(played, record, seat)
+    assert_is_what_the_engine_shows(spectated, record, None)
+    assert list(record.result.places) == played[-1].observation.view.outcome.places
+
+
+def test_watch_goes_on_from_any_step(client):
+    _, (key, _) = client.sit("sipa", "", "simple", options={"max_rounds": 3})
+    with client.watch(key) as messages:
+        played = play_by_hints(client, key, messages)
+    whole, last = events(played), played[-1].observation.view.step
+    for step in None, *range(-1, last + 1):
+        with client.watch(key, after_step=step) as messages:
+            assert events(messages) == [event for event in whole if step is None or event.step > step]
+    reloaded = client("GetTable", key=key).observation
+    assert list(reloaded.events) == whole
+    assert [each.round for each in reloaded.explanation.rounds] == [1, 2, 3]
+    assert client.reason("GetTable", key=key, after_step=last + 1) == "INVALID_STEP"
+
+
+def test_an_invitation_works_once_and_is_no_key(client):
+    made = client("CreateTable", game="sipa", seats=[{"name": "Host"}, {"name": "Guest"}])
+    mine, theirs = made.invitations
+    assert client.reason("GetTable", key=theirs) == "BAD_KEY"
+    assert client.reason("JoinTable", invitation=made.spectator_key) == "BAD_INVITATION"
+    with client.watch(client("JoinTable", invitation=mine).key) as messages:
+        assert [seat.joined for seat in next(messages).seats] == [True, False]
+        name = "<b>Zoë</b>'; --"
+        joined = client("JoinTable", invitation=theirs, name=f" {name} ", retry_secret="s" * 16)
+        assert [(seat.name, seat.joined) for seat in next(messages).seats] == [("Host", True), (name, True)]
+    assert (joined.seat, joined.table) == (1, made.table)
+    assert client("JoinTable", invitation=theirs, retry_secret="s" * 16) == joined
+    for secret in "", "t" * 16:
+        assert client.reason("JoinTable", invitation=theirs, retry_secret=secret) == "INVITATION_USED"
+
+
+def test_a_move_sent_again_is_made_once(client):
+    _, keys = client.sit("gin-rummy", "", "", options={"upcard_offer": False})
+    draw = {"key": keys[0], "step": 0, "move": "draw"}
+    with ThreadPoolExecutor(4) as taps:
+        answers = list(taps.map(lambda _: client("Move", **draw), range(4)))
+    assert all(answer == answers[0] for answer in answers)
+    assert client.reason("Move", **draw | {"move": "take"}) == "STALE_STEP"
+    for key in keys[0], keys[1], keys[1]:
+        client.move(key)
+    # It is seat 0's turn to draw again, and a late copy of its first move must not do that.
+    late = client("Move", **draw | {"move": "DRAW"}).observation
+    assert (late.view.step, "draw" in late.legal) == (4, True)
+    assert client.reason("Move", **draw | {"step": 3}) == "STALE_STEP"
+
+
+def test_moves_made_at_once_answer_one_step(client):
+    _, keys = client.sit("syncd", *[""] * 5)
+    client("Move", key=keys[0], step=0, move="bid 0")
+    assert client.reason("Move", key=keys[0], step=0, move="bid 1") == "STALE_STEP"
+    assert client.reason("Move", key=keys[0], step=1, move="bid 1") == "NOT_YOUR_TURN"
+    assert not client.view(keys[1]).HasField("held_move")
+    with ThreadPoolExecutor(5) as players:
+        bids = players.map(lambda n: client("Move", key=keys[n % 5], step=0, move=f"bid {n % 5}"), range(10))
+        assert len(list(bids)) == 10
+    seen = client("GetTable", key=keys[0]).observation
+    assert (seen.view.step, seen.view.syncd.bids) == (5, [0, 1, 2, 3, 4])
+    assert client.reason("Move", key=keys[0], step=4, move=seen.legal[0]) == "STALE_STEP"
+
+
+def test_a_key_gets_its_hint_and_arranges_its_hand(server, client):
+    _, keys = client.sit("gin-rummy", "", "")
+    seen = client("GetTable", key=keys[0]).observation
+    hint = server.stub.SuggestMove(service_pb2.SuggestMoveRequest(observation=seen, bot="expert"))
+    assert client("GetHint", key=keys[0], bot="expert").hint == hint
+    hand = service_pb2.ArrangeHandRequest(game="gin-rummy", cards=seen.view.hand)
+    assert client("GetArrangement", key=keys[0]).arrangement == server.stub.ArrangeHand(hand)
+    assert client.reason("GetHint", key=keys[1]) == "NOT_YOUR_TURN"
+
+
+def test_resigning_ends_a_game_of_two(client):
+    _, keys = client.sit("gin-rummy", "", "")
+    client.move(keys[0])
+    with client.watch(keys[0], after_step=1) as messages:
+        next(messages)
+        seen = client("Resign", key=keys[1]).observation
+        (last,) = messages
+    assert (seen.view.outcome.places, seen.view.outcome.reason) == ([1, 2], "resigned")
+    assert not seen.legal and not seen.view.acting_seats
+    assert [(event.kind, event.step, event.outcome) for event in events([last])] == [
+        ("game-end", 2, seen.view.outcome)
+    ]
+    assert not client("GetTable", key=keys[0], after_step=2).observation.events
+    assert client("Resign", key=keys[1]).observation == seen
+    assert client.reason("Resign", key=keys[0]) == "GAME_OVER"
+    assert client.reason("Move", key=keys[1], step=1, move="pass") == "GAME_OVER"
+    record = client("GetRecord", key=keys[0]).record
+    assert [(fault.seat, fault.kind, fault.move_index) for fault in record.result.faults] == [
+        (1, "resigned", 1)
+    ]
+    assert json.loads(command("replay", "-", "--json", stdin=json.dumps(as_json(record))).stdout)
+
+
+def test_a_house_bot_plays_on_for_a_seat_that_resigns_and_it_is_placed_last(client):
+    _, keys = client.sit("syncd", "", "", "", "random", options=SHORT)
+    for key in keys[1], keys[0]:
+        client("Resign", key=key)
+    assert client.reason("Move", key=keys[0], step=0, move="bid 13") == "RESIGNED"
+    with client.watch(keys[2]) as messages:
+        last = play_by_hints(client, keys[2], messages)[-1]
+    outcome = last.observation.view.outcome
+    assert (outcome.places[:2], outcome.reason) == ([3, 4], "max-rounds")
+    assert last.observation.events[-1].outcome == outcome
+    assert [seat.resigned for seat in last.seats] == [True, True, False, False]
+
+
+def test_bots_alone_play_only_while_somebody_watches(client):
+    made, _ = client.sit("sipa", "simple", "random", options=SHORT)
+    time.sleep(0.5)
+    with client.watch(made.spectator_key) as messages:
+        first, *_, last = messages
+    assert first.observation.view.step < 3 and last.observation.view.HasField("outcome")
+
+
+@pytest.mark.clock
+def test_the_clock_runs_only_while_a_player_is_there(client):
+    made = client("CreateTable", game="sipa", seats=[{}, {}], move_seconds=1)
+    key = client("JoinTable", invitation=made.invitations[1]).key
+    with client.watch(made.spectator_key) as spectated:
+        with client.watch(key) as messages:
+            assert not next(messages).HasField("ms_left")  # Not until both have joined.
+            client("JoinTable", invitation=made.invitations[0])
+            began = time.monotonic()
+            assert 500 < next(messages).ms_left <= 1000
+            late = next(messages)
+            assert 0.9 < time.monotonic() - began < 2
+        assert (late.observation.view.step, [seat.timeouts for seat in late.seats]) == (1, [1, 0])
+        until_step(spectated, 1)
+        time.sleep(3.5)
+        back = client("GetTable", key=key)
+        assert (back.observation.view.step, back.ms_left > 500) == (1, True)
+        assert next(spectated).ms_left > 500
+
+
+@pytest.mark.parametrize("protocol", [Grpc, Connect])
+def test_a_quiet_stream_stays_open_and_may_have_heartbeats(server, protocol):
+    """The server's --client-timeout is one second, and an idle gRPC connection is closed after four."""
+    client = protocol(server)
+    _, keys = client.sit("sipa", "", "")
+    with client.watch(keys[1]) as quiet, client.watch(keys[1], heartbeat_seconds=1) as beating:
+        first = next(quiet)
+        assert next(beating) == first
+        for _ in range(5 if protocol is Grpc else 2):
+            beat = next(beating).observation
+            assert (beat.view, beat.events) == (first.observation.view, [])
+        client.move(keys[0])
+        assert len(until(quiet, lambda message: message.observation.view.step)) == 1
+
+
+@pytest.mark.parametrize("protocol", [Grpc, Connect, GrpcWeb])
+def test_refusals(server, protocol):
+    client = protocol(server)
+    made, keys = client.sit("gin-rummy", "", "")
+    table = {"game": "sipa", "seats": [{}, {}]}
+    move = {"key": keys[0], "step": 0, "move": "pass"}
+    invalid, precondition = "INVALID_ARGUMENT", "FAILED_PRECONDITION"
+    bad_keys = "", "\0", made.table, f"{made.table}.{'0' * 32}", f"{'0' * 16}.{'0' * 32}"
+    for call, fields, *expected in [
+        ("CreateTable", table | {"game": "snap"}, invalid, "UNKNOWN_GAME"),
+        ("CreateTable", table | {"seats": []}, invalid, "INVALID_OPTIONS"),
+        ("CreateTable", table | {"seats": [{}, {"bot": "genius"}]}, invalid, "UNKNOWN_BOT"),
+        ("CreateTable", table | {"seats": [{}, {"name": "x" * 41}]}, invalid, "INVALID_NAME"),
+        ("CreateTable", table | {"options": {"max_rounds": 201}}, invalid, "INVALID_OPTIONS"),
+        ("CreateTable", table | {"move_seconds": -1}, invalid, "INVALID_REQUEST"),
+        ("JoinTable", {"invitation": "x"}, "UNAUTHENTICATED", "BAD_INVITATION"),
+        ("JoinTable", {"name": "a\nb"}, invalid, "INVALID_NAME"),
+        ("JoinTable", {"name": "a\0"}, invalid, "INVALID_NAME"),
+        ("JoinTable", {"retry_secret": "short"}, invalid, "INVALID_REQUEST"),
+        *(("GetTable", {"key": key}, "UNAUTHENTICATED", "BAD_KEY") for key in bad_keys),
+        ("Move", move | {"key": made.spectator_key}, "PERMISSION_DENIED", "SPECTATOR"),
+        ("GetHint", {"key": made.spectator_key}, "PERMISSION_DENIED", "SPECTATOR"),
+        ("Resign", {"key": made.spectator_key}, "PERMISSION_DENIED", "SPECTATOR"),
+        ("Move", move | {"key": keys[1]}, precondition, "NOT_YOUR_TURN"),
+        ("Move", move | {"step": None}, invalid, "INVALID_STEP"),
+        ("Move", move | {"step": 1}, invalid, "INVALID_STEP"),
+        ("Move", move | {"step": -1}, invalid, "INVALID_STEP"),
+        ("Move", move | {"move": "fly"}, invalid, "UNREADABLE_MOVE"),
+        ("Move", move | {"move": "draw"}, precondition, "ILLEGAL_MOVE"),
+    ]:
+        refused = refusal(client, call, **fields)
+        assert [refused.code, refused.reason] == expected, (call, fields)
+    assert refused.metadata["rule"]
+    with client.watch("wrong") as messages:
+        assert refusal(next, messages).reason == "BAD_KEY"
+    assert client.view(keys[0]).step == 0
