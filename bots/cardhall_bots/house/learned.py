@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from math import fsum
+from operator import sub
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,17 +33,24 @@ def network(
     weights: Sequence[Sequence[int]], biases: Sequence[int], outputs: Sequence[float], offset: float
 ) -> Judge:
     """The network with a row of `weights` for each feature, and a bias and an output for each hidden unit."""
+    matrix = [list(map(float, row)) for row in weights]
 
-    # Features are small numbers that come again and again, and half are zero. To skip the zeros and
-    # remember the rest is three times as fast as multiplying out every row.
-    @lru_cache(maxsize=4096)
-    def scaled_row(index: int, feature: int) -> list[int]:
-        return [feature * weight for weight in weights[index]]
+    @lru_cache(maxsize=8192)
+    def scaled_row(index: int, factor: int) -> list[float]:
+        return [factor * weight for weight in matrix[index]]
+
+    # A plan differs from the one before it in a few features, so the hidden layer's sums are updated and not
+    # made afresh. They are whole numbers, which floats add exactly, so the order of the plans cannot matter.
+    last: tuple[Sequence[int], list[float]] = [0] * len(weights), list(map(float, biases))
 
     def judge(features: Sequence[int]) -> float:
-        rows = [scaled_row(index, feature) for index, feature in enumerate(features) if feature]
-        hidden = map(sum, zip(biases, *rows))
-        return offset + fsum([total * output for total, output in zip(hidden, outputs) if total > 0]) / UNIT
+        nonlocal last
+        before, hidden = last
+        changes = enumerate(map(sub, features, before))
+        if rows := [scaled_row(index, change) for index, change in changes if change]:
+            hidden = list(map(sum, zip(*rows), hidden))
+            last = features, hidden
+        return offset + fsum([total * output for total, output in zip(hidden, outputs) if total > 0.0]) / UNIT
 
     return judge
 

@@ -1,17 +1,21 @@
 """What the experts of Rummy and Rummy 500 look at. A change here needs both networks fitted again."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cardhall.engine.cards import ALL_CARDS, BIT, CardSet, card_set
-from cardhall.engine.games import View
-from cardhall.engine.games.rummy_500 import hand_value
+from cardhall.engine.games import View, rummy_500
 from cardhall.engine.rummy.melding import melded_cards
-from cardhall.engine.rummy.melds import melds_in, points
+from cardhall.engine.rummy.melds import melds_in
+from cardhall.engine.rummy.melds import points as ace_low_points
 from cardhall_bots.house.rummy.plays import Melds, Play, completions, next_door, openings, same_rank
 
 _TRIOS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
 _PARTNERS = {bit: [trio ^ bit for trio in _TRIOS if trio & bit] for bit in BIT.values()}
+# The plans of one turn ask about the same few groups of cards again and again.
+points = lru_cache(maxsize=1024)(ace_low_points)
+hand_value = lru_cache(maxsize=1024)(rummy_500.hand_value)
 
 
 class Layout(NamedTuple):

@@ -38,6 +38,7 @@ def same_rank(cards: CardSet) -> CardSet:
     return ((cards | cards >> 13 | cards >> 26 | cards >> 39) & ONE_SUIT) * ACES
 
 
+@lru_cache(maxsize=1024)
 def completions(cards: CardSet, ace_high: bool) -> CardSet:
     """Every card, among these or not, that makes a meld with two others of them."""
     above, below = cards << 1 & _NOT_ACES, cards >> 1 & _NOT_KINGS
