@@ -23,7 +23,7 @@ from cardhall_tournament.review.findings import Review
 from cardhall_tournament.review.reviewing import review
 
 SEEDS = 5  # They take the game's table sizes in turn.
-PLAYED, REVIEWED = 120, 60  # Rounds for each seed. Every table size divides both.
+ROUNDS = 60  # For each seed. Every table size divides it.
 ONE_ROUND = {"max_rounds": 1}
 
 
@@ -143,13 +143,12 @@ def play(game: str, players: int, seed: str, seat: int, habit: Habit) -> tuple[R
 
 def trial(game: str, players: int, seed: int, habit: Habit) -> tuple[Review, list[float]]:
     """The review, and the bot's mean lead in each deal."""
-    rounds = REVIEWED if habit is NO_HABIT else PLAYED
     deals = [
         [play(game, players, f"review-{seed}-{deal}", seat, habit) for seat in range(players)]
-        for deal in range(rounds // players)
+        for deal in range(ROUNDS // players)
     ]
-    records = [record for deal in deals for record, _ in deal][:REVIEWED]
-    return review(game, "bot", records, rounds, 1), [mean(lead for _, lead in deal) for deal in deals]
+    records = [record for deal in deals for record, _ in deal]
+    return review(game, "bot", records, ROUNDS, 1), [mean(lead for _, lead in deal) for deal in deals]
 
 
 def row(game: str, habit: Habit) -> str:

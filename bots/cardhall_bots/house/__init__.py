@@ -38,7 +38,7 @@ def choose(level: str, observation: Observation, bot_seed: int) -> str:
 
 
 def assess(observation: Observation, move: str) -> Opinion:
-    """What the expert thinks of this legal move, which must be in the engine's spelling."""
+    """What the expert thinks of one of two or more legal moves, given in the engine's spelling."""
     opinion: Opinion = _module(observation.view.game, "expert").assess(observation, move)
     return opinion
 
