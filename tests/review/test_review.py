@@ -1,0 +1,159 @@
+"""`cardhall review`, on real runs."""
+
+import json
+import shlex
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from msgspec.structs import replace
+
+from benchmarks.review import HABITS
+from cardhall import Start, apply, legal, observe, start
+from cardhall.engine.record import RECORD_VERSION, Record
+from cardhall.engine.state import SeatMove
+from cardhall_bots.house import choose
+from cardhall_tournament.review.judging import decisions
+from cardhall_tournament.review.reviewing import review
+from cardhall_tournament.review.saved import SavedReviews
+from cardhall_tournament.store.folder import reading
+from tests.runner.support import League, play_here
+from tests.support import ROOT, cardhall
+
+HABIT = Path(__file__).with_name("habit.py")
+
+
+def stored(folder):
+    with reading(folder) as store:
+        records = store.records()
+        return {record.id: record for record in (records.load(row).record for row in records.rows())}
+
+
+def reviewed(folder, bot, *flags, **how):
+    return json.loads(cardhall("review", folder, "--bot", bot, "--json", *flags, **how).stdout)
+
+
+@pytest.mark.parametrize(
+    ("game", "players", "number", "deals"),
+    [
+        ("gin-rummy", 2, 3, 4),
+        ("rummy", 3, 2, 2),
+        ("rummy-500", 2, 0, 2),
+        ("sipa", 2, 1, 5),
+        ("syncd", 4, 0, 3),
+    ],
+)
+def test_it_names_a_planted_habit_first(tmp_path, game, players, number, deals):
+    name = "../<b>habit</b>"
+    bots = {name: shlex.join([sys.executable, str(HABIT), game, str(number)]), "expert": "house:expert"}
+    bots |= {f"simple {seat}": "house:simple" for seat in range(2, players)}
+    league = League(tmp_path, bots, game=game, players=players, deals=deals)
+    play_here(league)
+    found, records = reviewed(league.out, name), stored(league.out)
+
+    assert (found["games"], found["forfeits"]) == (deals * players, 0)
+    assert found["kinds"][0]["kind"] == HABITS[game][number].kind
+    assert review(game, "expert", records.values(), 0, 1).cost_per_round < found["cost_per_round"] / 4
+    costs = [each["cost"] for each in found["costliest"]]
+    assert costs == sorted(costs, reverse=True) and costs[-1] > 0
+    saved = SavedReviews(league.out)
+    for each in found["costliest"]:
+        record, index, seat = records[each["game_id"]], each["move_index"], each["seat"]
+        assert record.bots[seat] == name and record.moves[index] == SeatMove(seat, each["move"])
+        state = record.first_state()
+        for made in record.moves[:index]:
+            state = apply(state, made.seat, made.move)
+        assert each["better"] in set(legal(state, seat)) - {each["move"]}
+        link = parse_qs(urlsplit(each["link"]).fragment)
+        assert link == {"game": [record.id], "seat": [str(seat)], "move": [str(index + 1)]}
+        assert index in [mark.move_index for mark in saved.marks(record)]
+        assert record.id in saved.linked_games(name) and saved.marks(record, "expert") == []
+
+
+@pytest.fixture
+def old_run(tmp_path):
+    """Of release 1.0. The bot `clumsy` forfeits one of its six games."""
+    return shutil.copytree(ROOT / "tests/fixtures/run-1/out", tmp_path / "out")
+
+
+def test_the_moves_that_the_house_made_after_a_forfeit_are_not_the_bots(old_run):
+    before = (old_run / "results.sqlite").read_bytes()
+    found, own, all_moves = reviewed(old_run, "clumsy"), 0, 0
+    for record in stored(old_run).values():
+        seat, state = record.bots.index("clumsy"), record.first_state()
+        for index, made in enumerate(record.moves):
+            if made.seat == seat and len(legal(state, seat)) > 1:
+                all_moves += 1
+                own += all(index < fault.move_index for fault in record.result.faults)
+            state = apply(state, made.seat, made.move)
+    assert (found["games"], found["forfeits"]) == (6, 1)
+    assert found["decisions"] == own < all_moves
+    assert (old_run / "results.sqlite").read_bytes() == before and (old_run / "report.html").exists()
+
+
+def test_it_reviews_some_games_and_prints_even_where_it_cannot_save(old_run):
+    (old_run / "reviews").write_text("in the way")
+    done = cardhall("review", old_run, "--bot", "steady", "--games", 2, "--top", 3)
+    assert "2 of its 6" in done.stdout and "opinion" in done.stdout and done.stdout.count("#game=") == 3
+    assert "2/2" in done.stderr and (old_run / "reviews").read_text() == "in the way"
+
+
+def test_an_unknown_bot_is_refused(old_run):
+    assert "steady" in cardhall("review", old_run, "--bot", "stedy", code=2).stderr
+
+
+def test_damage_costs_only_what_is_damaged(tmp_path):
+    league = League(tmp_path, {"a": "house:random", "b": "house:simple"})
+    play_here(league)
+    records = stored(league.out)
+    with closing(sqlite3.connect(league.out / "results.sqlite")) as db, db:
+        db.execute("UPDATE plays SET moves = x'00' WHERE game_id = 1")
+    found = reviewed(league.out, "a", code=1)
+    assert (found["games"], found["games_played"]) == (3, 4)
+
+    (league.out / "reviews/cut.json").write_bytes(b'{"format_version": 1, "bot": "\xff')
+    saved, record = SavedReviews(league.out), records[found["costliest"][0]["game_id"]]
+    assert list(saved.reviews) == ["a"] and saved.marks(record)
+    assert saved.marks(replace(record, moves=record.moves[::-1])) == []
+
+
+def one_round(**how):
+    """Of Gin Rummy between simple bots, whose moves stop when the round does."""
+    state, moves = start("gin-rummy", seed="later", **how), []
+    while not state.last_round:
+        seat = state.acting_seats[0]
+        moves.append(SeatMove(seat, choose("simple", observe(state, seat), 1)))
+        state = apply(state, seat, moves[-1].move)
+    fields = {
+        "game": "gin-rummy",
+        "players": 2,
+        "seed": "later",
+        "options": {},
+        "deals": (),
+        "bots": ("a", "b"),
+    }
+    return Record(format_version=RECORD_VERSION, moves=tuple(moves), **fields, **how)
+
+
+def test_a_record_may_hold_one_later_round():
+    record = one_round(start=Start(round=4, scores=(40, 12), rounds_won=(2, 1), dealer=0))
+    found = review("gin-rummy", "a", [record], 1, 5)
+    assert found.rounds == 1 and {mark.round for mark in found.costliest} == {4}
+
+
+def test_hidden_cards_change_no_verdict():
+    def verdict(seed):
+        deal = {
+            "hands": [{"cards": ["AS", "2S", "3S", "7H", "7D", "9C", "JD", "QH", "KC", "KD"]}],
+            "rest": ["7C"],
+        }
+        state = start("gin-rummy", seed=seed, deals=[deal])
+        record = replace(one_round(), seed=seed, deals=(deal,), moves=(SeatMove(0, "pass"),))
+        return state.table.hands[1], *decisions(record, 0)
+
+    (hand, mark), (other_hand, other_mark) = verdict("one"), verdict("another")
+    assert hand != other_hand and mark == other_mark and (mark.better, mark.cost > 0) == ("take", True)
