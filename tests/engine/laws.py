@@ -9,7 +9,7 @@ from msgspec import json
 import cardhall
 from cardhall.engine.validation import check_state
 from cardhall.serialization.codec import from_message, to_message
-from tests.engine import secrecy, slow
+from tests.engine import explanation_laws, secrecy, slow
 from tests.engine.playing import play_out, steps
 
 MOST_STATE_BYTES = 2000  # With no prepared deals, however long the game has run.
@@ -26,6 +26,8 @@ def check_game(state, rng, keenness, share, stored_share=1):
     for before, seat, move, state in steps(state, rng, keenness):  # noqa: B020
         assert state.step == before.step + 1 <= most, "the game does not end"
         check_cheap_laws(before)
+        if state.last_round != before.last_round or "rummy" not in state.game:
+            explanation_laws.check_move(before, seat, move)
         if rng.random() < stored_share:
             survives_protobuf(before)
         if rng.random() < share or (state.last_round != before.last_round and rng.random() < 4 * share):

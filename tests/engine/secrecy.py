@@ -79,12 +79,12 @@ def answer(state, seat, move):
 
 
 def check_position(state, viewer, hidden, attempts, rng):
-    """The view, the legal moves, and the answer to each attempted move."""
+    """The view, its explanation, the legal moves, and the answer to each attempted move."""
     twin = disguise(state, viewer, hidden, rng)
     if center := getattr(twin.table, "center", None):  # Nobody knows where in it the trump card lies.
         twin = replace(twin, table=replace(twin.table, center=tuple(rng.sample(center, len(center)))))
     twin = with_other_held_moves(twin, viewer, rng)
-    seen = [json.encode(cardhall.observe(each, viewer)) for each in (state, twin)]
+    seen = [json.encode([cardhall.observe(each, viewer), cardhall.explain(each)]) for each in (state, twin)]
     assert seen[0] == seen[1], "the observation leaks"
     if viewer is not None:
         for move in attempts:
@@ -92,7 +92,7 @@ def check_position(state, viewer, hidden, attempts, rng):
 
 
 def check_events(state, seat, move, viewer, hidden, rng):
-    """The events of one move, with all changed that is still hidden after it."""
+    """The events of one move and their explanation, with all changed that is still hidden after it."""
     # As the last round, so that no new deal follows. Deals have a test of their own.
     state = replace(state, options={**state.options, "max_rounds": state.round})
     log, twin_log = cardhall.Log(), cardhall.Log()
@@ -111,7 +111,7 @@ def check_events(state, seat, move, viewer, hidden, rng):
         return
     twin_after = cardhall.apply(twin, seat, move, twin_log)
     seen = [
-        json.encode(cardhall.observe(end, viewer, told))
+        json.encode([cardhall.observe(end, viewer, told), cardhall.explain(end, told)])
         for end, told in ((after, log), (twin_after, twin_log))
     ]
     assert seen[0] == seen[1], "the events leak"

@@ -79,9 +79,7 @@ def _sipa(result: RoundResult, seat: int) -> Working:
 def _syncd(result: RoundResult, seat: int) -> Working:
     own = figures(result, seat)
     place = reason("place", bid=own["bid"], tricks=own["tricks"], miss=own["miss"])
-    # The seats' tricks need not add up to the round's, since the Center wins some.
-    tricks = result.seats[seat].points + own["place"]
-    return ZERO.plus(tricks, reason("tricks-in-round")).minus(own["place"], place)
+    return ZERO.plus(len(result.seats), reason("players")).minus(own["place"], place)
 
 
 _WORKINGS: dict[str, Callable[[RoundResult, int], Working]] = {
