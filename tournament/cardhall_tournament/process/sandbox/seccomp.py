@@ -3,6 +3,7 @@
 import errno
 import os
 import socket
+import tempfile
 from functools import cache
 from typing import BinaryIO
 
@@ -62,6 +63,7 @@ def _compiled() -> BinaryIO | None:
         answer(errno.EAFNOSUPPORT, call, seccomp.Arg(0, seccomp.GT, max(families)))
         for family in set(range(max(families))) - families:
             answer(errno.EAFNOSUPPORT, call, seccomp.Arg(0, seccomp.EQ, family))
-    program = os.fdopen(os.memfd_create("seccomp"), "wb")
+    # It stays open for good. It is no memfd, because conda's Python has no os.memfd_create.
+    program = tempfile.TemporaryFile()  # noqa: SIM115
     rules.export_bpf(program)
     return program
