@@ -1,6 +1,7 @@
 """Text that a bot or a user wrote, made safe to show."""
 
 import re
+import sys
 
 _MAYBE_UNPRINTABLE = re.compile(r"[^\t\n -~]")
 # Letters and marks by their category, which show as nothing or as a blank.
@@ -18,6 +19,11 @@ def printable(text: str | bytes) -> str:
         text = text.decode(errors="replace")
     text = _MAYBE_UNPRINTABLE.sub(_spelt_out, text.replace("\r\n", "\n"))
     return _CI_COMMAND.sub(lambda found: f"{found[1] or ''}\\x{ord(found[0][-1]):02x}", text)
+
+
+def say(text: str) -> None:
+    """Tells whoever started the command, apart from its output."""
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 def _spelt_out(found: re.Match[str]) -> str:

@@ -104,15 +104,13 @@ def submit(
 ) -> None:
     """Upload a bot, with the key in CARDHALL_KEY. Exits 0 if it plays, 1 if not."""
     from cardhall_tournament.contest import submit
-    from cardhall_tournament.text import printable
+    from cardhall_tournament.text import printable, say
 
     key = os.environ.get("CARDHALL_KEY", "").strip().rpartition("#")[2]
     if not (key.isascii() and key.isalnum()):
         raise Refusal("set CARDHALL_KEY to your key, which is the part of your link after the #")
     try:
-        upload = submit.submit(
-            submit.packed(bot), to, key, lambda text: print(printable(text), file=sys.stderr)
-        )
+        upload = submit.submit(submit.packed(bot), to, key, say)
     except submit.Refused as refusal:
         print(printable(f"The upload was refused: {refusal}"))
         raise Exit(1) from None

@@ -22,13 +22,9 @@ from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.process import linux
 from cardhall_tournament.stop import Stop, Stopped
 from cardhall_tournament.store.contest.store import StoreError, opened
-from cardhall_tournament.text import printable
+from cardhall_tournament.text import say
 
 _EXIT_SECONDS = 3.0
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
 
 
 def _watch(folder: Path, generation: int, stop: Stop) -> None:
@@ -45,7 +41,7 @@ def _cluster(address: str, jobs: int | None, file: str | None, stop: Stop) -> Po
     from cardhall_tournament.pools.dask.pool import DaskPool
 
     logging.disable()
-    return DaskPool(address, jobs, file, _say, stop)
+    return DaskPool(address, jobs, file, say, stop)
 
 
 def main() -> int:
@@ -58,11 +54,11 @@ def main() -> int:
             generation, file = State(store).generation, State(store).contest.league.file
         Thread(target=_watch, args=(folder, generation, stop), daemon=True).start()
         open_cluster = partial(_cluster, cluster, jobs, file, stop) if cluster else None
-        play(folder, linux.core_count() if cluster or not jobs else jobs, open_cluster, stop, _say)
+        play(folder, linux.core_count() if cluster or not jobs else jobs, open_cluster, stop, say)
     except Stopped:
         pass
     except (Refusal, OSError, StoreError) as error:
-        _say(f"play has stopped, and will be tried again: {error}")
+        say(f"play has stopped, and will be tried again: {error}")
         return 2
     return 0
 

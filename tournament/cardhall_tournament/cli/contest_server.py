@@ -20,7 +20,7 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process.sandbox.bubblewrap import sandbox_for
 from cardhall_tournament.store.contest.store import opened
 from cardhall_tournament.store.folder import lock
-from cardhall_tournament.text import printable
+from cardhall_tournament.text import say
 
 _UPLOAD_SECONDS = 300  # The time that a client has to send its whole request.
 
@@ -32,10 +32,6 @@ class Addresses(NamedTuple):
     cluster: str | None
     tls_cert: Path | None
     tls_key: Path | None
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
 
 
 def run_server(file: Path, folder: Path, where: Addresses, sandbox: bool, jobs: int | None) -> None:
@@ -67,10 +63,10 @@ def run_server(file: Path, folder: Path, where: Addresses, sandbox: bool, jobs: 
         allow_many_connections()
         if where.metrics:
             serving.serve_contest_metrics(site, metrics := listen("--metrics", where.metrics))
-            _say(f"metrics are at http://{address_of(metrics)}/metrics")
+            say(f"metrics are at http://{address_of(metrics)}/metrics")
         if not (is_loopback(listening) or url.startswith("https://")):
-            _say("warning: without TLS, whoever can watch the network can read the keys")
-        _say(f"listening on {address_of(listening)}; the leaderboard is at {site.url}/")
+            say("warning: without TLS, whoever can watch the network can read the keys")
+        say(f"listening on {address_of(listening)}; the leaderboard is at {site.url}/")
         print(f"The organiser's link: {link(store, 'organiser', store.get('organiser_key', ''))}", flush=True)
         child = [
             sys.executable,
@@ -86,7 +82,7 @@ def run_server(file: Path, folder: Path, where: Addresses, sandbox: bool, jobs: 
             stopping = asyncio.Event()
             for number in signal.SIGINT, signal.SIGTERM:
                 asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-            await serving.serve(site, file, child, listening, settings, stopping, _say)
+            await serving.serve(site, file, child, listening, settings, stopping, say)
 
         asyncio.run(serve_until_signal())
 
