@@ -30,7 +30,7 @@ def _bubblewrap():
 
 
 def query(contest, sql):
-    with closing(sqlite3.connect(contest.folder / "contest.sqlite")) as db:
+    with closing(sqlite3.connect(contest.folder / "contest.sqlite")) as db, db:
         return db.execute(sql).fetchall()
 
 
@@ -41,6 +41,7 @@ def test_a_course_from_its_roster_to_its_marks(tmp_path):
     with Hosted(tmp_path / "cup", roster, flags=()) as contest:
         keys = contest.printed_keys()
         promise = contest.summary()["seeds"][0]["sha256"]
+        contest.act("pause")  # The ladder takes every core that it is given, so it plays only when needed.
         cardhall("new-bot", tmp_path / "starter")
         cardhall("submit", tmp_path / "starter", "--to", contest.url, env={"CARDHALL_KEY": keys["ana"]})
         (tmp_path / "bad.zip").write_bytes(archive(build="sh -c 'echo no compiler; false'"))
@@ -55,6 +56,7 @@ def test_a_course_from_its_roster_to_its_marks(tmp_path):
         )
         assert [each["status"] for each in (first, second, third)] == ["accepted", "accepted", "failed"]
         assert "my last words" in third["problem"]
+        contest.act("resume")
         contest.wait_until_playing("ben", second["version"])
         assert contest.call("/choose", keys["ben"], {"upload": third["id"]})[0] == 404
         assert contest.call("/choose", keys["ben"], {"upload": first["id"]})[0] == 200
@@ -63,6 +65,7 @@ def test_a_course_from_its_roster_to_its_marks(tmp_path):
 
         # The final waits for the check of an upload that came in time.
         contest.upload(keys["fay"], archive())
+        contest.act("pause")
         slow = archive(build="sleep 2")
         late = contest.send(keys["cho"], slow)
         assert contest.act("final") == 200
@@ -100,6 +103,9 @@ def test_a_course_from_its_roster_to_its_marks(tmp_path):
 
         # Correcting a finalist's name would otherwise change everybody's marks.
         (contest.folder / "roster.csv").write_text(roster.replace("cho", "Cho"))
+        assert "'cho'" in cardhall("contest", "keys", contest.file, code=2).stderr
+        renamed = roster.replace("Score", "Score;Renamed from").replace("cho;;3;", "Cho;;3;;cho")
+        (contest.folder / "roster.csv").write_text(renamed)
         assert "'cho'" in cardhall("contest", "keys", contest.file, code=2).stderr
         (contest.folder / "roster.csv").write_text(roster.replace("eve", "Eve"))
         assert "Eve" in contest.printed_keys()
@@ -195,16 +201,20 @@ def test_changed_files_are_taken_up_and_the_deadline_starts_the_final(tmp_path):
         tmp_path, game="syncd", top="players = 5", options="max_rounds = 1", own="replays_mb = 1"
     ) as contest:
         keys = contest.keys()
+        # So that the store passes its limit after tens of games, and not after many hundreds.
+        query(contest, "INSERT INTO meta VALUES ('padding', zeroblob(880000))")
         old = contest.upload(keys["ana"], archive())["version"]
         wait_for(lambda: (query(contest, "SELECT min(id) FROM games")[0][0] or 0) > 1)
         assert "Watch" in contest.get("/games", keys["ana"])
 
+        contest.act("pause")
         text = contest.file.read_text()
         contest.file.write_text(text.replace("players = 5", "players = 4"))
         wait_for(lambda: "make another contest" in contest.get("/organiser", contest.organiser))
         (tmp_path / "roster.csv").write_text("name\nana\ncho\n")
         contest.file.write_text(text.replace("30000", "20000").replace("max_rounds = 1", "max_rounds = 2"))
         wait_for(lambda: contest.keys().keys() == {"ana", "cho"})
+        contest.act("resume")
         assert contest.keys()["ana"] == keys["ana"]
         assert contest.call("/api/uploads", keys["ben"], archive())[0] == 403
         wait_for(lambda: contest.ladder().get("ana", {"version": old})["version"] != old)
@@ -219,6 +229,32 @@ def test_changed_files_are_taken_up_and_the_deadline_starts_the_final(tmp_path):
         assert contest.summary()["seeds"] != promise
         assert contest.call("/games?show=final", keys["ana"])[0] == 404
         assert contest.upload(keys["ana"], archive("last"))["status"] == "accepted"
+
+
+def test_a_renamed_entrant_keeps_their_key_upload_games_and_log(tmp_path):
+    with Hosted(tmp_path) as contest:
+        key, content = contest.keys()["ana"], archive(trap="print('a thought', file=sys.stderr)")
+        version = contest.upload(key, content)["version"]
+        games = contest.wait_until_playing("ana", version)["games"]
+        contest.act("pause")
+        wait_for(lambda: "a thought" in contest.get("/log", key))
+        (tmp_path / "roster.csv").write_text("name,renamed from\nAnna,ana\nben\n")
+        assert contest.wait_until_playing("Anna", version)["games"] >= games
+        assert (contest.keys()["Anna"], "ana" in contest.ladder()) == (key, False)
+        assert "a thought" in contest.get("/log", key)
+        assert contest.act("add", name="ana") == 400
+
+        [number, *_] = re.findall(r"game\?number=(\d+)", contest.get("/games", key))
+        [game_id, *_] = re.findall(r'"id": ?"([\w-]+)"', contest.get(f"/game?number={number}", key))
+        [link] = re.findall(
+            r'href="(version\?[^"]+)', contest.get(f"/dispute?game={game_id}", contest.organiser)
+        )
+        assert contest.call(f"/{link}", contest.organiser) == (200, content)
+
+        contest.act("final")
+        marks = {name: row["status"] for name, row in contest.marks().items()}
+        assert (marks["Anna"], "ana" in marks) == ("played", False)
+    assert query(contest, "SELECT count(*) FROM players WHERE entrant_id = 1") == [(1,)]
 
 
 def test_it_plays_on_a_cluster_and_serves_tls(tmp_path):

@@ -50,9 +50,11 @@ def test_a_roster_as_people_save_it(tmp_path, text):
         ("name\nLima, Ana\n", "line 2"),
         ('name\n"Ana\nBen\n', "line 3"),
         ("name,Name\n", "'name'"),
+        (f"```csv\n{CLEAN}```\n", "line 5.*Markdown"),
+        ("team,name\nreds,Ana\n ``` ", "line 3.*Markdown"),
         ("name\n" + "".join(f"{number}\n" for number in range(951)), "950"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_mistake_in_a_roster_is_named(tmp_path, text, cause):
     with pytest.raises(Refusal, match=f"roster.csv: .*{cause}"):
@@ -147,3 +149,42 @@ def test_mending_a_deadline_that_was_in_the_past_opens_the_contest_again(tmp_pat
         file.write_text(text + "deadline = 2999-03-01T17:00:00Z\n")
         deadline = take_up(file, tmp_path).deadline
         assert (state.is_closed, state.deadline, state.final_seed == seed) == (False, deadline, False)
+
+
+def take_up_roster(folder, lines):
+    """Gives each name's key."""
+    roster(folder, f"name,Renamed from\n{lines}\n")
+    take_up(folder / "contest.toml", folder)
+    with opened(folder) as store:
+        return {entrant.name: entrant.key for entrant in store.entrants.all()}
+
+
+def test_a_name_can_be_corrected_again_and_back_and_after_it_was_simply_changed(tmp_path):
+    write_new(tmp_path, "sipa")
+    key = take_up_roster(tmp_path, "Ana")["Ana"]
+    assert take_up_roster(tmp_path, "Anna")["Anna"] != key
+    for line in "Anna,Ana", "Anna,Ana", "Anna", "Anne,Ana", "Ana,Anne":
+        assert take_up_roster(tmp_path, line) == {line.partition(",")[0]: key}
+
+
+@pytest.mark.parametrize(
+    ("lines", "culprit"),
+    [
+        ("Anna\nBenn,Bne", "'Bne'"),
+        ("Ben,Anna", "'Ben'"),
+        ("Anna\nBen,Cho", "'Ben'"),
+        ("Anna\nBen\nAna", "'Ana'"),
+        ("Anna\nBen\nBenn,Ben", "'Ben'"),
+        ("Anna\nBo,Ben\nBob,Ben", "'Bo'"),
+    ],
+    ids=["unknown", "in use", "has an upload", "a former name", "both names", "twice"],
+)
+def test_a_renaming_that_could_give_away_an_entry_changes_nothing(tmp_path, lines, culprit):
+    write_new(tmp_path, "sipa")
+    take_up_roster(tmp_path, "Ana\nBen\nCho")
+    keys = take_up_roster(tmp_path, "Anna,Ana\nBen")
+    with opened(tmp_path) as store, store.transaction():
+        store.uploads.add(store.entrants.named("Ben").id, "0" * 64, 1, 1)
+    with pytest.raises(Refusal, match=culprit):
+        take_up_roster(tmp_path, lines)
+    assert take_up_roster(tmp_path, "Anna\nBen") == keys

@@ -13,6 +13,7 @@ from cardhall_tournament.config.reading import as_text, at
 from cardhall_tournament.errors import Refusal
 
 MAX_ENTRANTS = 950  # The final needs room for the house's and the organiser's bots too.
+RENAMED_FROM = "renamed from"  # The heading of a column.
 _MAX_BYTES = 4 << 20
 _MAX_NAME_LENGTH = 100
 
@@ -55,7 +56,8 @@ def _find_header(lines: list[str]) -> tuple[int, str]:
 
 
 def _titles(cells: list[str]) -> list[str]:
-    titles = [title.lower() if title.lower() in ("name", "team") else title for title in map(tidy, cells)]
+    ours = "name", "team", RENAMED_FROM
+    titles = [title.lower() if title.lower() in ours else title for title in map(tidy, cells)]
     for title, count in Counter(filter(None, titles)).items():
         if count > 1:
             raise Refusal(f"two columns have the heading {quote(title)}")
@@ -65,6 +67,8 @@ def _titles(cells: list[str]) -> list[str]:
 def _row(titles: list[str], cells: list[str]) -> RosterRow | None:
     if not any(map(tidy, cells)):
         return None
+    if tidy(cells[0]).startswith("```"):
+        raise Refusal("these backticks are a Markdown fence that was pasted with the roster; delete the line")
     if any(map(tidy, cells[len(titles) :])):
         raise Refusal("it has more cells than there are headings; put a name with a comma in quotes")
     columns = {title: text.strip() for title, text in zip_longest(titles, cells, fillvalue="") if title}

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.league import League, RosterRow, check_teams
 from cardhall_tournament.contest.contest_file import Contest, read_contest
-from cardhall_tournament.contest.roster import check_newcomer, read_roster, tidy
+from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.errors import Refusal
-from cardhall_tournament.report.spreadsheet import cell, csv_text
+from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
 from cardhall_tournament.store.contest import store as contest_store
 from cardhall_tournament.store.contest.entrants import OFF_ROSTER, Entrant, new_key
 from cardhall_tournament.store.contest.store import ContestStore, opened
@@ -39,15 +39,15 @@ def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
             contest.league, sandbox=sandbox, hidden=(*contest.league.hidden, str(folder.resolve()))
         )
         contest = replace(contest, league=league)
+        for row in roster:
+            _follow_renaming(store, row)
         _check_fits(contest, old, roster, store)
         if not old:
             store.put("organiser_key", new_key())
         if not old or old.league.seed != league.seed:
             store.put("final_seed", new_seed(league))
         if not old or old.deadline != contest.deadline:
-            store.put("deadline", contest.deadline)
-            if state.final and (contest.deadline or 0) > time.time():
-                store.log(reopen(store, contest))
+            _follow_deadline(store, contest)
         if old and old.league != league:
             state.restart_play()
         if old and old != contest:
@@ -58,6 +58,30 @@ def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
             _note_roster_changed(store, before)
         store.put("contest", contest)
     return contest
+
+
+def _follow_renaming(store: ContestStore, row: RosterRow) -> None:
+    """The cell may stay on the roster, and does nothing the second time."""
+    old_name = tidy(row.columns.get(RENAMED_FROM, ""))
+    if not old_name:
+        return
+    state, entrant, namesake = State(store), store.entrants.named(old_name), store.entrants.named(row.name)
+    if entrant is None:
+        raise Refusal(f"{quote(row.name)} is {RENAMED_FROM} {quote(old_name)}, but no entrant has that name")
+    if entrant.name == row.name:
+        return
+    if (final := state.final) and entrant.name in final.league.names:
+        raise Refusal(f"{quote(entrant.name)} is in the final, so the name can no longer be changed")
+    if namesake and namesake.id != entrant.id:
+        # A name that was corrected without that cell has made a new entrant, who may go if they have nothing.
+        has_past = store.uploads.of(namesake.id) or namesake.id in store.entrants.former_names().values()
+        if has_past or entrant.status != OFF_ROSTER:
+            raise Refusal(f"{quote(old_name)} cannot be renamed, as the name {quote(row.name)} is taken")
+        store.entrants.remove(namesake.id)
+    store.entrants.rename(entrant, row.name)
+    store.log("renamed", f"{entrant.name} to {row.name}")
+    note_entrants_changed(state)
+    state.restart_play()
 
 
 def _note_roster_changed(store: ContestStore, before: list[Entrant]) -> None:
@@ -76,14 +100,21 @@ def _note_roster_changed(store: ContestStore, before: list[Entrant]) -> None:
     note_entrants_changed(state)
 
 
-def reopen(store: ContestStore, contest: Contest) -> str:
-    """Gives the line for the log."""
+def _follow_deadline(store: ContestStore, contest: Contest, reopening: bool = False) -> None:
+    """Puts the file's deadline in force. One that is still ahead opens a closed contest again."""
     state, is_ahead = State(store), (contest.deadline or 0) > time.time()
-    state.set_final(None)
-    state.restart_play()
-    store.put("deadline", contest.deadline if is_ahead else None)
-    store.put("final_seed", new_seed(contest.league))  # The old one may have been revealed.
-    return f"opened the contest again, with {'the deadline of its file' if is_ahead else 'no deadline'}"
+    store.put("deadline", None if reopening and not is_ahead else contest.deadline)
+    if reopening or (state.final and is_ahead):
+        state.set_final(None)
+        state.restart_play()
+        store.put("final_seed", new_seed(contest.league))  # The old one may have been revealed.
+        store.log(
+            f"opened the contest again, with {'the deadline of its file' if is_ahead else 'no deadline'}"
+        )
+
+
+def reopen(store: ContestStore, contest: Contest) -> None:
+    _follow_deadline(store, contest, reopening=True)
 
 
 def new_seed(league: League) -> str:
@@ -109,7 +140,10 @@ def _check_fits(contest: Contest, old: Contest | None, roster: list[RosterRow], 
             f"this contest has uploads for {old.league.game} with {old.league.players} players; "
             "for another game, make another contest"
         )
-    if clashes := {*league.names} & {each.name for each in entrants}:
+    former_names = store.entrants.former_names().keys()
+    if clashes := former_names & {row.name for row in roster}:
+        raise Refusal(f"{quote(min(clashes))} is taken, by an entrant who was renamed from it")
+    if clashes := {*league.names} & {*former_names, *(each.name for each in entrants)}:
         raise Refusal(f"{quote(min(clashes))} is the name of both an entrant and a [[bot]]")
     # A roster that mends a team's spelling replaces what is stored.
     teams = {each.name: each.team for each in reversed(entrants) if each.status != OFF_ROSTER}

@@ -74,12 +74,16 @@ def _final_row(visit: Visit, entrant: Entrant) -> dict[str, Any] | None:
 
 
 def log(visit: Visit) -> Response:
-    name, is_final = visit.entrant().name, "final" in visit.request.query_params
+    entrant, is_final = visit.entrant(), "final" in visit.request.query_params
     final = visit.state.final
     if is_final and not (final and final.is_over):  # It may quote the cards of games still to come.
         raise HTTPException(404, "Your log of the final will be here once the final is over.")
-    path = log_path(visit.site.folder / FINAL if is_final else visit.site.folder, name)
-    parts = [part.read_bytes() for part in (path.with_suffix(".log.old"), path) if part.exists()]
+    names = [name for name, id in visit.store.entrants.former_names().items() if id == entrant.id]
+    folder = visit.site.folder / FINAL if is_final else visit.site.folder
+    paths = [log_path(folder, name) for name in [*names, entrant.name]]
+    parts = [
+        part.read_bytes() for path in paths for part in (path.with_suffix(".log.old"), path) if part.exists()
+    ]
     return Response(printable(b"".join(parts)), media_type="text/plain")
 
 

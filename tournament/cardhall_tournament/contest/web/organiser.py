@@ -68,7 +68,10 @@ def act(visit: Visit) -> Response:
             store.log("replaced the key of", (entrant := _entrant(visit)).name)
     else:
         with store.transaction():
-            store.log(*_change(visit, what))
+            if what == "reopen":
+                reopen(store, visit.contest)
+            else:
+                store.log(*_change(visit, what))
         visit.site.leaderboard = visit.site.drawn_ladder = None
         return see("organiser")
     return visit.page("link.html", entrant=entrant, link=link(store, "me", entrant.key), back="organiser")
@@ -92,8 +95,6 @@ def _change(visit: Visit, what: str) -> tuple[str, str]:
     if what in ("pause", "resume"):
         store.put("paused", what == "pause")
         return f"{what}d the ladder", ""
-    if what == "reopen":
-        return reopen(store, visit.contest), ""
     if what not in ("deadline", "final"):
         raise not_found()
     if state.final:
@@ -133,15 +134,14 @@ def dispute(visit: Visit) -> Response:
     except Refusal:
         record = _ladder_record(visit, game_id)
         for name, version in zip(record.bots, record.versions):
-            player = store.players.with_version(name, version)
+            entrant = store.entrants.named(name)
+            player = entrant and store.players.with_version(entrant.name, version)
             if upload := store.uploads.get((player and player.upload_id) or 0):
                 uploads[name] = upload.sha256
     if "watch" in visit.request.query_params:
         return HTMLResponse(replay_page([record]))
-    entrants = {entrant.name for entrant in store.entrants.all()}
-    return visit.page(
-        "dispute.html", record=record, uploads={name: uploads[name] for name in uploads.keys() & entrants}
-    )
+    theirs = {name: uploads[name] for name in record.bots if name in uploads and store.entrants.named(name)}
+    return visit.page("dispute.html", record=record, uploads=theirs)
 
 
 def _ladder_record(visit: Visit, game_id: str) -> Record:

@@ -55,6 +55,28 @@ class Entrants:
     def get(self, id: int) -> Entrant | None:
         return next(iter(self._where("id = ?", id)), None)
 
+    def named(self, name: str) -> Entrant | None:
+        """By the name that they have, or one that they had."""
+        return next(iter(self._where("name = ? OR id = ?", name, self.former_names().get(name))), None)
+
+    def former_names(self) -> dict[str, int]:
+        """Each with its entrant's id. Nobody else may take one, as games and logs are kept under it."""
+        row = self._db.execute("SELECT value FROM meta WHERE key = 'former_names'").fetchone()
+        return json.loads(row[0]) if row else {}
+
+    def rename(self, entrant: Entrant, name: str) -> None:
+        """Their versions follow them, and so keep their ratings."""
+        former = self.former_names() | {entrant.name: entrant.id}
+        former.pop(name, None)
+        self._db.execute("INSERT OR REPLACE INTO meta VALUES ('former_names', ?)", (to_json(former),))
+        self._db.execute("UPDATE entrants SET name = ? WHERE id = ?", (name, entrant.id))
+        query = "UPDATE versions SET name = ? WHERE id IN (SELECT id FROM players WHERE entrant_id = ?)"
+        self._db.execute(query, (name, entrant.id))
+
+    def remove(self, id: int) -> None:
+        """Only one who has no upload and no former name."""
+        self._db.execute("DELETE FROM entrants WHERE id = ?", (id,))
+
     def with_key(self, key: str) -> Entrant | None:
         return next(iter(self._where("key_sha256 = ?", key_hash(key))), None)
 

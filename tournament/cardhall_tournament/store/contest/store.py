@@ -13,12 +13,13 @@ from cardhall_tournament.store.contest.ladder import LadderGames
 from cardhall_tournament.store.contest.players import Players
 from cardhall_tournament.store.contest.uploads import Uploads
 from cardhall_tournament.store.folder import choose_journal, connected, errors
+from cardhall_tournament.store.migrations import FROM_2
 from cardhall_tournament.store.records import Records
 from cardhall_tournament.store.schema import SCHEMA
 from cardhall_tournament.store.store import Store
 
 CONTEST_FILE = "contest.sqlite"
-CONTEST_VERSION = 1  # It also covers the run's tables, so a change to those needs a migration here too.
+CONTEST_VERSION = 2  # It also covers the run's tables, so a change to those needs a migration here too.
 _APPLICATION_ID = int.from_bytes(b"HalC")
 _SCHEMA = """
 CREATE TABLE entrants (
@@ -94,7 +95,7 @@ class ContestStore(Store):
 
 
 def create(folder: Path) -> None:
-    """Makes the store unless it is there, and refuses one that is not for this Cardhall."""
+    """Makes the store or brings it up to date, and refuses one that is not for this Cardhall."""
     path = folder / CONTEST_FILE
     folder.mkdir(parents=True, exist_ok=True)
     # It holds the keys and the final's seed. Only SQLite may open it once it exists, because closing
@@ -109,6 +110,8 @@ def create(folder: Path) -> None:
             raise Refusal(f"{path} is not the store of a contest")
         if (version := db.execute("PRAGMA user_version").fetchone()[0]) > CONTEST_VERSION:
             raise Refusal(f"{path} has format {version}, and this Cardhall reads up to {CONTEST_VERSION}")
+        if version == 1:  # It has the tables of a run's version 2.
+            db.executescript(f"BEGIN; {FROM_2} PRAGMA user_version = 2; COMMIT;")
         choose_journal(db, folder)
 
 

@@ -1,0 +1,48 @@
+"""A finished contest whose store has version 1. Never make the fixture again.
+
+It was served from /srv/cup without the sandbox, and is kept without its built bots and its HTML reports.
+`as-served.json` has the keys and the ladder that its server gave at the end.
+"""
+
+import json
+import re
+import tarfile
+
+from tests.contest.hosting import Hosted
+from tests.support import ROOT, cardhall, wait_for
+
+
+def test_a_contest_of_version_1_is_published_served_and_played_on(tmp_path):
+    contest = Hosted(tmp_path / "cup", flags=("--jobs", 1, "--no-sandbox"))
+    with tarfile.open(ROOT / "tests/fixtures/contest-1.tar.xz") as fixture:
+        fixture.extractall(contest.folder, filter="data")
+    then = json.loads((contest.folder / "as-served.json").read_text())
+    final = json.loads((contest.folder / "final/standings.json").read_text())["standings"]
+    key = then["keys"]["north"]
+
+    cardhall("contest", "publish", contest.file, "--to", tmp_path / "site")
+    assert same_in(json.loads((tmp_path / "site/standings.json").read_text())["standings"], final)
+    assert len(cardhall("replay", tmp_path / "site/games.jsonl", "--json").stdout.splitlines()) == 4
+
+    with contest:
+        assert (contest.keys(), contest.organiser) == (then["keys"], then["organiser"])
+        assert same_in(contest.summary()["standings"], then["ladder"]["standings"])
+        assert contest.summary()["seeds"] == then["ladder"]["seeds"]
+        marks = {name: (row["status"], row["number"]) for name, row in contest.marks().items()}
+        assert marks == {"north": ("played", "1001"), "south": ("played", "1002"), "west": ("broken", "1003")}
+        assert contest.verdict(key, 1)["status"] == "accepted"
+        assert "thinking" in contest.get("/log", key)
+        assert "south" in contest.get("/games?show=final", key)
+        games = {*re.findall(r"game\?number=(\d+)", contest.get("/games", key))}
+        assert len(games) == contest.ladder()["north"]["games"] > 0
+        assert all(contest.get(f"/transcript?number={number}", key) for number in games)
+
+        assert (contest.act("reopen"), contest.act("resume")) == (200, 200)
+        wait_for(lambda: contest.ladder().get("north", {}).get("games", 0) > len(games))
+
+
+def same_in(rows, old_rows):
+    """A later release may add fields, and may rate more finely."""
+    fields = "name", "version", "games", "wins", "score", "team"
+    now, before = ({tuple(row[field] for field in fields) for row in each} for each in (rows, old_rows))
+    return now == before

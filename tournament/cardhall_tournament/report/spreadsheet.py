@@ -1,3 +1,0 @@
-from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
-
-__all__ = ["cell", "csv_text"]
