@@ -1,14 +1,19 @@
 # Each target installs what it needs into .venv. To choose the Python: make PYTHON=python3.12 test
 PYTHON ?= python3
 HTTP ?= 127.0.0.1:8080
+TABLES ?= runs/tables.db
 BIN := .venv/bin
+PIP := $(BIN)/pip
 PYTEST := $(BIN)/pytest
 # The tests and the benchmarks start Cardhall hundreds of times, and it should not be compiled for each.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo contest test lint stubs bench soak fuzz ladder
+.PHONY: install install-all demo contest play test test-parallel test-clock lint docs stubs bench soak fuzz ladder
 
 install: .venv/with-web
+
+# All that test, lint and docs can use.
+install-all: .venv/with-web,cluster,test .venv/with-web,cluster,lint .venv/with-docs .venv/with-peers
 
 demo: .venv/with-web
 	rm -rf runs/demo
@@ -18,10 +23,23 @@ contest: .venv/with-web
 	rm -rf runs/contest
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh tournament/examples/contest.sh runs/contest $(HTTP)
 
-# Many tests wait for a process, so four at once suit two cores as well. numpy's idle threads would only spin.
-test: export OPENBLAS_NUM_THREADS = 1
-test: .venv/with-web,cluster,test
+play: .venv/with-web
+	mkdir -p runs
+	$(BIN)/python docs/examples/open_page.py http://$(HTTP)/ & \
+		exec $(BIN)/cardhall serve --http $(HTTP) --listen 127.0.0.1:0 --tables "$(TABLES)"
+
+# numpy's idle threads would only spin.
+test-parallel test-clock: export OPENBLAS_NUM_THREADS = 1
+
+test: test-parallel
+	$(MAKE) test-clock
+
+# Many tests wait for a process, so four at once suit two cores as well.
+test-parallel: .venv/with-web,cluster,test
 	$(PYTEST) -n 4 --dist worksteal -m "not clock"
+
+# These test deadlines, so nothing may run beside them.
+test-clock: .venv/with-web,cluster,test
 	$(PYTEST) -m clock
 
 lint: .venv/with-web,cluster,lint
@@ -34,13 +52,17 @@ lint: .venv/with-web,cluster,lint
 	$(BIN)/buf breaking protos --against protos/released.binpb
 	$(BIN)/python protos/generate.py service --check
 
+docs: .venv/with-docs
+	$(BIN)/zensical build --clean --strict
+	@echo "The manual is in dist/manual. To read and search it, run: $(BIN)/zensical serve"
+
 stubs: .venv/with-web,cluster,lint
 	$(BIN)/python protos/generate.py service
 
 # Run these on a machine that is doing nothing else.
 bench: .venv/with-web,cluster,test .venv/with-peers
-	set -e; for part in engine service runner scale ratings load cluster contest pairing simulations; do \
-		$(BIN)/python -m benchmarks.$$part; echo; done
+	set -e; for part in engine service tables runner scale ratings load cluster contest pairing \
+		simulations paired_rounds tuning review; do $(BIN)/python -m benchmarks.$$part; echo; done
 
 ladder: .venv/with-web
 	$(BIN)/python -m benchmarks.ladder
@@ -57,5 +79,5 @@ $(BIN)/pip:
 
 # The file's name ends in the extras that it stands for.
 .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	$(PIP) install --quiet --constraint constraints.txt --editable ".[$*]"
 	@touch "$@"

@@ -8,7 +8,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-DEVELOPERS_EXTRAS = {"test", "peers", "fuzz", "lint"}
+DEVELOPERS_EXTRAS = {"test", "peers", "fuzz", "lint", "docs"}
 
 
 def name_of(requirement: str) -> str:
