@@ -31,10 +31,15 @@ def games_without_a_fault(folder):
     return results["games"]
 
 
+@pytest.mark.long
 def test_the_demo_and_both_installs_work_from_a_fresh_copy(tmp_path):
     copy, elsewhere = tmp_path / "a fresh copy", tmp_path / "elsewhere"
     shutil.copytree(
-        ROOT, copy, ignore=shutil.ignore_patterns(".venv", ".git", "runs", "*cache*", ".hypothesis")
+        ROOT,
+        copy,
+        ignore=shutil.ignore_patterns(
+            ".venv", ".git", "runs", ".*cache", "__pycache__", ".hypothesis", "dist", "node_modules"
+        ),
     )
     elsewhere.mkdir()
     git = [

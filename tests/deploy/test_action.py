@@ -122,6 +122,7 @@ def test_no_expression_is_pasted_into_a_script():
     assert [name for step in steps for name in step.get("env", ()) if not name.startswith("CARDHALL_")] == []
 
 
+@pytest.mark.long
 def test_it_installs_cardhall_and_passes_a_better_bot(tmp_path):
     job = Job(tmp_path, installed=False)
     values = {"steps.python.outputs.python-path": sys.executable, "inputs.flags": ""}

@@ -58,6 +58,7 @@ def compose():
     return json.loads(output(*words))["services"]
 
 
+@pytest.mark.long
 def test_the_images_commands_install_a_server_that_starts_and_is_healthy(tmp_path):
     context, prefix = tmp_path / "src", tmp_path / "opt"
     for name in re.findall("^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):

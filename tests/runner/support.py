@@ -9,7 +9,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from typer.testing import CliRunner
 
+from cardhall_tournament.cli import build_app
 from cardhall_tournament.config.league_file import read_league
 from cardhall_tournament.pools.local import LocalPool
 from cardhall_tournament.runner.league_run import LeagueRun
@@ -88,7 +90,10 @@ class League:
 
 
 def records(folder, *flags):
-    return [json.loads(line) for line in cardhall("export", folder, *flags).stdout.splitlines()]
+    """What `cardhall export` prints. It runs in this process, as tests read their games hundreds of times."""
+    done = CliRunner().invoke(build_app(), ["export", *map(str, (folder, *flags))], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return [json.loads(line) for line in done.stdout_bytes.splitlines()]
 
 
 def export(folder, *flags):

@@ -127,10 +127,10 @@ def test_more_jobs_than_cores_blames_the_machine(tmp_path):
     assert "the machine's fault" in league.run("--jobs", os.cpu_count() + 1).stderr
 
 
+@pytest.mark.long
 def test_the_run_outlasts_a_restart_of_the_engine_and_waits_out_its_absence(tmp_path):
     bots = {"bot": trouble("sleepy", 0.005), "bad": trouble("illegal", "play AS"), "house": "house:simple"}
     local, remote = (League(tmp_path / name, bots, deals=60) for name in ("local", "remote"))
-    local.run()
     address, token = free_address(), tmp_path / "token"
     token.write_text("t0ken\n")
     flags = ["--engine", address, "--engine-token-file", token, "--jobs", 1]
@@ -146,9 +146,14 @@ def test_the_run_outlasts_a_restart_of_the_engine_and_waits_out_its_absence(tmp_
                 wait_for(lambda: remote.stored() > before)
             assert run.wait(120) == 2
             assert "carries on" in run.stderr.read()
+    # The deals were many only so that the run could not end too soon. Two more will do to carry on with.
+    played = remote.games()
+    local.keys["deals"] = remote.keys["deals"] = max(game["deal"] for game in played) + 2
     with service(address):
         remote.run(*flags)
+    local.run()
     assert remote.games() == local.games()
+    assert len(played) < len(local.games())
 
 
 def samples(text):
@@ -190,7 +195,6 @@ def test_a_run_stops_while_tables_are_being_chosen(tmp_path, keys):
         time.sleep(0.5)
         run.terminate()
         assert run.wait(2) == 130
-    if "format" not in keys:  # Rating a Swiss of this size overruns --max-time, as docs/speed.md says.
-        with league.started("--max-time", "2s") as run:
-            assert run.wait(20) == 0
-        assert league.summary()["finished"] is False
+    with league.started("--max-time", "2s") as run:
+        assert run.wait(20) == 0
+    assert league.summary()["finished"] is False
