@@ -65,5 +65,6 @@ def _compiled() -> BinaryIO | None:
             answer(errno.EAFNOSUPPORT, call, seccomp.Arg(0, seccomp.EQ, family))
     # It stays open for good. It is no memfd, because conda's Python has no os.memfd_create.
     program = tempfile.TemporaryFile()  # noqa: SIM115
+    os.fchmod(program.fileno(), 0o444)  # This process may yet become another user.
     rules.export_bpf(program)
     return program
