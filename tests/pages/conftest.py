@@ -20,16 +20,30 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A tab. The test fails if a script throws or opens a dialog, or if the page's policy blocks anything."""
-    tab, troubles = browser.new_page(), []
-    tab.set_default_timeout(60_000)
-    tab.on("pageerror", troubles.append)
-    tab.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-    tab.on("console", lambda line: "Content Security Policy" in line.text and troubles.append(line.text))
-    yield tab
-    tab.close()
+def open_tab(browser):
+    """Opens tabs that share no storage.
+
+    The test fails if a script throws or opens a dialog, or if the page's policy blocks anything.
+    """
+    tabs, troubles = [], []
+
+    def open_one():
+        tabs.append(tab := browser.new_page(reduced_motion="reduce"))
+        tab.set_default_timeout(60_000)
+        tab.on("pageerror", troubles.append)
+        tab.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+        tab.on("console", lambda line: "Content Security Policy" in line.text and troubles.append(line.text))
+        return tab
+
+    yield open_one
+    for tab in tabs:
+        tab.close()
     assert not troubles
+
+
+@pytest.fixture
+def page(open_tab):
+    return open_tab()
 
 
 @pytest.fixture

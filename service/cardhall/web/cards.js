@@ -19,8 +19,9 @@ function face(card, attributes = {}) {
   return el(
     attributes.onclick ? "button.card" : "span.card",
     { role: !attributes.onclick && "img", "aria-label": cardName(card), "data-card": card, ...attributes },
-    el("span.index", null, rankSign(card), el("br"), sign),
-    el("span.pip", null, sign),
+    // The signs are a picture, which the label puts into words.
+    el("span.index", { "data-sign": `${rankSign(card)}\n${sign}` }),
+    el("span.pip", { "data-sign": sign }),
   );
 }
 

@@ -7,6 +7,7 @@ from importlib.resources import files
 from urllib.parse import quote
 
 _WEB = "cardhall.web"
+_SCRIPTS = ("dom.js", "cards.js", "words.js", "explanations.js", "middle.js", "showdown.js", "felt.js")
 _ICON = (
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><rect width='16' height='16' rx='3' "
     "fill='#17604a'/><path d='M8 2l4.5 6L8 14 3.5 8z' fill='#fff'/></svg>"
@@ -22,7 +23,7 @@ def document(title: str, body: str, *, style: str, script: str, connect: str = "
 
     `connect` is where the page's scripts and forms may send anything.
     """
-    script = read(_WEB, "dom.js", "cards.js", "words.js", "middle.js", "showdown.js", "felt.js") + script
+    script = read(_WEB, *_SCRIPTS) + script
     # Should somebody's text ever get through as markup, the browser will neither run it nor fetch for it.
     policy = (
         f"default-src 'none'; script-src 'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'; "

@@ -5,8 +5,12 @@
 //   held     by seat: the move that an open hand has chosen, while others still choose
 //   near     the seat at the near side of the table
 //   events   what has just happened; if that ended a round, the scoring is drawn
-//   byRank   whether hands are sorted by rank
-//   control  optional: (place, value) => the attributes that make a card, pile or meld a button
+//   explanation  the engine's, as in an observation: of the tricks, the round and the game that have ended
+// A page on which somebody plays adds:
+//   control  (place, value) => the attributes that make a card, pile or meld a button
+//   ownHand  () => the near hand, drawn its own way
+//   tools    what stands beside the near seat's name
+//   clock    what stands in the heading
 
 /** A card that is marked if it has just moved. */
 function sceneCard(scene, card, place, attributes) {
@@ -19,14 +23,13 @@ function hand(scene, seat) {
   const { view } = scene;
   const open = scene.hands[seat];
   // Of a closed hand, the cards that everybody saw it pick up are shown.
-  const seen = arranged(open ?? gamePart(view).known?.[seat].cards ?? [], view, scene.byRank);
-  const place = seat === scene.near && "hand";
+  const seen = arranged(open ?? gamePart(view).known?.[seat].cards ?? [], view);
   const chosen = (card) => ({ "data-chosen": scene.held[seat] === `play ${card}` });
   return el(
     "div.fan.hand",
     { role: "group", "aria-label": `${view.hand_sizes[seat]} cards` },
     Array.from({ length: view.hand_sizes[seat] - seen.length }, () => back()),
-    seen.map((card) => sceneCard(scene, card, place, chosen(card))),
+    seen.map((card) => sceneCard(scene, card, null, chosen(card))),
   );
 }
 
@@ -41,12 +44,14 @@ function seatAt(scene, seat) {
     who(scene.names, seat),
     view.dealer === seat && !view.syncd && el("abbr.dealer", { title: "Dealer" }, "D"),
     el("b.total", { title: "Score" }, view.scores[seat]),
+    el("span.count", { title: "Cards in hand" }, view.hand_sizes[seat]),
   );
+  const isNear = seat === scene.near;
   return el(
-    seat === scene.near ? "div.seat.near" : "div.seat.small",
+    isNear ? "div.seat.near" : "div.seat.small",
     { "data-seat": seat, "data-acting": acting },
-    el("div.plate-row", null, plate, facts.map((fact) => el("span.fact", null, fact))),
-    hand(scene, seat),
+    el("div.plate-row", null, plate, facts.map((fact) => el("span.fact", null, fact)), isNear && scene.tools),
+    isNear && scene.ownHand ? scene.ownHand() : hand(scene, seat),
   );
 }
 
@@ -57,7 +62,7 @@ function inPlay(scene) {
   // Play passes to the left, as at a real table.
   const others = names.slice(1).map((_, index) => (near + 1 + index) % names.length);
   return [
-    el("p.caption.heading", null, heading.filter(Boolean).join(" · ")),
+    el("p.caption.heading", null, heading.filter(Boolean).join(" · "), scene.clock && [" · ", scene.clock]),
     el("div.far", null, others.map((seat) => seatAt(scene, seat))),
     el("div.middle", null, drawing.middle(scene)),
     seatAt(scene, near),
@@ -66,5 +71,6 @@ function inPlay(scene) {
 
 function drawTable(felt, scene) {
   felt.dataset.players = scene.names.length;
-  fill(felt, endsRound(scene.events) ? showdown(scene) : inPlay(scene));
+  const isEnd = endsRound(scene.events) || scene.events.some((event) => event.kind === "game-end");
+  fill(felt, isEnd ? showdown(scene) : inPlay(scene));
 }

@@ -42,19 +42,35 @@ function rummyMiddle(scene, spread) {
 /** A finished trick. A play is a seat (none for the Center) and a card. */
 function trickRow(scene, plays, winner) {
   const spots = plays.map(([seat, card]) =>
-    spot(seat == null ? "Center" : who(scene.names, seat), face(card), { "data-won": seat == winner }),
+    spot(seat == null ? "Center" : who(scene.names, seat), face(card, { "data-seat": seat }), { "data-won": seat == winner }),
   );
   return el("div.row.trick", null, spots);
 }
 
+/** Why the round's latest trick, which has this number, was won. */
+function whyLatest({ view, names, explanation }, number) {
+  const trick = explanation?.tricks?.find((each) => each.round === view.round && each.number === number);
+  return trick && whyTrick(trick, names);
+}
+
+/** The round as a grid: a row for each player, and a column for each trick. */
 function sipaMiddle(scene) {
-  const { tricks, lead } = scene.view.sipa;
-  const past = tricks.map((trick) =>
-    spot(who(scene.names, trick.winner), [face(trick.lead), face(trick.reply)], { title: "Won this trick" }),
-  );
+  const { view, names, near } = scene;
+  const { tricks, lead } = view.sipa;
+  const all = lead ? [...tricks, { lead, leader: 1 - view.acting_seats[0] }] : tricks;
+  const numbers = Array.from({ length: tricks.length + Math.max(...view.hand_sizes) }, (_, at) => at + 1);
+  const cell = (seat, trick) => {
+    const card = trick && (trick.leader === seat ? trick.lead : trick.reply);
+    const won = card && trick.winner === seat;
+    const label = card && `${cardName(card)}${trick.leader === seat ? ", led" : ""}${won ? ", won" : ""}`;
+    const attributes = { "data-won": won, "data-lost": trick?.winner === 1 - seat };
+    return el("td", attributes, card ? face(card, { "data-seat": seat, "aria-label": label }) : gap());
+  };
+  const row = (seat) => el("tr", null, el("th", { scope: "row" }, who(names, seat)), numbers.map((number) => cell(seat, all[number - 1])));
+  const heads = numbers.map((number) => el("th.caption", { scope: "col" }, number === numbers.length ? "Last" : number));
   return [
-    el("div.row", null, spot(`Trick ${tricks.length + 1}`, lead ? sceneCard(scene, lead) : gap())),
-    el("div.row.small", null, past),
+    el("table.tricks", null, el("tr", null, el("th.caption", { scope: "col" }, "Trick"), heads), row(1 - near), row(near)),
+    el("div.why-line", null, whyLatest(scene, tricks.length)),
   ];
 }
 
@@ -70,12 +86,9 @@ function syncdMiddle(scene) {
       spot("Lead", part.lead ? sceneCard(scene, part.lead) : gap()),
     ),
     el(
-      "div.row.small",
+      "div.last-trick.small",
       null,
-      last && [
-        el("span.caption", null, "Last trick"),
-        trickRow(scene, [[null, last.lead], ...last.cards.entries()], last.winner),
-      ],
+      last && [trickRow(scene, [[null, last.lead], ...last.cards.entries()], last.winner), whyLatest(scene, part.tricks.length)],
     ),
   ];
 }

@@ -15,53 +15,54 @@ function shownCards(view, shown) {
   ];
 }
 
-function scoreRow({ view, names }, shown, seat) {
-  const details = shown.details.filter(({ name, value }) => value || !["bonus", "sevens"].includes(name));
-  const bonuses = (view.outcome?.bonuses ?? []).filter((bonus) => bonus.seat === seat);
-  const figures = [
-    ...details.map(({ name, value }) => `${name} ${value}`),
-    ...bonuses.map(({ name, points }) => `${name} bonus ${signed(points)}`),
-  ];
+function scoreRow({ view, names, explanation }, round, seat) {
+  const shown = view.last_round.seats[seat];
+  const details = shown.details.filter(({ name }) => ["deadwood", "hand", "bid", "tricks"].includes(name));
+  const final = view.outcome && explanation?.game?.seats[seat];
+  const figure = (kind, text, caption) => el("div.figure", null, el(kind, null, text), el("span.caption", null, caption));
   return el(
     "div.score-row",
     { "data-seat": seat, "data-won": view.last_round.winner === seat },
-    el("div.scorer", null, who(names, seat), el("span.caption", null, figures.join(" · "))),
-    el("div.row.small", null, shownCards(view, shown)),
-    el("div.figure", null, el("b.points", null, signed(shown.points)), el("span.caption", null, "round")),
-    el("div.figure", null, el("b.total", null, view.scores[seat]), el("span.caption", null, "total")),
+    el("div.scorer", null, who(names, seat), el("span.caption", null, details.map(({ name, value }) => `${name} ${value}`).join(" · "))),
+    figure("b.points", signed(shown.points), "round"),
+    figure("b.total", view.scores[seat], view.outcome ? "final" : "total"),
+    el(
+      "div.reckoning",
+      null,
+      el("div.row.small", null, shownCards(view, shown)),
+      round && working(round.seats[seat], names),
+      final?.terms.length > 1 && el("div.final", null, el("span.caption", null, "Final score"), working(final, names)),
+    ),
   );
-}
-
-function lastTrick(scene) {
-  const trick = scene.events.find((event) => event.kind === "trick");
-  if (!trick) return null;
-  // In Sync'd the event has the Center's lead and then a card for each seat; in SIPA, the lead and the reply.
-  const replier = scene.events.find((event) => event.kind === "play").seat;
-  const plays = trick.card
-    ? [[null, trick.card], ...trick.cards.entries()]
-    : trick.cards.map((card, at) => [at ? replier : 1 - replier, card]);
-  return el("div.row.small", null, trickRow(scene, plays, trick.seat));
 }
 
 function gameOver({ view, names }) {
   const first = names.map((_, seat) => seat).filter((seat) => view.outcome.places[seat] === 1);
+  const opening = { "max-rounds": "Out of rounds. ", resigned: "The game was given up. " }[view.outcome.reason];
   return el(
-    "p.game-over",
+    "div.game-over",
     null,
-    view.outcome.reason === "max-rounds" ? "Out of rounds. " : "Game over. ",
+    opening ?? "Game over. ",
     first.map((seat, index) => [index > 0 && " and ", who(names, seat)]),
     first.length > 1 ? " tied." : " won.",
   );
 }
 
 function showdown(scene) {
-  const result = scene.view.last_round;
+  const { view, names, explanation } = scene;
+  if (!endsRound(scene.events)) return el("div.showdown", null, gameOver(scene));
+  const result = view.last_round;
+  const round = explanation?.rounds?.find((each) => each.round === result.round);
+  const trick = explanation?.tricks?.findLast((each) => each.round === result.round);
+  const standing = (view.outcome && explanation?.game?.ending) || round?.next;
+  const bestFirst = [...names.keys()].sort((a, b) => result.seats[b].points - result.seats[a].points);
   return el(
     "div.showdown",
     null,
-    el("h3", null, el("span.caption", null, `Round ${result.round}`), reasonName(result)),
-    lastTrick(scene),
-    el("div.score-rows", null, result.seats.map((shown, seat) => scoreRow(scene, shown, seat))),
-    scene.view.outcome && gameOver(scene),
+    view.outcome && el("div.verdict", null, gameOver(scene), standing && why(STANDINGS, standing, names)),
+    el("div", null, el("h2", null, el("span.caption", null, `Round ${result.round}`), el("span", null, reasonName(result))), round && why(ENDINGS, round.ending, names)),
+    trick && el("div.last-trick.small", null, trickRow(scene, trick.plays.map(({ seat, card }) => [seat, card]), trick.winner), whyTrick(trick, names)),
+    el("div.score-rows", null, bestFirst.map((seat) => scoreRow(scene, round, seat))),
+    !view.outcome && standing && why(STANDINGS, standing, names),
   );
 }

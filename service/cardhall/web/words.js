@@ -2,7 +2,9 @@
 
 const who = (names, seat) => el("bdi.who", { "data-seat": seat, title: names[seat] }, names[seat]);
 const mentions = (cards) => cards.map((card, index) => [index > 0 && " ", mention(card)]);
-const signed = (number) => (number > 0 ? `+${number}` : String(number).replace("-", "−"));
+const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const withMinus = (number) => String(number).replace("-", "−");
+const signed = (number) => (number > 0 ? `+${number}` : withMinus(number));
 
 const REASONS = {
   knock: "Knock",

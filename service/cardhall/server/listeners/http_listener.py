@@ -16,13 +16,10 @@ from cardhall.server.settings import Settings
 from cardhall.web.practice import page
 
 
-async def _practice_page(request: Request) -> Response:
-    return HTMLResponse(page(), headers={"x-content-type-options": "nosniff", "x-frame-options": "DENY"})
-
-
 class HttpListener:
     def __init__(self, settings: Settings, dispatcher: Dispatcher, listening: socket.socket) -> None:
         self._healthy = True
+        self._has_tables = dispatcher.tables is not None
         services = (SERVICE, TABLE_SERVICE) if dispatcher.tables else (SERVICE,)
         apps = [ConnectApp(dispatcher, service) for service in services]
         cors = Middleware(
@@ -50,11 +47,15 @@ class HttpListener:
             routes=[
                 *(Route(calls.path + "/{method}", calls, methods=["POST"]) for calls in apps),
                 Route("/healthz", self._health),
-                Route("/", _practice_page),
+                Route("/", self._practice_page),
             ],
             middleware=[cors] if settings.cors_origins else [],
         )
         self._server = HttpServer(app, listening, settings)
+
+    async def _practice_page(self, request: Request) -> Response:
+        headers = {"x-content-type-options": "nosniff", "x-frame-options": "DENY"}
+        return HTMLResponse(page(self._has_tables), headers=headers)
 
     async def _health(self, request: Request) -> Response:
         if self._healthy:

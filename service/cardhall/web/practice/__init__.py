@@ -1,17 +1,29 @@
-"""The practice page, where a person plays against house bots."""
+"""The page where people play, against house bots or each other. It imports only `cardhall.web`.
+
+`seats/` talks to the server and stores games, `play/` is the game on the screen, and `screens/` is all
+that stands around it. The scripts become one module, in the order of SCRIPTS.
+"""
 
 from functools import cache
 
 from cardhall.web.document import document, read
+from cardhall.web.practice.rules import full_rules
+
+SCRIPTS = {
+    "seats": ("storage", "calls", "browser", "table"),
+    "play": ("game", "hand", "dragging", "controls", "advice", "hints", "keyboard", "taps", "motion", "draw"),
+    "screens": ("dialogs", "rules", "sheet", "company", "lobby", "main"),
+}
 
 
 @cache
-def page() -> str:
-    """The practice table, as one page that needs nothing but the service's own calls."""
+def page(tables: bool = False) -> str:
+    """One page that needs nothing but the server's own calls. `tables` says that TableService is on."""
+    scripts = [f"{folder}/{name}.js" for folder, names in SCRIPTS.items() for name in names]
     return document(
-        "Cardhall practice table",
-        read(__name__, "practice.html"),
-        style=read(__name__, "practice.css"),
-        script=read(__name__, "service.js", "controls.js", "practice.js", "setup.js"),
+        "Cardhall",
+        read(__name__, "practice.html", "primers.html") + full_rules(),
+        style=read(__name__, "styles/frame.css", "styles/lobby.css", "styles/play.css"),
+        script=f"const HAS_TABLES = {str(tables).lower()};\n" + read(__name__, *scripts),
         connect="'self'",
     )

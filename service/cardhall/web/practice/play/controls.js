@@ -1,0 +1,111 @@
+// Turns presses into the text of a move. Whether that move is legal is for the engine to say.
+
+const moveWords = (move) => move.split(/[ ,]/);
+const offers = (verb) => legalMoves().some((move) => moveWords(move)[0] === verb);
+const mayDiscard = () => ["discard", "meld", "layoff"].some(offers);
+
+/** The legal moves with this verb that name the selected cards, and no others. */
+function movesWithSelected(verb) {
+  const sorted = (cards) => [...cards].sort().join();
+  const named = (move) => moveWords(move).filter((word) => CARD_IN_TEXT.test(word));
+  return legalMoves().filter((move) => moveWords(move)[0] === verb && sorted(named(move)) === sorted(game.selected));
+}
+
+/** A new choice puts an end to the refusal or the hint about the last. */
+function choose(choice) {
+  Object.assign(game, { advice: null, hint: null, ...choice });
+  draw();
+}
+
+function toggle(card) {
+  const { view } = game.saved.shown;
+  const isRefused = game.advice?.kind === "refusal" && game.selected.length === 1 && !gamePart(view).dug;
+  const others = gamePart(view).melds && !isRefused ? game.selected.filter((each) => each !== card) : [];
+  choose({ selected: game.selected.includes(card) ? others : [...others, card] });
+}
+
+function playSelected(verb, ...more) {
+  const count = game.selected.length;
+  if (verb === "meld" ? count > 0 : count === 1) play([verb, game.selected.join(","), ...more].join(" "));
+  else advise("refusal", verb === "meld" ? "First select the cards to meld." : "First select one card.");
+}
+
+/** What makes a place on the table a button: see `control` in felt.js. */
+function control(place, value) {
+  const { view } = game.saved.shown;
+  const [verb, ...named] = moveWords(game.hint ?? "");
+  const key = place === "pile" || place === "stock" ? place : `${place}-${value}`;
+  const button = (action, hinted, more) => ({ onclick: once(action), role: null, "data-key": key, "data-hinted": hinted, ...more });
+  const pressed = { "aria-pressed": String(game.selected.includes(value)) };
+  switch (place) {
+    case "stock":
+      return button(() => play("draw"), verb === "draw");
+    case "pile":
+      return button(() => (mayDiscard() ? playSelected("discard") : play("take")), verb === "take");
+    case "buried":
+      return button(() => play(`dig ${value}`), named.includes(value));
+    case "meld":
+      return button(() => playSelected("layoff", value), verb === "layoff" && named[1] === String(value), {
+        "data-fits": legalMoves().includes(`layoff ${game.selected} ${value}`),
+      });
+    default:
+      if (isRummy(view)) {
+        return button(null, named.includes(value), { ...pressed, onclick: () => toggle(value), "data-due": gamePart(view).dug === value });
+      }
+      return button(() => play(`play ${value}`), named.includes(value), {
+        ...(game.selected.includes(value) && pressed),
+        "data-idle": offers("play") && !legalMoves().includes(`play ${value}`),
+      });
+  }
+}
+
+function actionButton(key, label, action, primary = true) {
+  const attributes = { "data-key": key, "data-letter": key[0].toUpperCase(), "data-hinted": moveWords(game.hint ?? "")[0] === key };
+  return el(primary ? "button.primary" : "button", { ...attributes, onclick: once(action) }, label);
+}
+
+const moveButton = (move, label) => offers(move) && actionButton(move, label, () => play(move));
+
+// These are offered even where the move would be refused, since the refusal says why.
+const verbButton = (verb) => actionButton(verb, capital(verb), () => playSelected(verb), movesWithSelected(verb).length > 0);
+
+function rummyButtons({ view }) {
+  const part = gamePart(view);
+  if (!mayDiscard()) {
+    const top = part.discards.at(-1);
+    return [moveButton("draw", "Draw"), top && moveButton("take", ["Take ", mention(top)]), moveButton("pass", "Pass")];
+  }
+  if (!part.melds) return [verbButton("discard"), verbButton("knock"), moveButton("big-gin", "Big Gin")];
+  const layoffs = movesWithSelected("layoff");
+  const layOff = () => {
+    if (layoffs.includes(game.hint) || layoffs.length === 1) play(game.hint ?? layoffs[0]);
+    else advise("refusal", layoffs.length ? "It fits several melds. Press the one that you mean." : "Select one card that fits a meld on the table.");
+  };
+  return [verbButton("meld"), actionButton("layoff", "Lay off", layOff, layoffs.length > 0), verbButton("discard")];
+}
+
+/** A bid is chosen and then made, so that no stray tap makes one. */
+function bidButtons() {
+  const numbers = legalMoves().map((move) => moveWords(move)[1]);
+  const number = (bid) => el("button", { "data-key": `bid-${bid}`, "aria-pressed": String(game.bid === bid), onclick: () => choose({ bid }) }, bid);
+  const bid = () => (game.bid ? play(`bid ${game.bid}`) : advise("refusal", "First choose a number."));
+  return [
+    el("div", { id: "bids", role: "group", "aria-label": "Tricks to bid" }, numbers.map(number)),
+    actionButton("bid", `Bid ${game.bid ?? ""}`, bid, Boolean(game.bid)),
+  ];
+}
+
+function actions() {
+  const { shown } = game.saved;
+  if (isOver(game.saved)) return [actionButton("again", "Play again", playAgain), actionButton("scores", "Score sheet", openSheet, false)];
+  if (isScoring(shown)) return actionButton("next", "Next round", showFrame);
+  const invite = awaitedFriends().length > 0 && game.saved.table.invitations && actionButton("invite", "Invite", openCompany, false);
+  if (!legalMoves().length) return invite;
+  const [card] = game.selected;
+  return [
+    isRummy(shown.view) && rummyButtons(shown),
+    offers("bid") && bidButtons(),
+    offers("play") && card && actionButton("play", ["Play ", mention(card)], () => play(`play ${card}`)),
+    el("button", { "data-key": "hint", "data-letter": "H", onclick: hint }, "Hint"),
+  ];
+}

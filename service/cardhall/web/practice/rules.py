@@ -1,0 +1,38 @@
+"""Each game's full rules, taken from its page of the manual, so that there is no second copy to drift."""
+
+import re
+from importlib.resources import files
+
+from markdown_it import MarkdownIt
+
+_MANUAL = files("cardhall.web.practice") / "manual"
+_RUMMIES = ("README", "What the three rummy games share")
+# Sections from other pages, for the games whose own page leans on them.
+_FIRST = {"gin-rummy": [_RUMMIES], "rummy": [_RUMMIES], "rummy-500": [_RUMMIES, ("rummy", "Rules")]}
+# From here on, a section speaks to programmers.
+_ASIDE = re.compile(
+    r"^(\| (ruling|detail) \||### (The knocker's melds|Moving at once)).*?(?=^##|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def full_rules() -> str:
+    """HTML: a template for each game."""
+    games = sorted(each.name.removesuffix(".md") for each in _MANUAL.iterdir() if each.name != "README.md")
+    return "".join(f'<template id="rules-{game}">{_rules(game)}</template>' for game in games)
+
+
+def _rules(game: str) -> str:
+    parts = [*_FIRST.get(game, ()), (game, "Rules"), (game, "Round results")]
+    text = "\n".join(_section(page, heading) for page, heading in parts)
+    # The server has no other page to link to.
+    text = re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", text)
+    return str(MarkdownIt(options_update={"html": False}).enable("table").render(text))
+
+
+def _section(page: str, heading: str) -> str:
+    text = (_MANUAL / f"{page}.md").read_text(encoding="utf-8")
+    body = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    if heading == "Rules":
+        heading = f"Rules of {text.splitlines()[0].removeprefix('# ')}"
+    return f"### {heading}\n{_ASIDE.sub('', body)}"

@@ -1,0 +1,63 @@
+// The address says what to show: #game=ID for a stored game, #invitation=… or #key=… for a link, and #new
+// for the lobby. With none of these, the page goes back to the latest game that is not over.
+
+function openInvitation(invitation) {
+  showScreen("join");
+  byId("guest").value = settings.name ?? "";
+  byId("guest").focus();
+  byId("join").onsubmit = (event) => {
+    event.preventDefault();
+    const name = byId("guest").value.trim();
+    remember({ name });
+    if (!game) openGame(invited(invitation, name));
+  };
+}
+
+function followAddress() {
+  const link = new URLSearchParams(location.hash.slice(1));
+  const [id, invitation, key] = ["game", "invitation", "key"].map((name) => link.get(name));
+  const isMeant = (saved) =>
+    location.hash ? saved.id === id || saved.table?.invitation === invitation || saved.table?.key === key : !isOver(saved);
+  const saved = storedGames().find(isMeant);
+  closeGame();
+  document.querySelectorAll("dialog[open]:not(#sign-in)").forEach((dialog) => dialog.close());
+  showScreen("opening");
+  if (saved) openGame(saved);
+  else if (invitation) openInvitation(invitation);
+  else if (key) openGame(newSavedGame({ table: { key } }));
+  else openLobby(id ? "This browser does not hold that game, or a later release stored it. To join a friend's game, ask for an invitation." : "");
+}
+
+/** At a game's start, a host needs the invitations. A guest has not seen the lobby, and may not know the game. */
+function welcome() {
+  const { wish, shown } = game.saved;
+  const known = settings.known ?? [];
+  if (wish && awaitedFriends().length) openCompany();
+  if (!wish && isPlaying(game.saved) && !known.includes(shown.view.game)) openRules(shown.view.game);
+  remember({ known: [...new Set([...known, shown.view.game])] });
+}
+
+async function newGame() {
+  const { saved, seat } = game;
+  const answer = isOver(saved) || !isPlaying(saved) ? "later" : await ask("leave");
+  if (answer === "resign") {
+    await seat.resign().catch((error) => {
+      if (error.reason !== "GAME_OVER") throw error;
+    });
+    closeGame();
+    forgetGame(saved);
+  }
+  if (answer) openLobby();
+}
+
+byId("new-game").onclick = once(() => attempt(newGame));
+byId("open-rules").onclick = once(() => openRules(game.saved.shown.view.game));
+byId("open-sheet").onclick = once(openSheet);
+byId("open-company").onclick = once(openCompany);
+addEventListener("hashchange", followAddress);
+// Another tab may have played on in a game that this browser keeps.
+addEventListener("focus", () => {
+  const stored = game?.saved.browser && storedGame(game.saved.id);
+  if (stored && latestStep(stored) > latestStep(game.saved)) openGame(stored);
+});
+followAddress();

@@ -1,0 +1,22 @@
+"""Accessibility, as axe checks it."""
+
+from pathlib import Path
+
+from tests.support import lacking
+
+PACKAGES = Path(__file__).with_name("node_modules")
+
+
+def need_package(name):
+    path = PACKAGES / name
+    return path if path.exists() else lacking(f"{name} is not installed: run npm ci --prefix tests/pages")
+
+
+def check_access(page):
+    """Fails on any violation of axe's default rules in the page as it stands."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate((need_package("axe-core") / "axe.min.js").read_text())
+    violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
+    assert [
+        (rule["id"], node["html"], node["failureSummary"]) for rule in violations for node in rule["nodes"]
+    ] == []
