@@ -81,7 +81,7 @@ def test_the_page_shows_the_standings_and_keeps_text_as_text(run, page):
 
 @pytest.mark.parametrize(
     ("format", "headings"),
-    [("swiss", ["Match points", "Opponents' points"]), ("knockout", ["Stages passed"])],
+    [("swiss", ["Match points", "Opponents' points"]), ("knockout", ["Reached", "Matches won"])],
 )
 def test_a_formats_own_columns_leave_room_for_the_ratings_on_a_phone(format, headings, page, tmp_path):
     bots = dict.fromkeys(("north", "east", "south", "west"), "house:simple")
@@ -99,7 +99,6 @@ def test_a_formats_own_columns_leave_room_for_the_ratings_on_a_phone(format, hea
 
 def test_a_fault_leads_to_its_table_and_its_command_works(run, page):
     page.goto((run / "report.html").as_uri())
-    assert "fault: crash" in page.text_content("#game option")
     page.click("text=See the table")
     page.locator(".near[data-acting] .who", has_text=CRASHER).wait_for()
     assert page.is_hidden("#lost")

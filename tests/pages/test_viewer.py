@@ -109,9 +109,10 @@ def test_keys_links_and_the_other_seating(show):
     assert set(cards(page, ".near")) == set(view(states[11], 1).hand)
 
     page.click("#seating")
-    page.wait_for_url("**/*#game=3&round=2&seat=1")
-    assert page.inner_text(".near .who") == "ann"
-    assert set(cards(page, ".near")) == set(view(states[10], 1).hand)
+    page.wait_for_url("**/*#game=3&round=2&seat=0")
+    assert page.inner_text(".near .who") == "bob"
+    assert set(cards(page, ".near")) == set(view(states[10], 0).hand)
+    page.select_option("#seat", "")
     page.click("#story a >> nth=3")
     at_move(page, 13)
     page.keyboard.press("End")

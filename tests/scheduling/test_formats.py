@@ -146,17 +146,20 @@ def test_a_tied_knockout_goes_to_the_bot_that_did_not_forfeit(tmp_path, seat):
 
 
 @pytest.mark.parametrize(
-    ("format", "games", "column"),
-    [("swiss", 3 * 3 * 40, "match points"), ("knockout", 6 * 40, "stages passed")],
+    ("format", "games", "key", "column"),
+    [
+        ("swiss", 3 * 3 * 40, "match_points", "match points"),
+        ("knockout", 6 * 40, "stages_passed", "matches won"),
+    ],
 )
-def test_the_strong_bot_wins_a_format_with_stages(tmp_path, format, games, column):
+def test_the_strong_bot_wins_a_format_with_stages(tmp_path, format, games, key, column):
     bots = {f"random {number}": "house:random" for number in range(6)} | {"simple": "house:simple"}
     league = League(tmp_path, bots, game="gin-rummy", format=format, deals=20)
     assert f"{games} games" in league.run("--dry-run").stdout
     assert not league.out.exists()
     shown = league.run().stdout
     assert (league.summary()["games"], league.standings()["simple"]["rank"]) == (games, 1)
-    assert league.standings()["simple"]["ranked_by"][column.replace(" ", "_")] == 3
+    assert league.standings()["simple"]["ranked_by"][key] == 3
     for text in shown, *((league.out / name).read_text() for name in ("summary.md", "report.html")):
         assert column in text.lower()
     assert {game["stage"] for game in league.games()} == {1, 2, 3}

@@ -1,4 +1,4 @@
-"""The commands that read what was played: `export`, `replay`, `transcript` and `report`."""
+"""The commands that read what was played: `export`, `replay`, `transcript`, `report` and `view`."""
 
 import sys
 from pathlib import Path
@@ -9,6 +9,14 @@ from typer import Argument, Exit, Option
 from cardhall_tournament.errors import Refusal
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+Public = Annotated[bool, Option("--public", help="Leave out logs, commands, paths and what is still secret.")]
+
+
+def _check_name(flag: str, name: str, names: list[str]) -> None:
+    from cardhall.engine.errors import quote, suggest
+
+    if name not in names:
+        raise Refusal(f"{flag}: this run has no bot {quote(name)}; {suggest(name, names)}")
 
 
 def export(
@@ -18,33 +26,48 @@ def export(
     public: Annotated[
         bool, Option("--public", help="Leave out the details of faults, commands and paths.")
     ] = False,
+    lost: Annotated[
+        bool, Option("--lost", help="Only the games in which another bot finished ahead of --bot.")
+    ] = False,
+    rounds: Annotated[
+        bool, Option("--rounds", help="Print CSV, with a row for each seat of each round.")
+    ] = False,
 ) -> None:
     """Print a run's games, one record a line, in schedule order."""
     import msgspec
 
-    from cardhall.engine.errors import quote, suggest
+    from cardhall_tournament.report.formats.rounds_csv import rounds_writer
     from cardhall_tournament.report.public import public_names, public_record
     from cardhall_tournament.store.folder import reading
     from cardhall_tournament.store.records import DamagedGame
 
+    if lost and bot is None:
+        raise Refusal("--lost needs --bot, to say whose losses to print")
     any_damaged = False
     with reading(folder) as store:
         records = store.records()
         names = records.all_names if superseded else records.league.names
-        if bot is not None and bot not in names:
-            raise Refusal(f"--bot: this run has no bot {quote(bot)}; {suggest(bot, names)}")
+        if bot is not None:
+            _check_name("--bot", bot, names)
         if public and not store.get("finished", False):
             raise Refusal("--public: the cards stay secret until the league is finished")
         shown = public_names(records.league, store.left_out())
+        write_rounds = rounds_writer(sys.stdout, shown.values() if public else names) if rounds else None
         for row in records.rows(bot, superseded):
             try:
                 record = records.load(row).record
-                sys.stdout.buffer.write(
-                    msgspec.json.encode(public_record(record, shown) if public else record) + b"\n"
-                )
             except DamagedGame as damaged:
                 any_damaged = True
                 print(f"cardhall: {damaged}", file=sys.stderr)
+                continue
+            assert record.result
+            if lost and record.result.places[record.bots.index(bot)] == 1:
+                continue
+            record = public_record(record, shown) if public else record
+            if write_rounds:
+                write_rounds(record)
+            else:
+                sys.stdout.buffer.write(msgspec.json.encode(record) + b"\n")
     if any_damaged:
         raise Exit(1)
 
@@ -84,7 +107,7 @@ def replay(
                 )
             continue
         if as_json:
-            print(msgspec.json.encode(replay_text.position_json(state)).decode())
+            print(msgspec.json.encode(replay_text.position_json(record, state)).decode())
         elif log is None:
             good.append(record)
         else:
@@ -116,18 +139,28 @@ def transcript(
 
 def report(
     folder: Folder,
-    public: Annotated[
-        bool, Option("--public", help="Leave out logs, commands, paths and what is still secret.")
-    ] = False,
+    public: Public = False,
+    entrant: Annotated[
+        str | None,
+        Option(
+            "--for", metavar="NAME", help="Write only this bot's page, with nothing private of the others."
+        ),
+    ] = None,
 ) -> None:
     """Write a run's report and standings again."""
     from cardhall_tournament.report import files
     from cardhall_tournament.report.results import Results
     from cardhall_tournament.store.folder import reading
 
+    if public and entrant is not None:
+        raise Refusal("choose one of --public and --for: an entrant's page has that bot's own log")
     folder = folder.parent if folder.is_file() else folder
     with reading(folder) as store:
         results = Results(store, folder)
+        if entrant is not None:
+            _check_name("--for", entrant, [*results.public_names])
+            print(files.write_entrants_page(results, entrant))
+            return
         if public:
             files.write_public(results)
             print(f"the files to publish are in {folder / 'public'}", file=sys.stderr)
@@ -137,4 +170,34 @@ def report(
     print(folder / "report.html")
 
 
-COMMANDS = (export, replay, transcript, report)
+def view(
+    folder: Folder,
+    http: Annotated[str, Option(metavar="ADDR", help="Where to listen.")] = "127.0.0.1:8000",
+    public: Public = False,
+) -> None:
+    """Serve a run's pages, with every game of its store."""
+    from importlib.util import find_spec
+
+    from cardhall.server.listeners.sockets import address_of, is_loopback, listen
+    from cardhall.server.settings import BadSetting
+    from cardhall_tournament.store.folder import reading
+
+    if not all(map(find_spec, ("starlette", "uvicorn"))):
+        raise Refusal("view needs the web extra: pip install 'cardhall[web]'")
+    from cardhall_tournament.report.pages.server import serve
+
+    folder = folder.parent if folder.is_file() else folder
+    with reading(folder) as store:
+        try:
+            listening = listen("--http", http)
+        except BadSetting as error:
+            raise Refusal(str(error)) from None
+        if not (public or is_loopback(listening)):
+            print(
+                "warning: without --public, whoever reaches this address sees logs and seeds", file=sys.stderr
+            )
+        print(f"the pages are at http://{address_of(listening)}/", flush=True)
+        serve(store, folder, public, listening)
+
+
+COMMANDS = (export, replay, transcript, report, view)

@@ -1,5 +1,6 @@
 """A finished contest as a static site."""
 
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,8 @@ from cardhall_tournament.contest.web.pages import render
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report import files
 from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.pages.bot_page import games_script
+from cardhall_tournament.report.pages.report_page import report_part
 from cardhall_tournament.report.public import public_record
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.contest.store import CONTEST_FILE, opened
@@ -38,14 +41,12 @@ def publish(folder: Path, site: Path) -> None:
         ladder = Leaderboard(store, contest.league)
     with reading(folder / FINAL) as final:
         results, records = Results(final, folder / FINAL), final.records()
-        texts = files.public_files(results)
-        texts = {name: texts[name] for name in ("report.html", "standings.json", "standings.csv")}
-        texts["index.html"] = render(
-            "published.html", contest.title, contest=contest, facts=Facts(results, public=True), is_final=True
-        )
-        texts["ladder.html"] = render(
-            "published.html", contest.title, contest=contest, facts=ladder, is_final=False
-        )
+        facts, figures = Facts(results, public=True), files.figures(results, public=True)
+        texts = {name: figures[name] for name in ("standings.json", "standings.csv")}
+        page = partial(render, "published.html", contest.title, contest=contest)
+        texts["index.html"] = page(facts=facts, is_final=True)
+        texts["report.html"] = page(games_script(), facts=facts, is_final=True, drawn=report_part(facts))
+        texts["ladder.html"] = page(facts=ladder, is_final=False)
         site.mkdir(parents=True, exist_ok=True)
         with (site / _GAMES).open("wb") as games:
             for row in records.rows():

@@ -2,6 +2,8 @@
 
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
@@ -9,8 +11,13 @@ from msgspec.structs import asdict, replace
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Record
 from cardhall_tournament.config.league import Bot
+from cardhall_tournament.errors import Refusal
+from cardhall_tournament.report.public import public_record
 from cardhall_tournament.report.results import FaultExample, Results, Seed
+from cardhall_tournament.report.standings import Standing
 from cardhall_tournament.report.text import counted
+from cardhall_tournament.review.findings import Mark, Review
+from cardhall_tournament.review.saved import SavedReviews
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.text import printable
 
@@ -22,31 +29,64 @@ class BotSetup(NamedTuple):
 
 
 class Facts:
-    def __init__(self, results: Results, public: bool) -> None:
-        self._results, self.public = results, public
+    """An `entrant`'s facts are the public ones, with what is private to that bot alone."""
+
+    def __init__(self, results: Results, public: bool, entrant: str | None = None) -> None:
+        self.results, self.public, self.entrant = results, public, entrant
         league = results.league
-        self._names = {name: shown if public else name for name, shown in results.public_names.items()}
+        self.names = {
+            name: shown if public and name != entrant else name
+            for name, shown in results.public_names.items()
+        }
         self.game = GAMES[league.game].name
         self.title = f"{self.game} {'gate' if league.gate else 'league'}"
+        self.unit = "round" if league.by_rounds else "game"  # What is stored as a game.
+        self.anchor = league.anchor and self.names[league.anchor]
         self.options = league.options
-        self.version, self.finished, self.games = results.cardhall_version, results.finished, results.games
+        self.version, self.finished = results.cardhall_version, results.finished
         self.command = "" if public else league.command
         self.shows_cards = results.finished or not public
-        self.standings = [replace(each, name=self._names[each.name]) for each in results.standings.rows]
-        self.too_close = [(self._names[a], self._names[b]) for a, b in results.standings.too_close]
-        self.faults = {self._names[name]: kinds for name, kinds in results.faults.items() if kinds}
         self.left_out = {
-            self._names[bot.name]: "" if public else printable(bot.cause) for bot in results.left_out
+            self.names[bot.name]: printable(bot.cause) if self._shows_private(bot.name) else ""
+            for bot in results.left_out
         }
         self.roster = [replace(each, columns={}) if public else each for each in league.roster]
         # In public it would read as an accusation, though both may only have sent the starter.
         self.copies = [] if public else results.copies
 
+    def _shows_private(self, bot: str) -> bool:
+        return not self.public or bot == self.entrant
+
+    def has_page(self, bot: str) -> bool:
+        return self.entrant in (None, bot)
+
+    @property
+    def games(self) -> int:
+        return self.results.games
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return [replace(each, name=self.names[each.name]) for each in self.results.standings.rows]
+
+    @cached_property
+    def ranking_cells(self) -> dict[str, dict[str, str]]:
+        return {self.names[name]: cells for name, cells in self.results.standings.ranking_cells.items()}
+
+    @cached_property
+    def too_close(self) -> list[tuple[str, str]]:
+        return [(self.names[a], self.names[b]) for a, b in self.results.standings.too_close]
+
+    @cached_property
+    def faults(self) -> dict[str, dict[str, int]]:
+        return {self.names[name]: kinds for name, kinds in self.results.faults.items() if kinds}
+
     @property
     def overview(self) -> str:
-        results, league = self._results, self._results.league
+        results, league = self.results, self.results.league
         if self.finished:
-            progress = counted(self.games, "game")
+            progress = counted(self.games, self.unit)
+        elif league.by_rounds:
+            progress = f"not finished: {counted(self.games, 'round')} so far"
         else:
             progress = f"not finished: {self.games:,} of {counted(results.games_planned, 'game')}"
         shape = [] if league.gate else [league.format.replace("-", " ")]
@@ -55,7 +95,7 @@ class Facts:
     @property
     def settings(self) -> dict[str, object]:
         """Under the names that they have in a league file."""
-        league = self._results.league
+        league = self.results.league
         keys = (
             "game",
             "players",
@@ -69,57 +109,78 @@ class Facts:
             "sandbox",
         )
         settings = {key: getattr(league, key) for key in keys}
-        settings["challenger"] = league.challenger and self._names[league.challenger]
+        settings["challenger"] = league.challenger and self.names[league.challenger]
+        settings["anchor"] = self.anchor
         # A requirement may be a path, or an address with a password in it.
         settings["libraries"] = None if self.public else league.libraries
         return {key: value for key, value in settings.items() if value is not None}
 
     @property
     def verdict(self) -> Verdict | None:
-        verdict = self._results.verdict
+        verdict = self.results.verdict
         return verdict and replace(
-            verdict, candidate=self._names[verdict.candidate], baseline=self._names[verdict.baseline]
+            verdict, candidate=self.names[verdict.candidate], baseline=self.names[verdict.baseline]
         )
 
     @property
     def fault_examples(self) -> list[FaultExample]:
-        examples = self._results.fault_examples
+        examples = self.results.fault_examples
         if not self.public:
             return examples
-        return [each._replace(bot=self._names[each.bot], detail="", log="", command="") for each in examples]
+        if self.entrant:
+            # The command names the organiser's folder, and a log may quote the cards of games still to come.
+            examples = [each._replace(command="") for each in examples if each.bot == self.entrant]
+            if self.shows_cards:
+                return examples
+        return [each._replace(bot=self.names[each.bot], detail="", log="", command="") for each in examples]
 
     def head_to_head(self, most: int) -> list[list[tuple[float, int] | None]]:
         """Among the first bots of the standings, in that order."""
-        names = [each.name for each in self._results.standings.rows[:most]]
-        return [
-            [self._results.standings.head_to_head.get((row, column)) for column in names] for row in names
-        ]
+        names = [each.name for each in self.results.standings.rows[:most]]
+        return [[self.results.standings.head_to_head.get((row, column)) for column in names] for row in names]
 
     @property
     def move_times(self) -> list[tuple[str, int, float, float]]:
         """For each bot that has moved: its name, its moves, and the seconds of its typical and slowest."""
-        times = [(each.name, self._results.move_times[each.name]) for each in self._results.standings.rows]
-        return [(self._names[name], t.count, t.typical, t.slowest) for name, t in times if t.count]
+        times = [(each.name, self.results.move_times[each.name]) for each in self.results.standings.rows]
+        return [(self.names[name], t.count, t.typical, t.slowest) for name, t in times if t.count]
 
     @property
     def seeds(self) -> list[Seed]:
         if self.shows_cards:
-            return self._results.seeds
+            return self.results.seeds
         # A seed that somebody chose could be guessed from its hash.
-        return [] if self._results.league.seed else [Seed(each.sha256) for each in self._results.seeds]
+        return [] if self.results.league.seed else [Seed(each.sha256) for each in self.results.seeds]
 
     @property
     def entrants(self) -> list[BotSetup]:
         return [
-            BotSetup(self._names[bot.name], asdict(bot.limits), {} if self.public else _setup(bot))
-            for bot in self._results.league.bots
+            BotSetup(self.names[bot.name], asdict(bot.limits), {} if self.public else _setup(bot))
+            for bot in self.results.league.bots
         ]
 
-    def highlights(self, most: int) -> Iterator[list[Record]]:
-        """Deals in all their seatings. The viewer shows neither a record's seed nor a fault's detail."""
-        if self.shows_cards:
-            for records in self._results.highlights(most):
-                yield [replace(each, bots=tuple(self._names[bot] for bot in each.bots)) for each in records]
+    def shown(self, record: Record) -> Record:
+        """A game under the names that its bots have here. A page holds no seed or fault's detail of it."""
+        return public_record(record, self.names) if self.public else record
+
+    @cached_property
+    def _reviews(self) -> SavedReviews:
+        return SavedReviews(self.results.folder)
+
+    def review(self, bot: str) -> Review | None:
+        """A review tells a bot's weak points, so it is private."""
+        review = self._reviews.reviews.get(bot) if self._shows_private(bot) and self.shows_cards else None
+        return review and replace(review, bot="", marks={})
+
+    def marks(self, record: Record) -> list[Mark]:
+        return self._reviews.marks(record, self.entrant) if self.entrant or not self.public else []
+
+    def reviewed_games(self) -> Iterator[Record]:
+        """Those to which `cardhall review` has printed links."""
+        for id in self._reviews.linked_games(self.entrant) if self.entrant or not self.public else ():
+            with suppress(Refusal):
+                if not (record := self.results.records.find(id).record).superseded:
+                    yield record
 
 
 def _setup(bot: Bot) -> dict[str, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from cardhall_tournament.config.league import League
+from cardhall_tournament.process.bot_log import log_path
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.formats.metrics import metrics_text
 from cardhall_tournament.report.formats.spreadsheet import standings_csv
@@ -16,7 +17,7 @@ FORMAT_VERSION = 1  # Of standings.json and verdict.json.
 
 def write_figures(results: Results) -> None:
     """The files that are quick to make."""
-    write_all(results.folder, _figures(results, public=False))
+    write_all(results.folder, figures(results, public=False))
 
 
 def write_reports(results: Results) -> None:
@@ -30,20 +31,29 @@ def write_public(results: Results) -> None:
         write_all(folder, texts)
 
 
+def write_entrants_page(results: Results, name: str) -> Path:
+    from cardhall_tournament.report.pages.report_page import whole_page
+
+    # Named as its log is, so that no name can lead out of the folder or clash with another.
+    path = results.folder / "entrants" / log_path(results.folder, name).with_suffix(".html").name
+    write_all(path.parent, {path.name: whole_page(Facts(results, public=True, entrant=name))})
+    return path
+
+
 def public_files(results: Results) -> dict[str, str]:
-    return _figures(results, public=True) | _reports(results, public=True)
+    return figures(results, public=True) | _reports(results, public=True)
 
 
-def _figures(results: Results, public: bool) -> dict[str, str]:
+def figures(results: Results, public: bool) -> dict[str, str]:
     facts = Facts(results, public)
     texts = {
-        "standings.json": _json(_standings(results.league, facts)),
+        "standings.json": json_text(_standings(results.league, facts)),
         "standings.csv": standings_csv(facts),
         "metrics.prom": metrics_text(results, public),
     }
     if verdict := facts.verdict:
-        figures = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(verdict), "faults": facts.faults}
-        texts["verdict.json"] = _json(figures)
+        fields = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(verdict), "faults": facts.faults}
+        texts["verdict.json"] = json_text(fields)
     return texts
 
 
@@ -72,6 +82,7 @@ def _standings(league: League, facts: Facts) -> dict[str, object]:
         "game": league.game,
         "duplicate": league.duplicate,
         "same_deals": league.same_deals,
+        "anchor": facts.anchor,
         "games": facts.games,
         "finished": facts.finished,
         "standings": facts.standings,
@@ -93,7 +104,7 @@ def _standings(league: League, facts: Facts) -> dict[str, object]:
     }
 
 
-def _json(value: object) -> str:
+def json_text(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value)).decode() + "\n"
 
 

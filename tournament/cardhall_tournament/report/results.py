@@ -1,6 +1,6 @@
 """What a run has to show, read from its store: all that the terminal, the files and the metrics use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,8 @@ from cardhall_tournament.report.standings import Standings, fault_counts
 from cardhall_tournament.runner.gate import GateTest, Verdict
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.store.counts import FaultRow
-from cardhall_tournament.store.records import DamagedGame
+from cardhall_tournament.store.lists import GameLists
+from cardhall_tournament.store.records import DamagedGame, Records
 from cardhall_tournament.store.store import Store
 
 FAULT_KINDS = ("start", "timeout", "crash", "memory", "illegal", "protocol", "retired")
@@ -48,7 +49,8 @@ class Results:
         league = store.league()
         assert league
         self._store, self.folder, self.league = store, folder, league
-        self._tables = {table.id: table for table in store.tables.current()}
+        self.tables = {table.id: table for table in store.tables.current()}
+        self.lists = GameLists(store, league.deals)
         self.finished: bool = store.get("finished", False)
         self.cardhall_version: str = store.get("cardhall_version", "")
         self.left_out = store.left_out()
@@ -62,11 +64,11 @@ class Results:
 
     @property
     def games_planned(self) -> int:
-        return planned_games(self.league, len(self._tables))
+        return planned_games(self.league, len(self.tables))
 
     @cached_property
     def standings(self) -> Standings:
-        return Standings(self._store, self.league, [*self._tables.values()])
+        return Standings(self._store, self.league, [*self.tables.values()])
 
     @property
     def games(self) -> int:
@@ -76,20 +78,20 @@ class Results:
     @cached_property
     def faults(self) -> dict[str, dict[str, int]]:
         """By bot and kind, in all stored games, even those that do not count yet."""
-        deals = {table.stage: self.league.deals for table in self._tables.values()}
+        deals = {table.stage: self.league.deals for table in self.tables.values()}
         return fault_counts(self._store, self.league.names, deals)
 
     @cached_property
-    def _first_faults(self) -> list[FaultRow]:
-        return self._store.counts.first_faults(self.league.deals, _EXAMPLES_OF_A_KIND)
+    def first_faults(self) -> list[tuple[int, int, FaultRow]]:
+        return self.lists.first_faults(_EXAMPLES_OF_A_KIND)
 
     @cached_property
     def fault_examples(self) -> list[FaultExample]:
         """Up to three of each kind for each bot: all the first ones, then all the second ones."""
         examples = []
-        for row in self._first_faults:
-            _, stage, names = self._tables[row.table_id]
-            game_id = schedule.game_id(stage, names, row.deal, row.seating, row.replay)
+        for _, _, row in sorted(self.first_faults, key=lambda each: each[0]):
+            _, stage, names = self.tables[row.table_id]
+            game_id = schedule.game_id(stage, names, row.deal, row.seating, row.replay, row.round)
             command = transcript_command(self.folder, game_id, row.seat)
             examples.append(
                 FaultExample(
@@ -98,14 +100,28 @@ class Results:
             )
         return examples
 
-    def highlights(self, most: int = 100) -> Iterator[list[Record]]:
-        """Deals worth seeing, each in all its seatings: those with faults, then the widest swings."""
-        records = self._store.records()
-        deals = [(row.table_id, row.deal) for row in self._first_faults]
-        deals += self._store.counts.widest_swings(self.league.deals, most)
-        for table_id, deal in list(dict.fromkeys(deals))[:most]:
+    @cached_property
+    def records(self) -> Records:
+        return self._store.records()
+
+    def load(self, rows: Iterable[int]) -> Iterator[Record]:
+        """Without those that are damaged."""
+        for row in rows:
             with suppress(DamagedGame):
-                yield [records.load(row).record for row in records.rows_of_deal(table_id, deal)]
+                yield self.records.load(row).record
+
+    def rows_of(
+        self, bot: str, against: str | None = None, which: str = "all", *, skip: int = 0, most: int
+    ) -> list[int]:
+        tables = [table for table in self.tables.values() if {bot, against or bot} <= {*table.names}]
+        return self.lists.of_bot(bot, tables, which, skip, most)
+
+    def other_seatings(self, record: Record) -> Iterator[Record]:
+        """The games that the same bots played on the same cards."""
+        for table in self.tables.values():
+            if (table.stage, {*table.names}) == (record.stage, {*record.bots}) and record.deal:
+                others = self.load(self.records.rows_of_deal(table.id, record.deal))
+                yield from (each for each in others if each.seed == record.seed and each.id != record.id)
 
     @cached_property
     def move_times(self) -> dict[str, MoveTimes]:

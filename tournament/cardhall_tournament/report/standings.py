@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, product
 
 import numpy as np
 from msgspec import Struct
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from cardhall_tournament.config.league import Bot, League, side_of
 from cardhall_tournament.ratings.intervals import rate
-from cardhall_tournament.ratings.results import Games, head_to_head
+from cardhall_tournament.ratings.results import Games, Ints, head_to_head
 from cardhall_tournament.scheduling.formats import scheduler_for
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
@@ -40,9 +40,17 @@ class Standings:
 
     def __init__(self, store: Store, league: League, tables: list[StoredTable]) -> None:
         self._store, self._league = store, league
-        self.games, self.even_deals = _counted_games(store, league, tables)
+        # For each game, the index of its table in `tables`, and that table's id.
+        self.games, self.table_order, self.even_deals = _counted_games(store, league, tables)
+        self.table_ids = np.array([table.id for table in tables], np.int32)[self.table_order]
+        whole = [stage for stage, deals in self.even_deals.items() if deals == league.deals]
+        self.played_stages = [
+            store.counts.matches(store.tables.current(stage), league.deals)
+            for stage in whole
+            if league.has_stages
+        ]
         self._points, self._meetings = head_to_head(self.games)
-        self._ratings = rate(self.games)
+        self._ratings = rate(self.games, None if league.anchor is None else league.names.index(league.anchor))
         self.rows = self._rows()
 
     @cached_property
@@ -61,6 +69,41 @@ class Standings:
         order = [row.name for row in self.rows]
         return [(a, b) for a, b in pairwise(order) if not self._ratings.apart(index(a), index(b))]
 
+    @cached_property
+    def meetings(self) -> tuple[Ints, Ints, Ints]:
+        """For two bots, the games that both sat in, and those of them that the first won, and lost.
+
+        On the diagonal are all of a bot's games.
+        """
+        games, count = self.games, self.games.bot_count
+        first = games.places == 1
+        kinds = np.ones_like(first), first & (first.sum(axis=1) == 1)[:, None], ~first
+        sums = np.zeros((3, count * count), np.int64)
+        for a, b in product(range(self._league.players), repeat=2):
+            pair = games.bots[:, a] * count + games.bots[:, b]
+            sums += [np.bincount(pair[kind[:, a]], minlength=count * count) for kind in kinds]
+        met, won, lost = sums.reshape(3, count, count)
+        return met, won, lost
+
+    @cached_property
+    def ranking_cells(self) -> dict[str, dict[str, str]]:
+        """For each bot, its `ranked_by` for people to read, by heading."""
+        if self._league.format != "knockout":
+            return {
+                row.name: {_heading(key): f"{value:g}" for key, value in row.ranked_by.items()}
+                for row in self.rows
+            }
+        # The stages that a bot has passed count a bye, which reads as if it had won something.
+        stages = scheduler_for(self._league).stage_count
+        seated = {name for table in self._store.tables.current(1) for name in table.names}
+        cells = {}
+        for row in self.rows:
+            passed = int(row.ranked_by["stages_passed"])
+            reached = knockout_stage(stages - passed - 1) if passed < stages else "champion"
+            won = max(passed - (row.name not in seated), 0)
+            cells[row.name] = {"reached": reached, "matches won": str(won)}
+        return cells
+
     def _rows(self) -> list[Standing]:
         store, league, counted, ratings = self._store, self._league, self.games, self._ratings
         names = league.names
@@ -72,11 +115,7 @@ class Standings:
         rating, low, high = (
             (np.round(each, 1) + 0.0).tolist() for each in (ratings.rating, ratings.low, ratings.high)
         )
-        whole = [
-            stage for stage, deals in self.even_deals.items() if league.has_stages and deals == league.deals
-        ]
-        played = [store.counts.matches(store.tables.current(stage), league.deals) for stage in whole]
-        ranked_by = scheduler_for(league).ranked_by(played)
+        ranked_by = scheduler_for(league).ranked_by(self.played_stages)
         # In a gauntlet, or with teams, the scores are against different opponents.
         last = rating if league.format == "gauntlet" or league.has_teammates else scores
         keys = [(*ranked_by[name].values(), figure) for name, figure in zip(names, last)]
@@ -93,12 +132,22 @@ class Standings:
                 rating_high=high[index],
                 faults=faults[name],
                 ranked_by=ranked_by[name],
-                open_end=open_end(scores[index], games[index]),
+                open_end=None if name == league.anchor else open_end(scores[index], games[index]),
                 version=store.versions.sha256(versions[name]),
             )
             for index, name in enumerate(names)
         ]
         return with_teams(sorted(rows, key=lambda row: (row.rank, row.name)), league.bots)
+
+
+def _heading(key: str) -> str:
+    return key.replace("opponents_", "opponents'_").replace("_", " ")
+
+
+def knockout_stage(to_come: int) -> str:
+    """The name of the stage that has so many more after it."""
+    names = "final", "semi-final", "quarter-final"
+    return names[to_come] if to_come < len(names) else f"last {2 ** (to_come + 1)}"
 
 
 def with_teams(rows: list[Standing], bots: Iterable[Bot]) -> list[Standing]:
@@ -131,8 +180,10 @@ def fault_counts(store: Store, names: list[str], deals: dict[int, int]) -> dict[
     return {name: dict(sorted(counts[name].items())) for name in names}
 
 
-def _counted_games(store: Store, league: League, tables: list[StoredTable]) -> tuple[Games, dict[int, int]]:
-    """With how many deals every table has finished, for each stage."""
+def _counted_games(
+    store: Store, league: League, tables: list[StoredTable]
+) -> tuple[Games, Ints, dict[int, int]]:
+    """With each one's index in `tables`, and how many deals every table has finished, for each stage."""
     players = league.players
     rows = np.fromiter(chain.from_iterable(store.counts.places(league.deals, players)), np.int32)
     rows = rows.reshape(-1, 2 + players)
@@ -143,7 +194,9 @@ def _counted_games(store: Store, league: League, tables: list[StoredTable]) -> t
     even, counts = {}, np.zeros(len(deal), bool)
     for stage, size in Counter(stage_of.tolist()).items():
         in_stage = stage_of[table] == stage
-        whole = np.bincount(deal[in_stage], minlength=1)[1:] == size * players
+        stored = np.bincount(deal[in_stage], minlength=1)[1:]
+        # The rounds of a deal are stored together.
+        whole = stored > 0 if league.by_rounds else stored == size * players
         even[stage] = int(np.argmin(np.append(whole, False)))
         counts |= in_stage & (deal <= even[stage])
     number = {name: index for index, name in enumerate(league.names)}
@@ -151,4 +204,4 @@ def _counted_games(store: Store, league: League, tables: list[StoredTable]) -> t
     table = table[counts]
     # Games on the same cards are not independent, so the intervals count them as one deal.
     group = stage_of[table] if league.same_deals else table
-    return Games(len(number), bots[table], rows[counts, 2:], group, deal[counts]), even
+    return Games(len(number), bots[table], rows[counts, 2:], group, deal[counts]), table, even

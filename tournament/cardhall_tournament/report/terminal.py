@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.text import clip, counted, elo, heading, interval, tally
+from cardhall_tournament.report.text import clip, counted, elo, interval, tally
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.text import printable
 
@@ -79,7 +79,7 @@ def _milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f}"
 
 
-def _table(rows: list[list[str]], on_the_left: set[int]) -> list[str]:
+def aligned(rows: list[list[str]], on_the_left: set[int]) -> list[str]:
     """Never wrapped or cut to the terminal's width, so that it reads the same in a log."""
     widths = [max(map(cell_len, column)) for column in zip(*rows)]
 
@@ -95,18 +95,19 @@ def results_text(results: Results) -> str:
     if results.verdict and results.verdict.reason == "identical":
         return results.verdict.sentence
     state = "" if results.finished else f" of {results.games_planned:,} (not finished)"
-    own = [heading(key) for key in results.standings.rows[0].ranked_by]
+    cells = results.standings.ranking_cells
+    own = cells[results.standings.rows[0].name]
     rows = [
         ["#", "bot", *own, "games", "wins", "score", "rating", "95% interval", "move ms", "slowest", "faults"]
     ]
     for each in results.standings.rows:
         times = results.move_times[each.name]
-        place = [str(each.rank), clip(each.name, 120), *(f"{value:g}" for value in each.ranked_by.values())]
+        place = [str(each.rank), clip(each.name, 120), *cells[each.name].values()]
         counts = [f"{each.games:,}", f"{each.wins:,}", f"{each.score:.1%}"]
         rating = [elo(each.rating), interval(each)]
         speed = [_milliseconds(times.typical), _milliseconds(times.slowest)]
         rows.append([*place, *counts, *rating, *speed, tally(each.faults)])
-    table = _table(rows, on_the_left={1, len(rows[0]) - 1})
+    table = aligned(rows, on_the_left={1, len(rows[0]) - 1})
     lines = [f"{league.game}, {results.games:,} games{state}", "", *table, ""]
     teams = {row.team: row.team_rank for row in results.standings.rows if row.team}
     lines += [f"Team {clip(team)} has rank {rank}." for team, rank in teams.items()]

@@ -1,7 +1,25 @@
 """Text for the report: other people's made fit to show, and figures in words."""
 
+from hashlib import sha256
+
 from cardhall_tournament.report.standings import Standing
 from cardhall_tournament.text import printable
+
+# For each kind of fault: one of them, several of them, and what the bot did.
+_FAULTS = {
+    "start": ("failure to start", "failures to start", "failed to start"),
+    "timeout": ("timeout", "timeouts", "ran out of time"),
+    "crash": ("crash", "crashes", "crashed"),
+    "memory": ("memory overrun", "memory overruns", "went over its memory limit"),
+    "illegal": ("illegal move", "illegal moves", "made an illegal move"),
+    "protocol": ("malformed reply", "malformed replies", "sent a malformed reply"),
+    "retired": (
+        "game forfeited unplayed after ten faults in a row",
+        "games forfeited unplayed after ten faults in a row",
+        "was not started, having faulted in each of its first ten games",
+    ),
+}
+_PLAIN_KEY = 40
 
 
 def clip(text: str, most: int = 80) -> str:
@@ -14,13 +32,22 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def bot_key(name: str) -> str:
+    """A bot in a link: its name, unless that is long or cannot be shown as it is."""
+    if len(name) <= _PLAIN_KEY and printable(name) == name:
+        return name
+    return sha256(name.encode(errors="replace")).hexdigest()[:12]
+
+
 def tally(kinds: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+    """Faults in words. The games that a retired bot never played come last, as they follow from the rest."""
+    order = sorted(kinds, key=lambda kind: kind == "retired")
+    return ", ".join(f"{kinds[kind]:,} {_FAULTS[kind][kinds[kind] != 1]}" for kind in order)
 
 
-def heading(key: str) -> str:
-    """For a column of a standing's `ranked_by`."""
-    return key.replace("opponents_", "opponents'_").replace("_", " ")
+def fault_deed(kind: str) -> str:
+    """What the bot did. A record from a file may have a kind that is unknown here."""
+    return _FAULTS[kind][2] if kind in _FAULTS else f"faulted ({clip(kind)})"
 
 
 def elo(rating: float) -> str:
@@ -28,6 +55,8 @@ def elo(rating: float) -> str:
 
 
 def interval(bot: Standing) -> str:
+    if bot.rating_low == bot.rating_high == 0:
+        return "the anchor"
     if bot.open_end:
         return (
             f"at least {elo(bot.rating_low)}" if bot.open_end == "high" else f"at most {elo(bot.rating_high)}"

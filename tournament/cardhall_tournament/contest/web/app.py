@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardhall_tournament.contest.web import entrant, games, organiser, public, uploads
+from cardhall_tournament.contest.web import entrant, final, games, organiser, public, uploads
 from cardhall_tournament.contest.web.visits import HEADERS, Site, endpoint, in_store, json_response
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.store.contest.store import StoreError
@@ -20,7 +20,8 @@ _GET = {
     "/": public.leaderboard,
     "/api/standings": public.standings,
     "/healthz": public.health,
-    "/final": public.final_report,
+    "/final": final.report,
+    "/api/final/{question}": final.browse,
     "/guide": public.guide,
     "/starter": public.starter,
     "/league.toml": public.league_file,
@@ -28,8 +29,10 @@ _GET = {
     "/api/uploads/{id}": uploads.describe,
     "/me": entrant.own_page,
     "/games": games.games,
+    "/points": games.points,
+    "/api/game": games.frames,
     "/game": games.replay,
-    "/final-game": games.final_replay,
+    "/final-game": final.replay,
     "/transcript": games.transcript,
     "/log": entrant.log,
     "/organiser": organiser.own_page,

@@ -1,24 +1,29 @@
-"""An entrant's games: their list, their replays and their transcripts."""
+"""An entrant's games: their list, where their points go, their replays and their transcripts."""
 
 from contextlib import suppress
 from heapq import nlargest
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from starlette.exceptions import HTTPException
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 
 from cardhall.engine.record import Fault, Record
 from cardhall_tournament.contest.disk import FINAL
-from cardhall_tournament.contest.web.visits import Visit, download, not_found
+from cardhall_tournament.contest.web.visits import Visit, download, json_response, not_found
 from cardhall_tournament.match.transcript import lines_sent
-from cardhall_tournament.report.public import public_record
-from cardhall_tournament.report.replay.viewer import replay_page
+from cardhall_tournament.report.games.listing import Listing, listing, outcome, with_rounds
+from cardhall_tournament.report.pages.bot_page import BotFigures, games_script
+from cardhall_tournament.report.replay.viewer import viewer, viewer_of, viewer_script, with_frames
+from cardhall_tournament.report.text import bot_key, clip
 from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.store.contest.ladder import GAME_FILTERS
 from cardhall_tournament.store.folder import reading
 from cardhall_tournament.store.records import DamagedGame, StoredGame
 
 _GAMES_A_PAGE = 25
+_COUNTED_GAMES = 200
+_COUNTED_MOVES = 25_000  # Replaying them takes a quarter of a second.
 _LATEST = 1 << 62
 
 
@@ -28,6 +33,10 @@ class OwnGame(NamedTuple):
     record: Record
     fault: Fault | None  # Their own. Another seat's may quote its log.
     log: str
+
+    @property
+    def version(self) -> str:
+        return self.record.versions[self.seat]
 
 
 def _load(visit: Visit, row: int) -> StoredGame:
@@ -77,7 +86,9 @@ def games(visit: Visit) -> Response:
         "games.html",
         games=found[:_GAMES_A_PAGE],
         has_more=len(found) > _GAMES_A_PAGE,
+        entrant=entrant,
         which=which,
+        outcome=outcome,
         filters=filters,
     )
 
@@ -91,18 +102,33 @@ def _own_game(visit: Visit) -> tuple[StoredGame, int]:
     return _load(visit, appearance.row), appearance.seat
 
 
+def watch(visit: Visit, record: Record) -> Response:
+    drawn = viewer_of([record])
+    return visit.page("part.html", script=viewer_script(), heading="Replay", about="", drawn=drawn)
+
+
 def replay(visit: Visit) -> Response:
-    game, _ = _own_game(visit)
-    return HTMLResponse(replay_page([game.record]))
+    return watch(visit, _own_game(visit)[0].record)
 
 
-def final_replay(visit: Visit) -> Response:
-    """It needs no key, since the final's games are public once it is over."""
-    if not ((final := visit.state.final) and final.is_over):
-        raise not_found()
-    with reading(visit.site.folder / FINAL) as played:
-        record = played.records().find(visit.request.query_params.get("id", "")).record
-    return HTMLResponse(replay_page([public_record(record, {name: name for name in record.bots})]))
+def frames(visit: Visit) -> Response:
+    record = _own_game(visit)[0].record
+    return json_response([with_frames(listing(record), record)])
+
+
+def points(visit: Visit) -> Response:
+    """The bot's page that a report has, over its latest games on the ladder."""
+    entrant, listed, moves = visit.entrant(), list[Listing](), 0
+    latest = own_games(visit, entrant, "all", _COUNTED_GAMES)
+    for game in latest:
+        if moves < _COUNTED_MOVES and game.version == latest[0].version:
+            listed.append(replace(with_rounds(game.record), address=f"api/game?number={game.row}"))
+            moves += len(game.record.moves)
+    # An entrant may have been renamed since those games.
+    key = listed[0].bots[latest[0].seat] if listed else bot_key(entrant.name)
+    bots = [BotFigures(key, clip(entrant.name), has_page=True)]
+    drawn = viewer(listed, bots=bots, home=key, unit="game", is_ladder=True)
+    return visit.page("points.html", script=games_script(), viewer=drawn)
 
 
 def transcript(visit: Visit) -> Response:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 
 from cardhall.engine.record import Record
 from cardhall_tournament.contest.contest_file import moment
@@ -19,10 +19,10 @@ from cardhall_tournament.contest.setting_up import (
     note_entrants_changed,
     reopen,
 )
+from cardhall_tournament.contest.web.games import watch
 from cardhall_tournament.contest.web.public import current_leaderboard
 from cardhall_tournament.contest.web.visits import Visit, download, not_found, see
 from cardhall_tournament.errors import Refusal
-from cardhall_tournament.report.replay.viewer import replay_page
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.store.folder import reading
@@ -139,7 +139,7 @@ def dispute(visit: Visit) -> Response:
             if upload := store.uploads.get((player and player.upload_id) or 0):
                 uploads[name] = upload.sha256
     if "watch" in visit.request.query_params:
-        return HTMLResponse(replay_page([record]))
+        return watch(visit, record)
     theirs = {name: uploads[name] for name in record.bots if name in uploads and store.entrants.named(name)}
     return visit.page("dispute.html", record=record, uploads=theirs)
 

@@ -14,11 +14,10 @@ from typing import Any
 import msgspec
 from markdown_it import MarkdownIt
 from starlette.exceptions import HTTPException
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 
 from cardhall.engine.games import GAMES
 from cardhall_bots.starters import MAIN_FILES, write_starter
-from cardhall_tournament.contest.disk import FINAL
 from cardhall_tournament.contest.leaderboard import Leaderboard
 from cardhall_tournament.contest.setting_up import add_entrant, link
 from cardhall_tournament.contest.web.pages import part
@@ -63,13 +62,6 @@ def standings(visit: Visit) -> Response:
 
 def health(visit: Visit) -> Response:
     return json_response({"status": "SERVING", "games": visit.store.ladder.count()})
-
-
-def final_report(visit: Visit) -> Response:
-    final = visit.state.final
-    if not (final and final.is_over):
-        raise HTTPException(404, "The final's report will be here once the final is over.")
-    return HTMLResponse((visit.site.folder / FINAL / "public" / "report.html").read_bytes())
 
 
 def guide(visit: Visit) -> Response:

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.results import FaultExample, Results
-from cardhall_tournament.report.text import clip, tally
+from cardhall_tournament.report.text import clip, fault_deed, tally
 from cardhall_tournament.text import printable
 
 MOST_EXAMPLES = 3
@@ -51,7 +51,8 @@ def _fail(case: Element, kind: str, message: str, text: str) -> None:
 
 def _describe(fault: FaultExample) -> str:
     lines = [
-        f"{fault.kind} in game {fault.game_id}, seat {fault.seat}, after move {fault.move_index}",
+        f"It {fault_deed(fault.kind)} in game {fault.game_id}, seat {fault.seat},"
+        f" after move {fault.move_index}",
         fault.detail.partition("\n")[0],
         fault.log,
         fault.command and f"To print the lines that this seat was sent: {fault.command}",

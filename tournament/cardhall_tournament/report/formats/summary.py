@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.text import clip, counted, elo, heading, interval, tally
+from cardhall_tournament.report.text import clip, counted, elo, interval, tally
 
 MOST_BOTS = 50
 MOST_LISTED = 10
@@ -36,8 +36,8 @@ def _verdict(facts: Facts) -> Iterator[str]:
 
 
 def _table(facts: Facts) -> str:
-    keys = facts.standings[0].ranked_by
-    headings = "".join(f" {heading(key).capitalize()} |" for key in keys)
+    keys = facts.ranking_cells[facts.standings[0].name]
+    headings = "".join(f" {key.capitalize()} |" for key in keys)
     rows = [
         f"| # | Bot |{headings} Rating | 95% interval | Score | Wins | Games | Faults |",
         "|--:|:--|" + "--:|" * (6 + len(keys)),
@@ -46,7 +46,7 @@ def _table(facts: Facts) -> str:
         # A table's cell ends at a bar, even inside a code span.
         team = f" (team {_code(bot.team, 30)}, rank {bot.team_rank})" if bot.team else ""
         name = (_code(bot.name) + team).replace("|", "\\|")
-        own = "".join(f" {value:g} |" for value in bot.ranked_by.values())
+        own = "".join(f" {cell} |" for cell in facts.ranking_cells[bot.name].values())
         rows.append(
             f"| {bot.rank} | {name} |{own} {elo(bot.rating)} | {interval(bot)} "
             f"| {bot.score:.1%} | {bot.wins:,} | {bot.games:,} | {sum(bot.faults.values()):,} |"

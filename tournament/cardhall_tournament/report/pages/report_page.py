@@ -1,62 +1,114 @@
-"""report.html: one file that needs no server and no network."""
+"""A run's pages: as report.html, one file that needs no server and no network, or as they are served."""
 
 import math
+from typing import NamedTuple
 
-from cardhall.engine.record import Record
+import numpy as np
+
 from cardhall.web.document import document
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.pages.templates import Axis, report_style, templates
-from cardhall_tournament.report.replay.viewer import asset, viewer
+from cardhall_tournament.report.games import choice
+from cardhall_tournament.report.games.browsing import GAMES_A_PAGE
+from cardhall_tournament.report.games.listing import Listing, listing
+from cardhall_tournament.report.games.stages import stages
+from cardhall_tournament.report.pages.bot_page import BotFigures, games_script, games_style
+from cardhall_tournament.report.pages.templates import Axis, templates
+from cardhall_tournament.report.replay.viewer import viewer, with_frames
 from cardhall_tournament.report.results import Results
+from cardhall_tournament.report.text import bot_key, clip, elo, interval, tally
 
-# These keep the page far below 10 MB, and quick to write, since every run ends with it.
-MOST_DEALS = 30
-MOST_MOVES = 15_000
+# These keep the page small, and quick to write, since every run ends with it.
 MOST_IN_GRID = 60
 MOST_FAULTS = 100
-_SKIPS_PER_FRAME = 10  # Moves that can be replayed unseen in the time that one frame takes.
+MOST_MATCHES = 5_000
+_MOST_MEETINGS = 20_000
+
+
+class _Games(NamedTuple):
+    listed: list[Listing]
+    playable: dict[str, range]  # By id, the moves that the viewer can show.
 
 
 def report_page(results: Results, public: bool) -> str:
-    facts = Facts(results, public)
-    games = _choose_games(facts)
-    body = (
+    return whole_page(Facts(results, public))
+
+
+def whole_page(facts: Facts, source: str | None = None) -> str:
+    body = templates().get_template("report.html").render(facts=facts, report=report_part(facts, source))
+    connect = "'none'" if source is None else "'self'"
+    title = f"{facts.title} · Cardhall"
+    return document(title, body, style=games_style(), script=games_script(), connect=connect)
+
+
+def report_part(facts: Facts, source: str | None = None) -> str:
+    """All below a page's header. `source` begins the addresses that `browsing` answers, if it is served."""
+    games = _Games([], {})
+    if facts.shows_cards:
+        games = _held_games(facts) if source is None else _first_games(facts)
+    data = {"bots": _bot_figures(facts), "source": source, "secret": not facts.shows_cards}
+    is_entered = facts.entrant in facts.results.league.names
+    data |= {"home": bot_key(facts.entrant) if facts.entrant and is_entered else None, "unit": facts.unit}
+    return (
         templates()
-        .get_template("report.html")
+        .get_template("run.html")
         .render(
             facts=facts,
             grid=facts.head_to_head(MOST_IN_GRID),
+            stages=stages(facts),
+            most_matches=MOST_MATCHES if source is None else math.inf,
             time_at=_time_at,
             most_faults=MOST_FAULTS,
-            replayed={record.id: moves for record, moves in games},
-            viewer=viewer(games) if games else "",
+            playable=games.playable,
+            is_served=source is not None,
+            viewer=viewer(games.listed, **data),
             Axis=Axis,
         )
     )
-    script = asset("replay.js", "viewer.js") if games else ""
-    return document(
-        f"{facts.title} · Cardhall", body, style=asset("viewer.css") + report_style(), script=script
-    )
 
 
-def _choose_games(facts: Facts) -> list[tuple[Record, range]]:
-    """Whole deals, the most telling first, for as long as their moves fit."""
-    games: list[tuple[Record, range]] = []
-    work = 0
-    for records in facts.highlights(MOST_DEALS):
-        deal = [(record, _window(record, MOST_MOVES // max(record.players, 4))) for record in records]
-        work += sum(len(moves) + moves.start // _SKIPS_PER_FRAME for _, moves in deal)
-        if games and work > MOST_MOVES:
-            break
-        games += deal
-    return games
+def _held_games(facts: Facts) -> _Games:
+    if facts.entrant and facts.entrant not in facts.results.league.names:
+        return _Games([], {})  # It could not play.
+    counted = choice.counted_games(facts, facts.entrant)
+    others = {listed.id: listed for _, listed in counted}
+    held, playable = [], {}
+    for record in choice.held_games(facts, counted):
+        listed = others.pop(record.id or "", None) or listing(facts.shown(record))
+        playable[listed.id] = choice.window(record)
+        held.append(with_frames(listed, record, playable[listed.id], facts.marks(record)))
+    return _Games([*held, *others.values()], playable)
 
 
-def _window(record: Record, most: int) -> range:
-    """All the moves of a game, or of a very long one those around its first fault, or else its first."""
-    fault = record.result.faults[0].move_index if record.result and record.result.faults else 0
-    start = max(min(fault - most // 2, len(record.moves) - most), 0)
-    return range(start, min(start + most, len(record.moves)))
+def _first_games(facts: Facts) -> _Games:
+    records = facts.results.load(facts.results.lists.first(GAMES_A_PAGE))
+    return _Games([listing(facts.shown(record)) for record in records], {})
+
+
+def _bot_figures(facts: Facts) -> list[BotFigures]:
+    standings, names = facts.results.standings, facts.results.league.names
+    keys = [bot_key(facts.names[name]) for name in names]
+    met, won, lost = standings.meetings
+    most = len(names) if facts.entrant else _MOST_MEETINGS // len(names)
+    figures = []
+    for row in standings.rows:
+        index = names.index(row.name)
+        bot = BotFigures(keys[index], clip(facts.names[row.name]), has_page=facts.has_page(row.name))
+        if bot.has_page:
+            bot.standing = f"Rank {row.rank} of {len(names)}"
+            bot.standing += f" · rating {elo(row.rating)} ({interval(row)})" * (row.games > 0)
+            faults = facts.results.faults[row.name]
+            bot.faults, bot.faulted = tally(faults), sum(faults.values())
+            bot.games = row.games, row.wins, int(lost[index, index])
+            # In a very large league, those that it lost the most games with.
+            order = np.lexsort((-met[index], -lost[index]))
+            opponents = order[(met[index, order] > 0) & (order != index)][:most].tolist()
+            bot.opponents = [
+                (keys[other], int(met[index, other]), int(won[index, other]), int(lost[index, other]))
+                for other in opponents
+            ]
+            bot.review = facts.review(row.name)
+        figures.append(bot)
+    return figures
 
 
 def _time_at(seconds: float) -> float:

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from cardhall.web.document import read
 from cardhall_tournament.report.standings import Standing
-from cardhall_tournament.report.text import clip, counted, elo, heading, interval, tally
+from cardhall_tournament.report.text import bot_key, clip, counted, elo, fault_deed, interval, tally
 from cardhall_tournament.text import printable
 
 _PACKAGE = "cardhall_tournament.report.pages"
@@ -37,9 +38,14 @@ def templates(*more: str) -> Environment:
     pages = Environment(
         loader=ChoiceLoader(loaders), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    filters = clip, counted, duration, elo, heading, interval, printable, rating_axis, tally
-    pages.filters.update({each.__name__: each for each in filters})
+    words = clip, counted, duration, elo, fault_deed, interval, printable, tally
+    pages.filters.update({each.__name__: each for each in (*words, bot_link, rating_axis)})
     return pages
+
+
+def bot_link(name: str, against: str | None = None) -> str:
+    """The end of the address of a bot's page."""
+    return "#" + urlencode({"bot": bot_key(name)} | ({"against": bot_key(against)} if against else {}))
 
 
 def rating_axis(standings: Sequence[Standing]) -> Axis:

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import json
 from msgspec.structs import asdict
 
-from cardhall import Log, State, apply, view
+from cardhall import Log, State, apply, explain, view
 from cardhall.engine.cards import names
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Record
@@ -29,17 +29,20 @@ def _frames(record: Record, moves: range) -> Iterator[tuple[Fields, ...]]:
     state = record.first_state(None if moves.start else log)
     for move in record.moves[: moves.start]:
         state = apply(state, move.seat, move.move)
-    before = _fields(state, log, None)
+    explanation = explain(state)
+    before = _fields(state, log, None, explanation)
     yield before
     for move in record.moves[moves.start : moves.stop]:
         log = Log()
         state = apply(state, move.seat, move.move, log)
-        now = _fields(state, log, move.seat)
+        # A trick stays on the table for some moves, and its explanation with it.
+        explanation = explain(state, log) or explanation
+        now = _fields(state, log, move.seat, explanation)
         yield tuple(map(_changes, before, now))
         before = now
 
 
-def _fields(state: State, log: Log, mover: int | None) -> tuple[Fields, Fields, Fields]:
+def _fields(state: State, log: Log, mover: int | None, explanation: object) -> tuple[Fields, Fields, Fields]:
     """A spectator's view, its game's part, and what the viewer adds to those."""
     common = asdict(view(state, None))
     part = asdict(common.pop(GAMES[state.game].field))
@@ -48,6 +51,7 @@ def _fields(state: State, log: Log, mover: int | None) -> tuple[Fields, Fields, 
         "mover": mover,
         "events": events,
         "own_events": None if own == events else own,
+        "explanation": explanation,
         "held": state.held_moves,
         **{f"hand_{seat}": names(hand) for seat, hand in enumerate(state.table.hands)},
     }

@@ -14,7 +14,7 @@ from cardhall.engine.events import Log
 from cardhall.engine.games import find_game
 from cardhall.engine.play import apply, table_size
 from cardhall.engine.record import RECORD_VERSION, Fault, Record, Result
-from cardhall.engine.state import State
+from cardhall.engine.state import Start, State
 from cardhall_tournament.config.reading import as_text, at, keyed
 from cardhall_tournament.errors import Refusal
 
@@ -97,7 +97,9 @@ def _fields(value: object, known: tuple[str, ...]) -> dict[str, Any]:
     """Newer records may have fields that we do not know, but a near miss is a typing mistake."""
     fields = {key: each for key, each in keyed(value).items() if each is not None}
     for key in fields.keys() - known:
-        if meant := near_miss(key, {*known} - fields.keys() - _EVIDENCE):
+        # A record's own "started" or "status" is no mistake, unless it has the shape of a start.
+        unlikely = _EVIDENCE if isinstance(fields[key], dict) else {*_EVIDENCE, "start"}
+        if meant := near_miss(key, {*known} - fields.keys() - unlikely):
             raise Refusal(f"unknown field {quote(key)}; did you mean {meant!r}?")
     return fields
 
@@ -147,6 +149,8 @@ def _record(document: object) -> Record:
         "bots": _list(fields, "bots"),
         "result": _result(fields["result"]) if "result" in fields else None,
     }
+    if "start" in fields:
+        fields["start"] = _fields(fields["start"], Start.__struct_fields__)
     if fields["format_version"] != RECORD_VERSION:
         version = quote(fields["format_version"])
         raise Refusal(f"the record has format_version {version}, and this Cardhall reads {RECORD_VERSION}")

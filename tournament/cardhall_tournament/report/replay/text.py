@@ -5,18 +5,23 @@ from itertools import groupby
 import cardhall
 from cardhall import Log, RoundResult, State
 from cardhall.engine.record import Record
+from cardhall_tournament.report.games.rounds import is_one_round
 from cardhall_tournament.report.replay.record_file import BadRecord
 from cardhall_tournament.report.text import clip
 
 
-def position_json(state: State) -> dict[str, object]:
+def position_json(record: Record, state: State) -> dict[str, object]:
+    if is_one_round(record) and not state.outcome and record.result:
+        # The engine has dealt the next round, which this record does not play.
+        ended = {"round": state.round - 1, "scores": state.scores, "places": record.result.places}
+        return {"finished": False, **ended, "turns": [], "one_round": True}
     return {
         "finished": state.outcome is not None,
         "round": state.round,
         "scores": state.scores,
         "places": state.outcome.places if state.outcome else (),
         "turns": [{"seat": seat, "legal": cardhall.legal(state, seat)} for seat in state.acting_seats],
-    }
+    } | ({"one_round": True} if is_one_round(record) else {})
 
 
 def error_json(bad: BadRecord) -> dict[str, object]:
@@ -39,26 +44,43 @@ def game_text(record: Record, state: State, log: Log) -> str:
     lines = [f"  seat {seat} is {clip(name)}" for seat, name in enumerate(record.bots)]
     hands = [[event.cards for event in log.seen_by(seat) if event.kind == "hand"] for seat in players]
     ends = [(event.step, event.result) for event in log.seen_by(None) if event.result]
-    first = 0
-    for index, (last, result) in enumerate(ends if state.outcome else [*ends, (len(record.moves), None)]):
-        lines.append(f"  round {index + 1}")
+    is_one, faults = is_one_round(record), record.result.faults if record.result else ()
+    forfeited_at = {fault.seat: fault.move_index for fault in faults}
+    numbers = [event.number for event in log.seen_by(None) if event.kind == "deal"]
+
+    def mover(index: int) -> str:
+        seat = record.moves[index].seat
+        return f"house for {seat}" if index >= forfeited_at.get(seat, len(record.moves)) else str(seat)
+
+    first, is_over = 0, state.outcome or is_one
+    for index, (last, result) in enumerate(ends if is_over else [*ends, (len(record.moves), None)]):
+        lines.append(f"  round {numbers[index]}")
         lines += [f"    seat {seat} holds {' '.join(hands[seat][index])}" for seat in players]
-        for seat, moves in groupby(record.moves[first:last], lambda move: move.seat):
-            lines.append(f"    {seat}: {', '.join(' '.join(move.move.split()) for move in moves)}")
+        for who, turn in groupby(range(first, last), mover):
+            lines.append(f"    {who}: {', '.join(' '.join(record.moves[at].move.split()) for at in turn)}")
         lines += _scoring(result) if result else []
         first = last
-    scores = " ".join(map(str, state.scores))
-    if state.outcome:
-        lines.append(f"  finished: scores {scores}, places {' '.join(map(str, state.outcome.places))}")
+    scores = _spaced(state.scores)
+    if is_one and record.result:
+        places = _spaced(record.result.places)
+        lines.append(f"  this is one round, and not a whole game: scores {scores}, places {places}")
+    elif state.outcome and faults and record.result:
+        lines.append(f"  finished: scores {scores}, places {_spaced(record.result.places)} after forfeits")
+    elif state.outcome:
+        lines.append(f"  finished: scores {scores}, places {_spaced(state.outcome.places)}")
     else:
         lines.append(f"  not finished: scores {scores}")
         lines += [
             f"  seat {seat} may: {', '.join(cardhall.legal(state, seat))}" for seat in state.acting_seats
         ]
-    for fault in record.result.faults if record.result else ():
+    for fault in faults:
         what = f"({clip(fault.kind)}): {clip(fault.detail, 600)}"
         lines.append(f"  seat {fault.seat} forfeited at move {fault.move_index} {what}")
     return "\n".join(lines)
+
+
+def _spaced(numbers: tuple[int, ...]) -> str:
+    return " ".join(map(str, numbers))
 
 
 def _scoring(result: RoundResult) -> list[str]:

@@ -17,7 +17,8 @@ async function stopsOf(game) {
     if (played.length || !dealt.length) stops.push({ fields, move: common.step, round, isDeal: false });
     if (dealt.length) stops.push({ fields, move: common.step, round: common.round, isDeal: true });
   }
-  return stops;
+  // The engine has dealt the next round, which this record does not play.
+  return game.is_one_round && stops.at(-1).isDeal ? stops.slice(0, -1) : stops;
 }
 
 /** The events of a stop. `isOpen(seat)` says whose hands are in sight. */
@@ -31,6 +32,7 @@ function sceneAt(stop, names, isOpen, near) {
   const ifOpen = (look) => names.map((_, seat) => (isOpen(seat) ? look(seat) : undefined));
   return {
     view: { ...common, [common.game.replace("-", "_")]: part },
+    explanation: more.explanation,
     names,
     near,
     hands: ifOpen((seat) => more[`hand_${seat}`]),

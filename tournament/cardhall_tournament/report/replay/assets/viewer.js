@@ -1,64 +1,56 @@
 // The replay viewer. Where it stands is kept in the address: #game=ID&move=N, or &round=N, and &seat=N.
 
-const GAMES = JSON.parse(byId("games").textContent);
 const STORY_REACH = 100; // A round can have thousands of moves; the story lists so many each way.
 
+let offered = GAMES.filter(canShow); // The games to choose from.
 let game = null;
+let seatings = [];
 let stops = [];
 let at = 0;
-let seat = null; // null: all hands are open.
+let seenAs = null; // A bot's key, which is followed from game to game.
+let seat = null; // That bot's in this game. null: all hands are open.
 let player = null;
 let opening = 0;
 let remembering = null;
 
 const isOpen = (each) => seat === null || each === seat;
-const seatings = () => GAMES.filter((other) => other.deal_number === game.deal_number);
-
-function gameLabel({ stage, deal, game: name, names, scores, faults }, index) {
-  const where = deal ? `${stage > 1 ? `Stage ${stage}, deal` : "Deal"} ${deal}` : `${index + 1}. ${name}`;
-  const sides = names.map((bot, each) => `\u2068${bot}\u2069${scores ? ` ${scores[each]}` : ""}`);
-  return [where, sides.join(" – "), ...faults.map((fault) => `fault: ${fault.kind}`)].join(" · ");
-}
-
-const linkWith = (where) => `#${new URLSearchParams({ game: game.id, ...where, ...(seat !== null && { seat }) })}`;
+const linkWith = (where) => hashOf({ ...aroundViewer(), game: game.id, ...where, seat });
 const linkTo = (stop) => linkWith(stop.isDeal ? { round: stop.round } : { move: stop.move });
+const alertWith = (text) => Object.assign(byId("lost"), { hidden: !text, textContent: text });
 
-function forfeit(fault) {
-  return [who(game.names, fault.seat), ` forfeited (${fault.kind}), and house:simple plays the seat from there`];
+/** Fills the list of games. The one on the table is always in it. */
+function offer(games = offered) {
+  offered = games;
+  const isListed = !game || games.some((each) => each.id === game.id);
+  const options = games.map((each, index) => option(index, gameLabel(each, index)));
+  fill(byId("game"), options, !isListed && option("", gameLabel(game, games.length)));
+  const index = games.includes(game) ? games.indexOf(game) : games.findIndex((each) => each.id === game?.id);
+  byId("game").value = isListed ? Math.max(index, 0) : "";
 }
 
-function storyLine(stop) {
-  const faults = stop.isDeal ? [] : game.faults.filter((fault) => fault.move === stop.move - 1);
-  const lines = [
-    faults.map((fault) => el("span.line.forfeit", null, forfeit(fault))),
-    sentences(eventsAt(stop, isOpen), game.names),
-  ];
-  const attributes = { href: linkTo(stop), "aria-current": stop === stops[at] && "step", tabindex: -1 };
-  const number = el("span.number", null, !stop.isDeal && stop.move);
-  return el("li", null, el("a", attributes, number, el("span", null, lines)));
-}
-
-function remarks() {
-  const [first, last] = [stops[0].move, stops.at(-1).move];
-  const jump = (fault) => el("a", { href: linkWith({ fault: fault.seat }) }, `After move ${fault.move}`);
-  return [
-    game.faults.map((fault) => el("p.alert", null, jump(fault), ": ", forfeit(fault), ".")),
-    last - first < game.moves &&
-      el("p.note", null, `This long game is shown from move ${first} to ${last}. Its record has them all.`),
-  ];
+function drawStory() {
+  // The later moves would show a seat the cards that are still hidden from it.
+  const nearby = stops.slice(Math.max(at - STORY_REACH, 0), at + (seat === null ? STORY_REACH : 1));
+  const item = (stop) => {
+    const attributes = { href: linkTo(stop), "aria-current": stop === stops[at] && "step", tabindex: -1 };
+    const number = el("span.number", null, !stop.isDeal && stop.move);
+    return el("li", null, el("a", attributes, number, el("span", null, storyLine(game, stop, isOpen))));
+  };
+  const story = byId("story");
+  fill(story, nearby.filter((stop) => stop.round === stops[at].round).map(item));
+  const line = story.querySelector("[aria-current]");
+  story.scrollTop = line.offsetTop - (story.clientHeight - line.offsetHeight) / 2;
 }
 
 function draw() {
   const stop = stops[at];
-  const scene = sceneAt(stop, game.names, isOpen, seat ?? 0);
-  drawTable(byId("felt"), scene);
-  fill(byId("happened"), sentences(scene.events, game.names));
-  const story = byId("story");
-  const nearby = stops.slice(Math.max(at - STORY_REACH, 0), at + STORY_REACH);
-  fill(story, nearby.filter((other) => other.round === stop.round).map(storyLine));
-  const line = story.querySelector("[aria-current]");
-  story.scrollTop = line.offsetTop - (story.clientHeight - line.offsetHeight) / 2;
-  fill(byId("remarks"), remarks());
+  const scene = sceneAt(stop, namesAt(game, stop), isOpen, seat ?? 0);
+  const endsByForfeit = scene.view.outcome && game.outcomes.includes("forfeited");
+  drawTable(byId("felt"), endsByForfeit ? { ...scene, explanation: withoutWinner(scene.explanation) } : scene);
+  if (endsByForfeit) fill(byId("felt").querySelector(".game-over"), resultByForfeit(game));
+  fill(byId("happened"), sentences(scene.events, scene.names));
+  drawStory();
+  fill(byId("remarks"), remarks(game, stop, isOpen, linkWith));
   const link = Object.assign(byId("link"), { href: linkTo(stop), textContent: `Move ${stop.move} of ${game.moves}` });
   Object.assign(byId("slider"), { max: stops.length - 1, value: at, ariaValueText: link.textContent });
   byId("seat").value = seat ?? "";
@@ -69,6 +61,7 @@ function draw() {
 function go(index) {
   at = Math.min(Math.max(index, 0), stops.length - 1);
   if (at === stops.length - 1) stopPlaying();
+  alertWith("");
   draw();
   // Browsers ration changes of the address, and a held key would use the ration up.
   clearTimeout(remembering);
@@ -95,58 +88,84 @@ function keepPlaying() {
   go(at === stops.length - 1 ? 0 : at + 1);
 }
 
-/** Opens a game, unless another is asked for before it is unpacked. */
-async function openGame(wanted) {
+/** Opens a game, unless another is asked for before it is unpacked. Gives whether it did. */
+async function openGame(id, known) {
   const mine = ++opening;
   stopPlaying();
-  const unpacked = wanted === game ? stops : await stopsOf(wanted);
-  if (mine !== opening) return false;
-  [game, stops] = [wanted, unpacked];
-  if (seat >= game.names.length) seat = null;
-  byId("game").selectedIndex = GAMES.indexOf(game);
+  if (known ? known !== game : id !== game?.id) {
+    const [found, others] = await fetchGame(id, known);
+    const unpacked = await stopsOf(found);
+    if (mine !== opening) return false;
+    [game, seatings, stops] = [found, others, unpacked];
+    at = 0;
+  }
+  if (game.bots[seat] !== seenAs) seat = game.bots.includes(seenAs) ? game.bots.indexOf(seenAs) : null;
+  offer();
   fill(byId("seat"), option("", "All hands open"), game.names.map((name, each) => option(each, name)));
-  byId("seating").hidden = seatings().length < 2;
+  byId("seating").hidden = seatings.length < 2;
+  byId("viewer").classList.remove("empty");
   return true;
 }
+
+function cannotOpen(error) {
+  const advice = !IS_SERVED && PAGE.bots && !PAGE.is_ladder ? " The command cardhall view opens every game of a run." : "";
+  alertWith(`This game cannot be opened: ${PAGE.secret ? "the cards are still secret" : error.message}.${advice}`);
+  offer();
+  return false;
+}
+
+const tryToOpen = (known) => openGame(known.id, known).catch(cannotOpen);
 
 const dealOf = (round) => stops.findIndex((stop) => stop.round === round);
 
 async function otherSeating() {
-  const [all, { round }] = [seatings(), stops[at]];
-  if (all.length < 2 || !(await openGame(all[(all.indexOf(game) + 1) % all.length]))) return;
+  const { round } = stops[at];
+  if (seatings.length < 2 || !(await tryToOpen(seatings[(seatings.indexOf(game) + 1) % seatings.length]))) return;
   // A round has the same cards however the earlier ones went, if the game lasted that long.
   go(dealOf(Math.min(round, stops.at(-1).round)));
 }
 
 function stopNamed(link) {
-  if (link.has("move")) return stops.findIndex((stop) => stop.move === Number(link.get("move")));
-  if (link.has("round")) return dealOf(Number(link.get("round")));
-  if (!link.has("fault")) return 0;
+  if (link.move) return stops.findIndex((stop) => stop.move === Number(link.move));
+  if (link.round) return dealOf(Number(link.round));
+  if (!link.fault) return 0;
   // The table that the bot was asked about: if the move before ended a round, that is the new deal.
-  const fault = game.faults.find((each) => each.seat === Number(link.get("fault")));
+  const fault = game.faults.find((each) => each.seat === Number(link.fault));
   return stops.findLastIndex((stop) => stop.move === fault?.move);
+}
+
+/** Something to look at, which the address does not name. */
+async function showFirstGame() {
+  if (!game && offered.length && (await tryToOpen(offered[0]))) draw();
 }
 
 async function followLink() {
   clearTimeout(remembering);
-  const link = new URLSearchParams(location.hash.slice(1));
-  if (game && !link.has("game")) return;
-  const wanted = GAMES.find((each) => each.id === link.get("game"));
-  if (!(await openGame(wanted ?? GAMES[0]))) return;
-  seat = game.names.map((_, each) => each).find((each) => String(each) === link.get("seat")) ?? null;
-  const found = stopNamed(link);
-  const lost = link.has("game") && (!wanted || found < 0);
-  const why = `This page does not hold the ${wanted ? "move" : "game"} that the link names.`;
-  Object.assign(byId("lost"), { hidden: !lost, textContent: why });
-  if (!link.has("game")) return draw();
-  go(lost ? 0 : found);
-  const { top, bottom } = byId("felt").getBoundingClientRect();
-  if (bottom < innerHeight / 2 || top > innerHeight * 0.75) byId("viewer").scrollIntoView();
+  stopPlaying();
+  const link = currentLink();
+  alertWith("");
+  if (!link.game) return showFirstGame();
+  try {
+    if (!(await openGame(link.game))) return;
+    setSeat(game.names.map((_, each) => each).find((each) => String(each) === link.seat) ?? null);
+    const found = stopNamed(link);
+    go(Math.max(found, 0));
+    if (found < 0) alertWith("This page does not hold the move that the link names.");
+  } catch (error) {
+    await showFirstGame();
+    cannotOpen(error);
+  }
+  const { top, bottom } = byId("viewer").getBoundingClientRect();
+  if (bottom < innerHeight / 2 || top > innerHeight / 2 || !byId("lost").hidden) byId("viewer").scrollIntoView();
   byId("felt").focus({ preventScroll: true });
 }
 
+function setSeat(chosen) {
+  [seat, seenAs] = [chosen, game.bots[chosen] ?? null];
+}
+
 function seeAs(chosen) {
-  seat = chosen;
+  setSeat(chosen);
   go(at);
 }
 
@@ -185,7 +204,6 @@ addEventListener("keydown", (event) => {
 for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = action;
 byId("slider").oninput = ({ target }) => go(target.valueAsNumber);
 byId("seat").onchange = ({ target }) => seeAs(target.value === "" ? null : Number(target.value));
-byId("game").onchange = async ({ target }) => (await openGame(GAMES[target.selectedIndex])) && go(0);
-fill(byId("game"), GAMES.map((each, index) => option(index, gameLabel(each, index))));
+byId("game").onchange = async ({ target }) => target.value && (await tryToOpen(offered[target.value])) && go(0);
 addEventListener("hashchange", followLink);
-followLink();
+queueMicrotask(followLink); // Once the rest of the page is drawn, so that the viewer stays where it is.

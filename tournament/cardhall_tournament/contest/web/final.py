@@ -1,0 +1,63 @@
+"""The final's report, and its games. They need no key, since they are public once the final is over."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from cardhall_tournament.contest.disk import FINAL
+from cardhall_tournament.contest.web.games import watch
+from cardhall_tournament.contest.web.visits import Visit, json_response
+from cardhall_tournament.errors import Refusal
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.games.browsing import answer
+from cardhall_tournament.report.pages.bot_page import games_script
+from cardhall_tournament.report.pages.report_page import report_part
+from cardhall_tournament.report.results import Results
+from cardhall_tournament.store.folder import reading
+
+
+def _folder(visit: Visit) -> Path:
+    if not ((final := visit.state.final) and final.is_over):
+        raise HTTPException(404, "The final's report will be here once the final is over.")
+    return visit.site.folder / FINAL
+
+
+def _written(folder: Path) -> int:
+    """It changes when the final is played again, as after a disqualification."""
+    return (folder / "public" / "report.html").stat().st_mtime_ns
+
+
+@lru_cache(1)
+def _drawn(folder: Path, written: int) -> tuple[str, str]:
+    """Once for all visitors, since rating a large final takes seconds."""
+    with reading(folder) as store:
+        facts = Facts(Results(store, folder), public=True)
+        return facts.overview, report_part(facts, source="api/final/")
+
+
+@lru_cache(32)
+def _answer(folder: Path, written: int, question: str, query: tuple[tuple[str, str], ...]) -> object:
+    with reading(folder) as store:
+        return answer(Facts(Results(store, folder), public=True), question, dict(query))
+
+
+def report(visit: Visit) -> Response:
+    folder = _folder(visit)
+    overview, drawn = _drawn(folder, _written(folder))
+    return visit.page("part.html", script=games_script(), heading="The final", about=overview, drawn=drawn)
+
+
+def browse(visit: Visit) -> Response:
+    folder, request = _folder(visit), visit.request
+    query = tuple(request.query_params.items())
+    try:
+        return json_response(_answer(folder, _written(folder), request.path_params["question"], query))
+    except Refusal as refusal:
+        raise HTTPException(404, str(refusal)) from None
+
+
+def replay(visit: Visit) -> Response:
+    with reading(_folder(visit)) as store:
+        return watch(visit, store.records().find(visit.request.query_params.get("id", "")).record)

@@ -1,0 +1,89 @@
+"""The stages of a Swiss or a knockout: each match with its score, the byes, and why a tie went as it did."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.standings import knockout_stage
+from cardhall_tournament.scheduling.formats import scheduler_for
+from cardhall_tournament.scheduling.knockout import bracket
+from cardhall_tournament.scheduling.scheduler import Match
+
+
+class Pairing(NamedTuple):
+    names: tuple[str, ...]  # One for a bye, and none while a knockout's pair is not known.
+    games: tuple[int, ...] = ()  # Won by each.
+    winner: str | None = None
+    tie: str = ""  # What became of a match with as many wins each.
+
+
+class Stage(NamedTuple):
+    title: str
+    pairings: list[Pairing]
+    is_over: bool
+
+
+def stages(facts: Facts) -> list[Stage]:
+    league, standings = facts.results.league, facts.results.standings
+    if not league.has_stages:
+        return []
+    count, played = scheduler_for(league).stage_count, standings.played_stages
+    is_knockout = league.format == "knockout"
+    left = bracket(league.names, played) if is_knockout else []
+    wins, found = _wins(facts), []
+    for number in range(1, count + 1):
+        tables = [table for table in facts.results.tables.values() if table.stage == number]
+        matches = {match.table: match for match in played[number - 1]} if number <= len(played) else {}
+        scores = {table.names: dict(zip(table.names, wins.get(table.id, (0, 0)))) for table in tables}
+        pairs: list[tuple[str, ...]]
+        if is_knockout and number <= len(left):
+            seats = left[number - 1]
+            pairs = [tuple(filter(None, pair)) for pair in zip(seats[::2], seats[1::2])]
+        elif is_knockout:
+            pairs = [()] * 2 ** (count - number)
+        elif tables:
+            seated = {name for table in tables for name in table.names}
+            pairs = [*scores, *((name,) for name in league.names if name not in seated)]
+        else:
+            break
+        through = {*left[number]} if number < len(left) else None
+        pairings = [_pairing(facts, pair, scores, matches, through) for pair in pairs]
+        title = knockout_stage(count - number).capitalize() if is_knockout else f"Round {number}"
+        found.append(Stage(title, pairings, number <= len(played)))
+    return found
+
+
+def _wins(facts: Facts) -> dict[int, tuple[int, ...]]:
+    """By table id, the games that each of its bots has won."""
+    standings = facts.results.standings
+    places = standings.games.places
+    wins = [np.bincount(standings.table_ids, places[:, bot] < places[:, 1 - bot]) for bot in (0, 1)]
+    return {id: (int(a), int(b)) for id, (a, b) in enumerate(zip(*wins))}
+
+
+def _pairing(
+    facts: Facts,
+    pair: tuple[str, ...],
+    scores: dict[tuple[str, ...], dict[str, int]],
+    matches: dict[tuple[str, ...], Match],
+    through: set[str] | None,
+) -> Pairing:
+    """`through` are those who passed this stage of a knockout."""
+    names, table = tuple(facts.names[name] for name in pair), tuple(sorted(pair))
+    if table not in scores:
+        return Pairing(names)
+    games = tuple(scores[table][name] for name in pair)
+    if not (match := matches.get(table)):
+        return Pairing(names, games)
+    if match.games:
+        return Pairing(names, games, facts.names[table[match.games < 0]])
+    if through is None:
+        return Pairing(names, games, None, "Tied: half a point each.")
+    if match.forfeits:
+        why = "fewer forfeits"
+    elif match.points:
+        why = f"card points, by {abs(match.points):,}"
+    else:
+        why = "the higher seed, as card points were level too"
+    return Pairing(names, games, facts.names[table[table[1] in through]], f"Tied, and decided by {why}.")
