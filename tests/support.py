@@ -51,6 +51,11 @@ def cardhall(*words, cwd=None, code=0, stdin=None, env=None):
     return done
 
 
+def copy_folder(source, target):
+    """Without compiled modules, whose files come and go while other tests run."""
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns("__pycache__"))
+
+
 def free_address():
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))

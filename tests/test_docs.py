@@ -4,12 +4,11 @@ A page's `sh` blocks run in order, in one scratch folder. A block with a title i
 """
 
 import re
-import shutil
 import subprocess
 
 import pytest
 
-from tests.support import ENV, ROOT, need
+from tests.support import ENV, ROOT, copy_folder, need
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -30,7 +29,7 @@ def test_the_commands_work(page, tmp_path):
     for program in NEEDS.get(page.name, ()):
         need(program)
     for folder in "bots", "tournament/examples":
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+        copy_folder(ROOT / folder, tmp_path / folder)
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
             (tmp_path / title).parent.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from tests.server.server import Server
-from tests.support import CARDHALL, ENV, ROOT, cardhall, free_address, need, wait_for
+from tests.support import CARDHALL, ENV, ROOT, cardhall, copy_folder, free_address, need, wait_for
 
 DEPLOY = ROOT / "deploy"
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text().replace("\\\n", " ")
@@ -63,7 +63,7 @@ def test_the_images_commands_install_a_server_that_starts_and_is_healthy(tmp_pat
     context, prefix = tmp_path / "src", tmp_path / "opt"
     for name in re.findall("^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
         (context / name).parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, context / name)
+        (copy_folder if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, context / name)
 
     def moved(text):
         return text.replace("/opt/cardhall", str(prefix))
