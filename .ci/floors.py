@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 
 DEVELOPERS_EXTRAS = {"test", "peers", "fuzz", "lint", "docs"}
+RELEASED_WITH = {"dask": "distributed", "psycopg": "psycopg-binary"}
 
 
 def name_of(requirement: str) -> str:
@@ -26,7 +27,7 @@ for extra, libraries in pyproject["project"]["optional-dependencies"].items():
     if extra not in DEVELOPERS_EXTRAS:
         requirements += libraries
 floors = {name_of(requirement): floor_of(requirement) for requirement in requirements}
-floors["distributed"] = floors["dask"]  # The two are released together.
+floors |= {RELEASED_WITH[name]: floor for name, floor in floors.items() if name in RELEASED_WITH}
 
 for name, floor in floors.items():
     print(f"{name}=={floor}")
