@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from statistics import fmean
 
 import numpy as np
 
+from benchmarks import toy_game
 from cardhall_tournament.ratings.bradley_terry import ELO, fit
 from cardhall_tournament.ratings.intervals import Ratings, rate
 from cardhall_tournament.ratings.results import Floats, Games, Ints
@@ -125,6 +127,17 @@ def gate_errors(scores: Scores, gates: int, elo0: float = 0, elo1: float = 20) -
     return wrong[False] / gates, wrong[True] / gates, deals / (2 * gates)
 
 
+def stopped_gain(scores: Scores, lead: float, gates: int) -> tuple[float, float]:
+    """The mean gain that gates state when they stop, and the share of their intervals that hold `lead`."""
+    stream, gains = scores(lead, np.random.default_rng(3)), []
+    for _ in range(gates):
+        test = SequentialTest()
+        while test.verdict is None:
+            test.add(next(stream))
+        gains.append(test.gain)
+    return fmean(each.elo for each in gains), fmean(each.low <= lead <= each.high for each in gains)
+
+
 GATES: dict[str, Scores] = {world.name: partial(deal_scores, world) for world in [*WORLDS, RARE]}
 GATES["narrow losses, rare sweeps"] = lopsided_scores
 
@@ -141,6 +154,11 @@ def main() -> None:
     for name, elo0, elo1 in [(name, 0, 20) for name in GATES] + others:
         yes, no, mean = gate_errors(GATES[name], 4000, elo0, elo1)
         print(f"| {name} | {elo0} against {elo1} | {yes:.1%} | {no:.1%} | {mean:.0f} |", flush=True)
+    print("\n| True lead | Mean stated gain | Intervals that hold the truth |\n|--:|--:|--:|")
+    for lead in -20, 0, 10, 20, 40:
+        gain, held = stopped_gain(GATES[SEAT_LUCK.name], lead, 2000)
+        print(f"| {lead} | {gain:.0f} | {held:.0%} |", flush=True)
+    toy_game.main()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 # Plays league.toml for up to five hours a night, each night from where the last one stopped.
 # Copy it to .github/workflows/, add a long random secret named CARDHALL_CACHE_PASSWORD,
 # and start the league by running the workflow once by hand, with new_league ticked.
+# The report draws the ratings over the commits. Set anchor in league.toml to hold their scale still.
 name: Nightly league
 
 on:
@@ -56,7 +57,7 @@ jobs:
       - uses: YOUR-ACCOUNT/cardhall/deploy/action@main
         with:
           league: league.toml
-          flags: --max-time 5h
+          flags: --max-time 5h --label ${{ github.sha }}
           public: true
 
       - id: seal

@@ -27,4 +27,4 @@ jobs:
           game: gin-rummy
           candidate: git:HEAD:bot
           baseline: git:HEAD^1:bot
-          flags: --no-worse --skip-identical --fail-on-fault --max-time 50m
+          flags: --no-worse --by-rounds --skip-identical --fail-on-fault --max-time 50m

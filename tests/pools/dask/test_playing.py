@@ -9,6 +9,8 @@ import pytest
 from tests.pools.dask.leagues import faults, log, running, stored, write, write_bot, write_league
 from tests.runner.support import export
 from tests.support import cardhall, need, wait_for
+from tests.tuning.test_tune import tunable
+from tests.tuning.test_tune import words as tune_words
 
 
 def run(league, cluster, *flags, code=0):
@@ -146,3 +148,13 @@ def test_play_stops_when_the_runner_does(cluster, home, tmp_path, number):
     wait_for(lambda: not cluster.copies())
     assert stored(home / "out") > 0
     assert "Traceback" not in (home / "said").read_text()
+
+
+def test_tuning_and_its_gate_by_rounds_come_out_as_they_do_here(cluster, home):
+    bot = tunable(home / "bot")
+    cardhall(*tune_words(bot, home / "out", "--cluster", cluster.address, "--max-games", 24))
+    cardhall(*tune_words(bot, home / "local", "--max-games", 24))
+    assert (home / "out" / "best.json").read_text() == (home / "local" / "best.json").read_text()
+    assert "on first" in "".join(path.read_text() for path in (home / "out" / "logs").iterdir()).replace(
+        "second", "first"
+    )

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from cardhall_tournament.cli import bots, contest, games, leagues, records, serve
+from cardhall_tournament.cli import bots, contest, games, history, leagues, records, serve, tune
 from cardhall_tournament.errors import Refusal
 
 
@@ -35,7 +35,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in leagues, records, bots, contest, games, serve:
+    for module in leagues, tune, records, history, bots, contest, games, serve:
         for command in module.COMMANDS:
             app.command(cls=getattr(module, "COMMAND_CLASS", None))(command)
     hosting = typer.Typer(help="Host a live contest.", no_args_is_help=True, rich_markup_mode=None)

@@ -4,7 +4,10 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
+
+Game = Annotated[str, Argument(metavar="GAME", help="As listed by `cardhall games`.")]
+Baseline = Annotated[str, Argument(metavar="BASELINE", help="The bot to beat. It takes every other seat.")]
 
 Out = Annotated[Path | None, Option(metavar="DIR", help="The run's folder. Default: one under ./runs.")]
 Jobs = Annotated[

@@ -9,8 +9,6 @@ from cardhall_tournament.cli import flags
 from cardhall_tournament.cli.flags import BOT_HELP, LeagueFlags, RunFlags
 from cardhall_tournament.errors import Refusal
 
-Game = Annotated[str, Argument(metavar="GAME", help="As listed by `cardhall games`.")]
-
 
 def run(
     file: Annotated[Path, Argument(metavar="LEAGUE.toml", help="A league file.")],
@@ -36,7 +34,7 @@ def run(
 
 
 def match(
-    game: Game,
+    game: flags.Game,
     bots: Annotated[list[str], Argument(metavar="BOT BOT...", help=BOT_HELP)],
     deals: Annotated[
         int, Option(metavar="N", help="For each table. Each is played once in each seating.")
@@ -67,13 +65,13 @@ def match(
     from cardhall_tournament.cli.words import folder_name, league_of
 
     league = league_of(game, bots, deals, LeagueFlags(players, seed, option, limit, sandbox, read, env))
-    play(league, folder_name(league), RunFlags.among(locals()))
+    play(league, folder_name(league, "match"), RunFlags.among(locals()))
 
 
 def gate(
-    game: Game,
+    game: flags.Game,
     candidate: Annotated[str, Argument(metavar="CANDIDATE", help=BOT_HELP)],
-    baseline: Annotated[str, Argument(metavar="BASELINE", help="The same. It takes every other seat.")],
+    baseline: flags.Baseline,
     max_deals: Annotated[
         int, Option("--max-deals", "--deals", metavar="N", help="Give up as undecided after this many.")
     ] = 20_000,
@@ -137,7 +135,7 @@ def gate(
         LeagueFlags(players, seed, option, limit, sandbox, read, env),
         question,
     )
-    if verdict := play(league, folder_name(league), RunFlags.among(locals())):
+    if verdict := play(league, folder_name(league, "gate"), RunFlags.among(locals())):
         if verdict.reason == "baseline-retired":
             raise Refusal("the baseline cannot play, so there is nothing to judge the candidate against")
         raise Exit({"yes": 0, "no": 1, "undecided": 3}[verdict.verdict])

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from cardhall_tournament.cli.flags import RunFlags
 from cardhall_tournament.cli.words import cluster_address, host_and_port, seconds
-from cardhall_tournament.config.league import League
+from cardhall_tournament.config.league import MAX_NAME_LENGTH, League, is_plain_text
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.blocks import RemoteEngine
@@ -22,6 +22,7 @@ from cardhall_tournament.pools.local import LocalPool
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.process import linux
 from cardhall_tournament.report import files
+from cardhall_tournament.report.history import remember
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.report.terminal import Terminal, results_text
 from cardhall_tournament.runner.dry_run import dry_run
@@ -41,25 +42,31 @@ def warn(text: str) -> None:
     print(f"warning: {printable(text)}", file=sys.stderr)
 
 
+def as_typed(league: League) -> League:
+    return replace(league, command=shlex.join(["cardhall", *sys.argv[1:]]))
+
+
 def play(league: League, name: str, flags: RunFlags) -> Verdict | None:
     """`name` is that of the run's folder under ./runs, unless --out gives another."""
-    league = replace(league, command=shlex.join(["cardhall", *sys.argv[1:]]))
+    league = as_typed(league)
+    if len(flags.label) > MAX_NAME_LENGTH or not is_plain_text(flags.label):
+        raise Refusal(f"--label: a label is one line of at most {MAX_NAME_LENGTH:,} characters")
     folder = flags.out or Path("runs", name)
     settings = Settings(
-        folder, _engine(league, flags), Stop(_deadline(flags.max_time)), flags.skip_broken, flags.trace
+        folder, _engine(league, flags), Stop(deadline(flags.max_time)), flags.skip_broken, flags.trace
     )
     terminal = Terminal(live=not flags.trace)
     try:
         if flags.dry_run:
-            with closing(_pool(league, flags, settings, terminal)) as pool:
+            with closing(new_pool(league, flags, settings, terminal)) as pool:
                 print(dry_run(league, pool, settings, terminal.say))
             return None
-        return _play(league, flags, settings, terminal)
+        return play_in(league, flags, settings, terminal)
     except Stopped:
         raise Refusal("--max-time ran out before the bots were ready to play") from None
 
 
-def _play(league: League, flags: RunFlags, settings: Settings, terminal: Terminal) -> Verdict | None:
+def play_in(league: League, flags: RunFlags, settings: Settings, terminal: Terminal) -> Verdict | None:
     folder = settings.folder
     with ExitStack() as stack:
         if flags.metrics:
@@ -72,15 +79,18 @@ def _play(league: League, flags: RunFlags, settings: Settings, terminal: Termina
         check_same_run(league, store.league(), folder)
         if league.gate:
             files.remove_verdict(folder)
-        with closing(_pool(league, flags, settings, terminal)) as pool, terminal:
+        with closing(new_pool(league, flags, settings, terminal)) as pool, terminal:
             run = LeagueRun(league, store, pool, settings, terminal)
-            with _stopping_on_signals(settings.stop):
+            with stopping_on_signals(settings.stop):
                 run.play()
-        return _conclude(Results(store, folder), settings.stop.is_requested, run.failure)
+        results = Results(store, folder)
+        if not settings.stop.is_requested and not league.gate:
+            remember(store, results.standings.rows, results.games, league.anchor, flags.label)
+        return _conclude(results, settings.stop.is_requested, run.failure)
 
 
 @contextmanager
-def _stopping_on_signals(stop: Stop) -> Iterator[None]:
+def stopping_on_signals(stop: Stop) -> Iterator[None]:
     """While games are in play, a signal stops us between two writes, and the finished games are kept."""
     before = {
         number: signal.signal(number, lambda *_: stop.request()) for number in (signal.SIGINT, signal.SIGTERM)
@@ -110,7 +120,7 @@ def _conclude(results: Results, interrupted: bool, failure: str) -> Verdict | No
     return results.verdict
 
 
-def _deadline(max_time: str | None) -> float:
+def deadline(max_time: str | None) -> float:
     if max_time is None:
         return math.inf
     allowed = seconds(max_time)
@@ -150,7 +160,7 @@ def _cluster_pool(address: str, league: League, flags: RunFlags, stop: Stop, ter
     return DaskPool(address, flags.jobs, league.file, terminal.say, stop)
 
 
-def _pool(league: League, flags: RunFlags, settings: Settings, terminal: Terminal) -> Pool:
+def new_pool(league: League, flags: RunFlags, settings: Settings, terminal: Terminal) -> Pool:
     if flags.cluster is not None:
         return _cluster_pool(flags.cluster, league, flags, settings.stop, terminal)
     cores = linux.core_count()

@@ -95,9 +95,9 @@ def league_of(game: str, bots: list[str], deals: int, flags: LeagueFlags, gate: 
     return league
 
 
-def folder_name(league: League) -> str:
+def folder_name(league: League, command: str) -> str:
     """The same for the same command, so that it carries on, and never that of another."""
     identity = repr((league.players, league.options, league.seed, league.sandbox, league.names))
     if league.by_rounds or league.bots[0].env:  # Other commands keep the folders that they had in 1.0.
         identity += repr((league.by_rounds, sorted(league.bots[0].env.items())))
-    return f"{'gate' if league.gate else 'match'}-{league.game}-{sha256(identity.encode()).hexdigest()[:8]}"
+    return f"{command}-{league.game}-{sha256(identity.encode()).hexdigest()[:8]}"

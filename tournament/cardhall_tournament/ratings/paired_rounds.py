@@ -1,11 +1,13 @@
 """Scoring a deal that was played by rounds. docs/statistics.md explains the method."""
 
 from collections.abc import Sequence
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cardhall_tournament.ratings.results import Floats
+from cardhall_tournament.ratings.results import Floats, Ints
 
 _LAST_DEAL_TO_LEARN_FROM = 512
 _CELLS = 40_000  # Playouts, times their rounds, times the seats. It sets the cost of valuing a position.
@@ -32,6 +34,7 @@ class WinChances:
 
     def __init__(self, rounds: Sequence[Round], target: int, max_rounds: int) -> None:
         self._target, self._max_rounds = target, max_rounds
+        self._known: dict[tuple[tuple[int, ...], int, int], Floats] = {}
         players = len(rounds[0].points)
         # Seats are counted from the dealer here, so that a round can be used whoever deals.
         points = np.array([np.roll(each.points, -each.dealer) for each in rounds], np.int32)
@@ -47,25 +50,28 @@ class WinChances:
                 break
             length = min(length * 3 // 2, max_rounds)
 
-    def _is_won(self, scores: np.typing.NDArray[np.int32]) -> np.typing.NDArray[np.bool_]:
+    def _is_won(self, scores: Ints) -> NDArray[np.bool_]:
         top = scores.max(axis=0)
-        is_won: np.typing.NDArray[np.bool_] = (top >= self._target) & ((scores == top).sum(axis=0) == 1)
+        is_won: NDArray[np.bool_] = (top >= self._target) & ((scores == top).sum(axis=0) == 1)
         return is_won
 
     def after(self, round: Round) -> Floats:
         """For each seat, the chance that the candidate finishes ahead of it. A tie counts half."""
-        scores = np.add(round.before, round.points, dtype=np.int32)
-        rounds_left = self._max_rounds - round.number
-        if not rounds_left or self._is_won(scores):
-            finals = scores[:, None]
-        else:
-            ahead = (
-                np.roll(self._gained[:, :, :rounds_left], round.next_dealer, axis=0) + scores[:, None, None]
-            )
+        rounds_left = min(self._max_rounds - round.number, self._gained.shape[2])
+        position = tuple(map(add, round.before, round.points)), round.next_dealer, rounds_left
+        if position not in self._known:
+            self._known[position] = self._play_on(*position)
+        chances: Floats = self._known[position][round.candidate].copy()
+        return chances
+
+    def _play_on(self, scores: tuple[int, ...], dealer: int, rounds_left: int) -> Floats:
+        finals = np.array(scores, np.int32)[:, None]
+        if rounds_left and not self._is_won(finals):
+            ahead = np.roll(self._gained[:, :, :rounds_left], dealer, axis=0) + finals[:, None]
             ends = self._is_won(ahead)
             ends[:, -1] = True
             finals = ahead[:, np.arange(len(ends)), ends.argmax(axis=1)]
-        chances: Floats = (1 + np.sign(finals[round.candidate] - finals).mean(axis=1)) / 2
+        chances: Floats = (1 + np.sign(finals[:, None] - finals).mean(axis=2)) / 2
         return chances
 
 

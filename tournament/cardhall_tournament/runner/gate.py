@@ -88,11 +88,12 @@ class GateTest:
                 if self.has_decided or deal != test.deals + 1 or len(games) < players:
                     break
                 by_rounds = league.by_rounds
-                test.add(self._score_by_rounds(table, deal) if by_rounds else _score(games, candidate))
+                test.add(self.score_by_rounds(table, deal) if by_rounds else _score(games, candidate))
                 self._games += len(games)
                 self._note_faults(self._store.counts.faults_of_deal(table, deal))
 
-    def _score_by_rounds(self, table: StoredTable, deal: int) -> float:
+    def score_by_rounds(self, table: StoredTable, deal: int) -> float:
+        """Ask for each deal once, in order."""
         candidate, rounds = table.names.index(self._league.names[0]), defaultdict(list)
         for game, forfeited in self._store.counts.rounds_of_deal(table, deal):
             assert game.round

@@ -9,6 +9,7 @@ import msgspec
 from cardhall_tournament.config.league import League, LeftOut
 from cardhall_tournament.store.counts import Counts
 from cardhall_tournament.store.games import StoredGames
+from cardhall_tournament.store.history import History
 from cardhall_tournament.store.records import Records
 from cardhall_tournament.store.schema import to_json
 from cardhall_tournament.store.seeds import Seeds
@@ -21,6 +22,7 @@ class Store:
         self._db = db
         self.versions, self.tables, self.seeds = Versions(db), Tables(db), Seeds(db)
         self.games, self.counts = StoredGames(db), Counts(db)
+        self.history = History(db)
 
     def commit(self) -> None:
         self._db.commit()

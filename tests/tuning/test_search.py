@@ -1,0 +1,55 @@
+import msgspec
+import pytest
+
+from cardhall_tournament.errors import Refusal
+from cardhall_tournament.tuning.parameters import Parameter, read_parameters
+from cardhall_tournament.tuning.search import Search
+
+PARAMETERS = read_parameters(["KNOCK=0..10", "RISK=0.0..1.0"])
+
+
+def hill(values, deals):
+    return 0.6 - ((values["KNOCK"] - 7) / 10) ** 2 - (values["RISK"] - 0.3) ** 2, 0
+
+
+def test_it_climbs_within_its_deals_and_stops_poor_trials_early():
+    search = Search.within(1200, PARAMETERS, "seed")
+    trials = list(search.go_on(1200, hill))
+    assert 1190 < search.deals <= 1200
+    assert sum(len(trial.scores) == 1 for trial in trials) > len(trials) / 3
+    assert search.best.values == {"KNOCK": pytest.approx(7, abs=1), "RISK": pytest.approx(0.3, abs=0.1)}
+
+
+def test_a_search_that_is_stored_and_carried_on_makes_the_same_trials():
+    whole, part = (Search.within(1200, PARAMETERS, "seed") for _ in range(2))
+    list(zip(range(18), whole.go_on(1200, hill)))
+    list(zip(range(12), part.go_on(1200, hill)))
+    part = msgspec.json.decode(msgspec.json.encode(part), type=Search)
+    list(zip(range(6), part.go_on(1200, hill)))
+    assert part == whole
+
+
+def test_a_range_is_of_whole_numbers_unless_an_end_has_a_point():
+    read = read_parameters(["B = -3 .. 3", "A=0..1.0", "C=1e-3..1e-1"])
+    assert read == [Parameter("A", 0, 1), Parameter("B", -3, 3), Parameter("C", 0.001, 0.1)]
+    assert [each.is_whole for each in read] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [],
+        ["A"],
+        ["A=1"],
+        ["A=0-10"],
+        ["A=0...1"],
+        ["A=3..3"],
+        ["A=2..1"],
+        ["A=0..1e999"],
+        ["=0..1"],
+        ["A=0..1"] * 2,
+    ],
+)
+def test_a_bad_range_is_refused(texts):
+    with pytest.raises(Refusal):
+        read_parameters(texts)

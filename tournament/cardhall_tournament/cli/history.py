@@ -1,0 +1,23 @@
+"""`cardhall history`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def history(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")],
+    csv: Annotated[bool, Option("--csv", help="Print it as CSV.")] = False,
+) -> None:
+    """Print the standings of each time that a run was played."""
+    from cardhall_tournament.report.formats.history import history_csv, history_text
+    from cardhall_tournament.report.results import Results
+    from cardhall_tournament.store.folder import reading
+
+    with reading(folder) as store:
+        past = Results(store, folder).history()
+    print(history_csv(past) if csv else history_text(past), end="")
+
+
+COMMANDS = (history,)

@@ -1,0 +1,37 @@
+"""A run's history, for the terminal and as CSV."""
+
+from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
+from cardhall_tournament.report.terminal import aligned
+from cardhall_tournament.report.text import clip, elo
+from cardhall_tournament.store.history import PastStandings
+
+
+def history_csv(history: list[PastStandings]) -> str:
+    columns = "label", "played_at", "name", "version", "rating", "rating_low", "rating_high"
+    rows = [
+        (
+            cell(past.label),
+            past.played_at,
+            cell(bot.name),
+            bot.version,
+            bot.rating,
+            bot.rating_low,
+            bot.rating_high,
+        )
+        for past in history
+        for bot in past.ratings
+    ]
+    return csv_text([columns, *rows])
+
+
+def history_text(history: list[PastStandings]) -> str:
+    if not history:
+        return "This run has no history yet. Its standings are kept from the next time that it is played.\n"
+    rows = [["label", "played at", "games", "bot", "version", "rating", "95% interval"]]
+    for past in history:
+        when = [clip(past.label, 40), past.played_at, f"{past.games:,}"]
+        for bot in past.ratings:
+            interval = f"{elo(bot.rating_low)} to {elo(bot.rating_high)}"
+            rows.append([*when, clip(bot.name), (bot.version or "")[:8], elo(bot.rating), interval])
+            when = [""] * len(when)
+    return "\n".join(aligned(rows, on_the_left={0, 1, 3, 4})) + "\n"

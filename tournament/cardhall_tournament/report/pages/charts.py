@@ -1,0 +1,68 @@
+"""Charts of Elo, as the shapes of a drawing that is 100 units wide and high. sections/chart.html draws them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from cardhall_tournament.report.pages.templates import Axis, axis_between
+from cardhall_tournament.report.text import clip, elo
+from cardhall_tournament.store.history import PastStandings
+
+COLOURS = 6  # As many as the seats have.
+
+
+class Point(NamedTuple):
+    x: float
+    elo: float
+    low: float
+    high: float
+    title: str = ""  # A point that has one is marked with a dot.
+
+
+class Series(NamedTuple):
+    name: str
+    colour: int
+    points: list[Point]
+    is_joined: bool = True  # By a line, with the intervals as a band.
+
+
+class Chart(NamedTuple):
+    across: Axis
+    up: Axis
+    series: list[Series]
+
+    def y(self, elo: float) -> float:
+        return round(100 - self.up.at(elo), 2)
+
+    def line(self, series: Series) -> str:
+        return self._path((each.x, each.elo) for each in series.points)
+
+    def band(self, series: Series) -> str:
+        top = [(each.x, each.high) for each in series.points]
+        return self._path(top + [(each.x, each.low) for each in reversed(series.points)])
+
+    def _path(self, points: Iterable[tuple[float, float]]) -> str:
+        return " ".join(f"{self.across.at(x)},{self.y(elo)}" for x, elo in points)
+
+
+def elo_axis(values: Sequence[float]) -> Axis:
+    return axis_between(min(values) - 10, max(values) + 10)
+
+
+def history_charts(history: Sequence[PastStandings], names: Sequence[str]) -> list[Chart]:
+    """A line for each of these bots, with one step across for each time that the league was played."""
+    points: dict[str, list[Point]] = {name: [] for name in names}
+    for step, past in enumerate(history):
+        for each in past.ratings:
+            if each.name in points:
+                title = f"{clip(past.label) or past.played_at}: {elo(each.rating)}"
+                title += f" ({elo(each.rating_low)} to {elo(each.rating_high)})"
+                points[each.name].append(Point(step, each.rating, each.rating_low, each.rating_high, title))
+    series = [Series(name, index % COLOURS, points[name]) for index, name in enumerate(names) if points[name]]
+    groups = [series[first : first + COLOURS] for first in range(0, len(series), COLOURS)]
+    across = Axis(0, len(history) - 1, [])
+    return [
+        Chart(
+            across, elo_axis([end for each in group for p in each.points for end in (p.low, p.high)]), group
+        )
+        for group in groups
+    ]

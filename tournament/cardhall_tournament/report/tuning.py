@@ -1,0 +1,100 @@
+"""What `cardhall tune` shows: its progress, best.json, and the score against each parameter."""
+
+from pathlib import Path
+
+import msgspec
+
+from cardhall.engine.games import GAMES
+from cardhall.web.document import document
+from cardhall_tournament.config.league import League
+from cardhall_tournament.ratings.gain import lead_of
+from cardhall_tournament.report.files import json_text, write_all
+from cardhall_tournament.report.pages.charts import Chart, Point, Series, elo_axis
+from cardhall_tournament.report.pages.templates import axis_between, report_style, templates
+from cardhall_tournament.report.text import counted, elo
+from cardhall_tournament.runner.gate import Verdict
+from cardhall_tournament.tuning.parameters import Parameter, Trial, values_text
+from cardhall_tournament.tuning.search import Search
+
+FORMAT_VERSION = 1  # Of best.json.
+BEST, PAGE, GATE = "best.json", "tuning.html", "gate"
+
+
+def _trial_text(search: Search, trial: Trial) -> str:
+    text = f"{values_text(trial.values)}: {elo(lead_of(trial.scores[-1]))} Elo"
+    faults = f", with {counted(trial.faults, 'fault')}" * bool(trial.faults)
+    return f"{text} in {counted(search.deals_of(trial), 'deal')}{faults}"
+
+
+def progress_line(search: Search, trial: Trial, most_deals: int) -> str:
+    line = f"[{search.deals / most_deals:4.0%}] trial {len(search.trials)}, {_trial_text(search, trial)}"
+    return line + ", the best so far" * (trial is search.best)
+
+
+def results_text(search: Search, verdict: Verdict | None) -> str:
+    so_far = "" if verdict else " so far"
+    lines = [
+        "",
+        f"The best of {counted(len(search.trials), 'trial')}{so_far}: {values_text(search.best.values)}",
+    ]
+    if len(search.trials) > 1 and len({trial.scores[0] for trial in search.trials}) == 1:
+        names = " and ".join(parameter.name for parameter in search.parameters)
+        lines.append(f"Every trial scored the same. Does the bot run, and read {names} from its environment?")
+    return "\n".join(lines)
+
+
+def remove_files(folder: Path) -> None:
+    """If the search then fails or is stopped, a script must not find the last one's answer."""
+    for name in BEST, PAGE:
+        (folder / name).unlink(missing_ok=True)
+
+
+def write_files(folder: Path, league: League, search: Search, verdict: Verdict | None) -> None:
+    trials = [
+        {
+            "params": each.values,
+            "deals": search.deals_of(each),
+            "score": each.scores[-1],
+            "faults": each.faults,
+        }
+        for each in search.trials
+    ]
+    best = {
+        "format_version": FORMAT_VERSION,
+        "params": search.best.values,
+        "finished": bool(verdict and verdict.reason != "stopped"),
+        "verdict": verdict and verdict.verdict,
+        "gate": msgspec.to_builtins(verdict),
+        "trials": trials,
+    }
+    title = f"{GAMES[league.game].name} tuning"
+    body = (
+        templates()
+        .get_template("tuning.html")
+        .render(
+            title=title,
+            search=search,
+            best=values_text(search.best.values),
+            verdict=verdict,
+            gate=GATE,
+            charts={parameter.name: _chart(search, parameter) for parameter in search.parameters},
+        )
+    )
+    write_all(
+        folder, {BEST: json_text(best), PAGE: document(f"{title} · Cardhall", body, style=report_style())}
+    )
+
+
+def _chart(search: Search, parameter: Parameter) -> Chart:
+    def point(trial: Trial) -> Point:
+        gain = lead_of(trial.scores[-1])
+        return Point(trial.values[parameter.name], gain, gain, gain, _trial_text(search, trial))
+
+    series = [
+        Series(counted(deals, "deal"), colour, points, is_joined=False)
+        for colour, deals in zip((1, 4, 3), search.lengths)
+        if (points := [point(trial) for trial in search.trials if search.deals_of(trial) == deals])
+    ]
+    gains = [each.elo for one in series for each in one.points]
+    series.append(Series("the best", 5, [point(search.best)], is_joined=False))
+    return Chart(axis_between(parameter.low, parameter.high), elo_axis(gains), series)

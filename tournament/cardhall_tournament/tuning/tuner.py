@@ -1,0 +1,102 @@
+"""Playing a search's trials. Each is a gate by rounds, and they all share one store and its deals."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from hashlib import sha256
+
+import msgspec
+from msgspec.structs import replace
+
+from cardhall_tournament.config.league import Gate, League, with_env
+from cardhall_tournament.errors import Refusal
+from cardhall_tournament.pools.pool import Pool
+from cardhall_tournament.runner.changes import read_field
+from cardhall_tournament.runner.gate import GateTest, Verdict
+from cardhall_tournament.runner.league_run import LeagueRun
+from cardhall_tournament.runner.same_run import check_same_run
+from cardhall_tournament.runner.settings import Say, Settings
+from cardhall_tournament.stop import Stopped
+from cardhall_tournament.store.store import Store
+from cardhall_tournament.tuning.parameters import Parameter, Trial, Values, environment
+from cardhall_tournament.tuning.search import Search
+
+CLOSING_GATE = Gate(0.0, 20.0, 0.05, 0.05, fail_on_fault=False, by_rounds=True)
+# The search decides how long a trial is, so this gate allows too few errors ever to reach a bound.
+_TRIAL = replace(CLOSING_GATE, alpha=1e-300, beta=1e-300)
+SHARE_FOR_SEARCH = 0.75
+
+
+class _Quiet:
+    """A run would say that the bot has changed, for every trial."""
+
+    def say(self, text: str) -> None:
+        pass
+
+    def update(self, played: int, planned: int, verdict: Verdict | None) -> None:
+        pass
+
+
+class Tuner:
+    def __init__(
+        self,
+        league: League,
+        parameters: list[Parameter],
+        store: Store,
+        new_pool: Callable[[], Pool],
+        settings: Settings,
+        say: Say,
+    ) -> None:
+        """`league` is the closing gate, whose `deals` are all that the search and that gate may play."""
+        self._league, self._store, self._new_pool, self._settings = league, store, new_pool, settings
+        stored = store.league()
+        self._seed = league.seed or store.get("tuning_seed", None) or os.urandom(16).hex()
+        check_same_run(replace(league, seed=self._seed), stored, settings.folder)
+        store.put("tuning_seed", self._seed)
+        self.most_deals = int(league.deals * SHARE_FOR_SEARCH)
+        self.search = Search.within(self.most_deals, parameters, self._seed)
+        if earlier := msgspec.convert(store.get("search", None), Search | None):
+            if msgspec.json.encode(earlier.parameters) != msgspec.json.encode(parameters):
+                say("the parameters have changed, so the search starts again")
+            elif store.get("tuned_versions", None) != self._versions():
+                say("a bot has changed, so the search starts again")
+            else:
+                say(f"carrying on after trial {len(earlier.trials):,}")
+                self.search = earlier
+
+    def _versions(self) -> list[str]:
+        return [bot.version for bot in read_field(self._league, self._store, self._settings).bots]
+
+    def go_on(self) -> Iterator[Trial]:
+        """Gives each trial once it is stored. Raises Stopped if it is told to stop."""
+        for number, trial in enumerate(self.search.go_on(self.most_deals, self._measure)):
+            if not number:  # Only now is it known which of the bots' files are made by their builds.
+                self._store.put("tuned_versions", self._versions())
+            self._store.put("search", self.search)
+            self._store.commit()
+            yield trial
+
+    def _measure(self, values: Values, deals: int) -> tuple[float, int]:
+        league = replace(
+            with_env(self._league, environment(values)), deals=deals, seed=self._seed, gate=_TRIAL
+        )
+        with closing(self._new_pool()) as pool:
+            run = LeagueRun(league, self._store, pool, self._settings, _Quiet())
+            run.play()
+        if run.failure:
+            raise Refusal(run.failure)
+        gate = GateTest(self._store, league)
+        gate.catch_up()
+        verdict = gate.verdict()
+        if verdict.reason == "stopped":
+            raise Stopped
+        if verdict.reason == "baseline-retired":
+            raise Refusal("the baseline cannot play; `cardhall check-bot` says why")
+        faults = self._store.counts.faults(1, verdict.deals)
+        return verdict.score, sum(count for bot, _, count in faults if bot == verdict.candidate)
+
+    def closing_gate(self) -> League:
+        """The best values, on deals that no trial has seen, so that the gain is not the winner's luck."""
+        league = with_env(self._league, environment(self.search.best.values))
+        seed = league.seed and sha256(f"{league.seed}\nclosing gate\n".encode()).hexdigest()
+        return replace(league, seed=seed, deals=league.deals - self.most_deals)
