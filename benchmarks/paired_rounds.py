@@ -1,6 +1,6 @@
 """A gate by rounds against a gate of whole games, with real bots: the moves for the same precision.
 
-Usage: python -m benchmarks.paired_rounds [DEALS]. It is seeded, so the machine's speed does not matter.
+Usage: python -m benchmarks.paired_rounds [GAME...]. It is seeded, so the machine's speed does not matter.
 """
 
 import json
@@ -12,12 +12,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from cardhall.engine.games import GAMES
 from cardhall_tournament.ratings.sequential import expected_score
 
 CARDHALL = [sys.executable, "-m", "cardhall_tournament"]
 REPEATABLE = ["--seed=benchmark", "--limit=move_ms=0"]
 CHANGED_BOT = shlex.join([sys.executable, str(Path(__file__).with_name("changed_bot.py"))])
+# Two simple bots need some thirty rounds for a game of Rummy, and six for one of SIPA.
+DEALS = {"gin-rummy": 500, "rummy": 150, "rummy-500": 300, "sipa": 1000, "syncd": 500}
 CHANGES = {"threshold": "a threshold", "blunder": "a rare blunder", "score": "a threshold, when behind"}
 
 
@@ -52,11 +53,11 @@ def margin(verdict: dict[str, Any]) -> float:
 
 
 def main() -> None:
-    deals = int(sys.argv[1]) if sys.argv[1:] else 1000
-    print("| Game | Change | Whole games | By rounds | Intervals overlap | Times fewer moves |")
-    print("|---|---|--:|--:|---|--:|")
+    print("| Game | Deals | Change | Whole games | By rounds | Intervals overlap | Times fewer moves |")
+    print("|---|--:|---|--:|--:|---|--:|")
     savings = []
-    for game in GAMES:
+    for game in sys.argv[1:] or DEALS:
+        deals = DEALS[game]
         for change, description in CHANGES.items():
             whole, paired = both = gate(game, change, deals), gate(game, change, deals, "--by-rounds")
             savings.append(whole["moves"] * margin(whole) ** 2 / (paired["moves"] * margin(paired) ** 2))
@@ -64,7 +65,14 @@ def main() -> None:
                 f"{each['gain']:+.0f} ± {(each['gain_high'] - each['gain_low']) / 2:.0f}" for each in both
             ]
             overlap = max(each["gain_low"] for each in both) <= min(each["gain_high"] for each in both)
-            cells = [game, description, *gains, "yes" if overlap else "**no**", f"{savings[-1]:.1f}"]
+            cells = [
+                game,
+                f"{deals:,}",
+                description,
+                *gains,
+                "yes" if overlap else "**no**",
+                f"{savings[-1]:.1f}",
+            ]
             print(f"| {' | '.join(cells)} |", flush=True)
     print(f"\nThe median is {median(savings):.1f} times fewer moves, and the least {min(savings):.1f}.")
 

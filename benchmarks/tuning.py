@@ -1,7 +1,7 @@
 """`cardhall tune` against a grid, in finding a planted optimum of two parameters.
 
-The bot plays SIPA, and blunders more the further it is from the optimum, in eleven rings. Each ring plays the same
-deals once, by rounds. Many searches and grids then draw their deals from those, which gives rates of success.
+The bot plays SIPA, and blunders more the further it is from the optimum, in eleven rings.
+Each ring plays the same deals once, by rounds. Many searches and grids then draw their deals from those.
 """
 
 import json

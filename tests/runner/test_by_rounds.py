@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
 from itertools import groupby
 
 import pytest
 
+from cardhall_tournament.match.schedule import bot_seed
 from tests.runner.support import export, service, trouble
 from tests.runner.test_gate import gate as whole_gate
 from tests.support import ENV, cardhall, free_address
@@ -85,7 +86,7 @@ def test_a_bot_sees_each_round_as_one_game_and_no_process_meets_a_deal_twice(tmp
     notes, out = tmp_path / "notes", tmp_path / "out"
     flags = "--max-deals", 8, "--jobs", 1, "--option", "max_rounds=2", "--env", "DEPTH=a=3"
     gate(out, trouble("spy", notes), "house:simple", *flags, game="syncd", code=3)
-    games, hands = [], defaultdict(list)
+    games, met = [], defaultdict(list)
     for line in notes.read_text().splitlines():
         pid, _, text = line.partition(" ")
         if not pid.isdigit():
@@ -96,15 +97,14 @@ def test_a_bot_sees_each_round_as_one_game_and_no_process_meets_a_deal_twice(tmp
             games[-1][1].append(message)
     records = {record["id"]: record for record in export(out)}
     assert len(games) == len(records) == 8 * 2 * 3
-    for pid, (_, *acts, end) in games:
+    deal_of = {bot_seed(each["seed"], seat): each["seed"] for each in records.values() for seat in range(3)}
+    for pid, (start, *acts, end) in games:
         assert len({act["view"]["round"] for act in acts}) == 1
         assert end["type"] == "end"
         assert end["events"][-1]["kind"] == ("round-end" if acts[0]["view"]["round"] == 1 else "game-end")
-        hands[pid].append(
-            (acts[0]["view"]["syncd"]["trump_card"], acts[0]["view"]["round"], acts[0]["view"]["scores"])
-        )
-    assert max(map(len, hands.values())) > 2
-    assert all(len({*map(str, seen)}) == len(seen) for seen in hands.values())
+        met[pid].append(deal_of[start["bot_seed"]])
+    assert max(map(len, met.values())) > 2
+    assert all(len({*seen}) == len(seen) for seen in met.values())
     assert len({lines[0]["bot_seed"] for _, lines in games}) == len(games)
     for record in [*records.values()][2:4]:  # One of each round.
         seat = record["bots"].index(trouble("spy", notes))
@@ -115,8 +115,8 @@ def test_a_bot_sees_each_round_as_one_game_and_no_process_meets_a_deal_twice(tmp
 def test_a_fault_costs_the_game_as_it_does_in_whole_games(tmp_path):
     # It forfeits every game in seat 0, and plays as the baseline does in the other.
     verdict = gate(tmp_path, trouble("crash-in-seat", 0), trouble(), "--max-deals", 8, code=3)
-    lost_at_once = [game for game in export(tmp_path) if game["deal"] == 2]
-    assert len(lost_at_once) == 2
+    rounds = Counter(game["deal"] for game in export(tmp_path))
+    assert [*rounds.values()].count(2) == 4  # Where the real game was forfeited, it ended there.
     assert verdict["score"] < 0.3
     verdict = gate(tmp_path, trouble("crash-in-seat", 0), trouble(), "--fail-on-fault", code=1)
     assert (verdict["reason"], verdict["deals"]) == ("fault", 1)

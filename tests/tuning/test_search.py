@@ -14,19 +14,29 @@ def hill(values, deals):
 
 def test_it_climbs_within_its_deals_and_stops_poor_trials_early():
     search = Search.within(1200, PARAMETERS, "seed")
-    trials = list(search.go_on(1200, hill))
-    assert 1190 < search.deals <= 1200
-    assert sum(len(trial.scores) == 1 for trial in trials) > len(trials) / 3
+    list(search.go_on(1200, hill))
+    assert 1150 < search.deals <= 1200
+    assert sum(len(trial.scores) == 1 for trial in search.trials) > len(search.trials) / 2
     assert search.best.values == {"KNOCK": pytest.approx(7, abs=1), "RISK": pytest.approx(0.3, abs=0.1)}
 
 
 def test_a_search_that_is_stored_and_carried_on_makes_the_same_trials():
-    whole, part = (Search.within(1200, PARAMETERS, "seed") for _ in range(2))
-    list(zip(range(18), whole.go_on(1200, hill)))
-    list(zip(range(12), part.go_on(1200, hill)))
-    part = msgspec.json.decode(msgspec.json.encode(part), type=Search)
-    list(zip(range(6), part.go_on(1200, hill)))
+    whole, part = (Search.within(50, PARAMETERS, "seed") for _ in range(2))
+    steps = len(list(whole.go_on(50, hill)))
+    for _ in range(steps):
+        next(part.go_on(50, hill))
+        part = msgspec.json.decode(msgspec.json.encode(part), type=Search)
     assert part == whole
+    assert list(part.go_on(50, hill)) == []
+    assert len(list(part.go_on(70, hill))) > 5
+
+
+def test_a_few_choices_are_all_tried_and_share_all_the_deals():
+    search = Search.within(1000, read_parameters(["KNOCK=0..10"]), "seed")
+    list(search.go_on(1000, lambda values, deals: hill({**values, "RISK": 0}, deals)))
+    assert sorted(trial.values["KNOCK"] for trial in search.trials) == [*range(11)]
+    assert 950 < search.deals <= 1000
+    assert search.best.values == {"KNOCK": 7}
 
 
 def test_a_range_is_of_whole_numbers_unless_an_end_has_a_point():

@@ -19,7 +19,10 @@ from cardhall_tournament.report.text import counted
 from cardhall_tournament.review.findings import Mark, Review
 from cardhall_tournament.review.saved import SavedReviews
 from cardhall_tournament.runner.gate import Verdict
+from cardhall_tournament.store.history import PastStandings
 from cardhall_tournament.text import printable
+
+_MOST_HISTORY = 200
 
 
 class BotSetup(NamedTuple):
@@ -66,7 +69,26 @@ class Facts:
 
     @cached_property
     def standings(self) -> list[Standing]:
+        return [replace(each, name=self.names[each.name]) for each in self.results.standings.shown]
+
+    @property
+    def standings_for_files(self) -> list[Standing]:
         return [replace(each, name=self.names[each.name]) for each in self.results.standings.rows]
+
+    @cached_property
+    def history(self) -> list[PastStandings]:
+        """Of the bots that are still in the league."""
+        return [
+            replace(
+                past,
+                ratings=[
+                    replace(each, name=self.names[each.name])
+                    for each in past.ratings
+                    if each.name in self.names
+                ],
+            )
+            for past in self.results.history(_MOST_HISTORY)
+        ]
 
     @cached_property
     def ranking_cells(self) -> dict[str, dict[str, str]]:

@@ -85,7 +85,7 @@ def _standings(league: League, facts: Facts) -> dict[str, object]:
         "anchor": facts.anchor,
         "games": facts.games,
         "finished": facts.finished,
-        "standings": facts.standings,
+        "standings": facts.standings_for_files,
         "left_out": [
             {"name": name} | ({"cause": why} if why else {}) for name, why in facts.left_out.items()
         ],

@@ -12,11 +12,13 @@ from cardhall.engine.record import Record
 from cardhall_tournament.match import schedule
 from cardhall_tournament.match.move_times import MoveTimes
 from cardhall_tournament.match.transcript import transcript_command
+from cardhall_tournament.report.history import on_scale
 from cardhall_tournament.report.public import public_names
 from cardhall_tournament.report.standings import Standings, fault_counts
 from cardhall_tournament.runner.gate import GateTest, Verdict
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.store.counts import FaultRow
+from cardhall_tournament.store.history import PastStandings
 from cardhall_tournament.store.lists import GameLists
 from cardhall_tournament.store.records import DamagedGame, Records
 from cardhall_tournament.store.store import Store
@@ -68,7 +70,7 @@ class Results:
 
     @cached_property
     def standings(self) -> Standings:
-        return Standings(self._store, self.league, [*self.tables.values()])
+        return Standings(self._store, self.league, [*self.tables.values()], self.verdict)
 
     @property
     def games(self) -> int:
@@ -135,6 +137,10 @@ class Results:
             Seed(schedule.seed_hash(seed), seed if revealed or self.finished else None)
             for seed, revealed in self._store.seeds.in_use(self.league.deals)
         ]
+
+    def history(self, most: int = -1) -> list[PastStandings]:
+        """The latest so many, or else all of it."""
+        return [on_scale(past, self.league.anchor) for past in self._store.history.latest(most)]
 
     @cached_property
     def verdict(self) -> Verdict | None:

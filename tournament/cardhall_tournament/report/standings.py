@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from cardhall_tournament.config.league import Bot, League, side_of
 from cardhall_tournament.ratings.intervals import rate
 from cardhall_tournament.ratings.results import Games, Ints, head_to_head
+from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.scheduling.formats import scheduler_for
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
@@ -38,8 +39,10 @@ class Standing(Struct, frozen=True):
 class Standings:
     """Only the deals that every table of their stage has finished count."""
 
-    def __init__(self, store: Store, league: League, tables: list[StoredTable]) -> None:
-        self._store, self._league = store, league
+    def __init__(
+        self, store: Store, league: League, tables: list[StoredTable], verdict: Verdict | None
+    ) -> None:
+        self._store, self._league, self._verdict = store, league, verdict
         # For each game, the index of its table in `tables`, and that table's id.
         self.games, self.table_order, self.even_deals = _counted_games(store, league, tables)
         self.table_ids = np.array([table.id for table in tables], np.int32)[self.table_order]
@@ -52,6 +55,10 @@ class Standings:
         self._points, self._meetings = head_to_head(self.games)
         self._ratings = rate(self.games, None if league.anchor is None else league.names.index(league.anchor))
         self.rows = self._rows()
+        if verdict and verdict.by_rounds:
+            self.rows = _by_verdict(self.rows, verdict, zero=1 / league.players)
+        # For people. A gate's files keep ratings that average 0, but those show only a part of its gain.
+        self.shown = _by_verdict(self.rows, verdict, zero=0) if verdict else self.rows
 
     @cached_property
     def head_to_head(self) -> dict[tuple[str, str], tuple[float, int]]:
@@ -65,6 +72,10 @@ class Standings:
     @cached_property
     def too_close(self) -> list[tuple[str, str]]:
         """Neighbours that cannot be told apart yet."""
+        if (verdict := self._verdict) and verdict.by_rounds:
+            is_apart = not verdict.gain_low <= 0 <= verdict.gain_high
+            pairs = pairwise(row.name for row in self.rows)
+            return [pair for pair in pairs if not (is_apart and verdict.candidate in pair)]
         index = self._league.names.index
         order = [row.name for row in self.rows]
         return [(a, b) for a, b in pairwise(order) if not self._ratings.apart(index(a), index(b))]
@@ -138,6 +149,22 @@ class Standings:
             for index, name in enumerate(names)
         ]
         return with_teams(sorted(rows, key=lambda row: (row.rank, row.name)), league.bots)
+
+
+def _by_verdict(rows: list[Standing], verdict: Verdict, zero: float) -> list[Standing]:
+    """Rates a gate's bots by its gain, with 0 this share of the way from the baseline to the candidate."""
+    figures = verdict.gain, verdict.gain_low, verdict.gain_high
+    rated = []
+    for row in rows:
+        is_candidate = row.name == verdict.candidate
+        rating, *ends = (round((is_candidate - zero) * figure, 1) + 0.0 for figure in figures)
+        row = replace(row, rating=rating, rating_low=min(ends), rating_high=max(ends), open_end=None)
+        if verdict.by_rounds:  # The places in single rounds do not say who would win games.
+            score = verdict.score if is_candidate else (len(rows) / 2 - verdict.score) / (len(rows) - 1)
+            is_behind = verdict.score < 0.5 if is_candidate else verdict.score > 0.5
+            row = replace(row, score=score, rank=(len(rows) if is_candidate else 2) if is_behind else 1)
+        rated.append(row)
+    return sorted(rated, key=lambda row: (row.rank, row.name))
 
 
 def _heading(key: str) -> str:

@@ -94,13 +94,15 @@ def results_text(results: Results) -> str:
     league = results.league
     if results.verdict and results.verdict.reason == "identical":
         return results.verdict.sentence
-    state = "" if results.finished else f" of {results.games_planned:,} (not finished)"
+    planned = "" if league.gate else f" of {results.games_planned:,}"
+    state = "" if results.finished else f"{planned} (not finished)"
+    unit = "rounds" if league.by_rounds else "games"
     cells = results.standings.ranking_cells
     own = cells[results.standings.rows[0].name]
     rows = [
-        ["#", "bot", *own, "games", "wins", "score", "rating", "95% interval", "move ms", "slowest", "faults"]
+        ["#", "bot", *own, unit, "wins", "score", "rating", "95% interval", "move ms", "slowest", "faults"]
     ]
-    for each in results.standings.rows:
+    for each in results.standings.shown:
         times = results.move_times[each.name]
         place = [str(each.rank), clip(each.name, 120), *cells[each.name].values()]
         counts = [f"{each.games:,}", f"{each.wins:,}", f"{each.score:.1%}"]
@@ -108,11 +110,11 @@ def results_text(results: Results) -> str:
         speed = [_milliseconds(times.typical), _milliseconds(times.slowest)]
         rows.append([*place, *counts, *rating, *speed, tally(each.faults)])
     table = aligned(rows, on_the_left={1, len(rows[0]) - 1})
-    lines = [f"{league.game}, {results.games:,} games{state}", "", *table, ""]
+    lines = [f"{league.game}, {results.games:,} {unit}{state}", "", *table, ""]
     teams = {row.team: row.team_rank for row in results.standings.rows if row.team}
     lines += [f"Team {clip(team)} has rank {rank}." for team, rank in teams.items()]
     if verdict := results.verdict:
-        lines += [verdict.sentence, f"The candidate: {_figures(verdict)}."]
+        lines += [verdict.sentence, verdict.gain_sentence, f"The test: {_figures(verdict)}."]
         lines += [
             f"Faults of {clip(name)}: {tally(counts)}." for name, counts in results.faults.items() if counts
         ]

@@ -56,7 +56,7 @@ def elo(rating: float) -> str:
 
 def interval(bot: Standing) -> str:
     if bot.rating_low == bot.rating_high == 0:
-        return "the anchor"
+        return "fixed at 0"
     if bot.open_end:
         return (
             f"at least {elo(bot.rating_low)}" if bot.open_end == "high" else f"at most {elo(bot.rating_high)}"

@@ -27,8 +27,9 @@ def _trial_text(search: Search, trial: Trial) -> str:
 
 
 def progress_line(search: Search, trial: Trial, most_deals: int) -> str:
-    line = f"[{search.deals / most_deals:4.0%}] trial {len(search.trials)}, {_trial_text(search, trial)}"
-    return line + ", the best so far" * (trial is search.best)
+    number = 1 + [each is trial for each in search.trials].index(True)
+    again = " plays on" * (len(trial.scores) > 1)
+    return f"[{min(search.deals / most_deals, 1):4.0%}] trial {number}{again}, {_trial_text(search, trial)}"
 
 
 def results_text(search: Search, verdict: Verdict | None) -> str:
@@ -81,7 +82,8 @@ def write_files(folder: Path, league: League, search: Search, verdict: Verdict |
         )
     )
     write_all(
-        folder, {BEST: json_text(best), PAGE: document(f"{title} · Cardhall", body, style=report_style())}
+        folder,
+        {BEST: json_text(best), PAGE: document(f"{title} · Cardhall", body, style=report_style(), script="")},
     )
 
 

@@ -52,8 +52,14 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
     @property
     def gain_text(self) -> str:
-        gain, low, high = (f"{round(each):+,}" for each in (self.gain, self.gain_low, self.gain_high))
+        gain, low, high = (f"{round(each):+}" for each in (self.gain, self.gain_low, self.gain_high))
         return f"{gain} Elo (95% interval {low} to {high})"
+
+    @property
+    def gain_sentence(self) -> str:
+        bent = "high" if self.verdict == "yes" else "low"
+        caveat = f" A gate stops on a run of strong evidence, so this tends to be a little {bent}."
+        return f"The candidate's gain is {self.gain_text}." + caveat * (self.reason == "bound")
 
 
 class GateTest:
@@ -127,7 +133,7 @@ class GateTest:
             baseline=league.names[1],
             deals=test.deals,
             games=self._games,
-            score=round(test.score, 6),
+            score=round(min(max(test.score, 0.0), 1.0), 6),
             llr=round(test.llr, 4),
             lower=round(test.lower, 4),
             upper=round(test.upper, 4),

@@ -12,7 +12,7 @@ from msgspec.json import decode
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.scheduling.scheduler import Match, StoredTable
 from cardhall_tournament.store.games import BySeat
-from cardhall_tournament.store.schema import CHECKSUM, CURRENT, SCHEDULE_ORDER
+from cardhall_tournament.store.schema import CHECKSUM, CURRENT
 
 
 class FaultRow(NamedTuple):
@@ -87,23 +87,6 @@ class Counts:
         query = f"""SELECT bot, kind, count(*) FROM {CURRENT} JOIN faults ON game_id = games.id
                     WHERE stage = :stage GROUP BY bot, kind"""
         return self._db.execute(query, {"deals": deals, "stage": stage}).fetchall()
-
-    def first_faults(self, deals: int, most: int) -> list[FaultRow]:
-        """At most so many of each kind for each bot: all the first ones, then all the second ones."""
-        query = f"""SELECT table_id, deal, seating, replay, bot, kind, seat, move_index, detail, log, round
-                    FROM (
-                        SELECT table_id, {SCHEDULE_ORDER}, games.replay, faults.rowid AS fault,
-                               row_number() OVER (PARTITION BY bot, kind ORDER BY {SCHEDULE_ORDER}) AS number
-                        FROM {CURRENT} JOIN faults ON game_id = games.id AND kind != 'retired'
-                    ) JOIN faults ON faults.rowid = fault
-                    WHERE number <= :most ORDER BY number, {SCHEDULE_ORDER}, seat"""
-        return [FaultRow(*row) for row in self._db.execute(query, {"deals": deals, "most": most})]
-
-    def widest_swings(self, deals: int, most: int) -> list[tuple[int, int]]:
-        """The tables and deals in which the first bot gained or lost the most, over all the seatings."""
-        query = f"""SELECT table_id, deal FROM {CURRENT} GROUP BY table_id, deal
-                    ORDER BY abs(sum(margin)) DESC, stage, deal, position LIMIT :most"""
-        return self._db.execute(query, {"deals": deals, "most": most}).fetchall()
 
 
 def _place(bot: int) -> str:

@@ -27,8 +27,8 @@ class Parameter(Struct, frozen=True):
 
 class Trial(Struct):
     values: Values
-    scores: list[float] = []  # One for each of the search's lengths that it has played.
-    faults: int = 0
+    scores: list[float]  # One for each level of the search that it has reached.
+    faults: int
 
 
 def read_parameters(texts: list[str]) -> list[Parameter]:

@@ -1,19 +1,19 @@
-"""Which values to try next, and for how long: Optuna's TPE sampler, with successive halving."""
+"""Which values to try, and for how long: Optuna chooses them, and successive halving drops the poor ones."""
 
 import math
 import zlib
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import optuna
 from msgspec import Struct
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
-from optuna.trial import TrialState
 
 from cardhall_tournament.tuning.parameters import Parameter, Trial, Values
 
-_GROWTH = 3  # A trial among the best third plays on, to three times as many deals.
-_LENGTHS = 3
-_DEALS_PER_FIRST_LENGTH = 120  # This makes about forty trials.
+_TRIALS = 45
+_GROWTH = 3  # The best third of the trials play on, to three times as many deals.
+_LEVELS = 3
 
 # Plays the first so many deals with these values, and gives the score and the number of faults.
 Measure = Callable[[Values, int], tuple[float, int]]
@@ -23,19 +23,19 @@ class Search(Struct):
     """It holds all that a search needs in order to carry on."""
 
     parameters: list[Parameter]
-    lengths: list[int]  # The numbers of deals after which a trial is judged.
+    lengths: list[int]  # For each level, the deals that its trials play.
     seed: int  # For the sampler.
     trials: list[Trial] = []
 
     @classmethod
     def within(cls, deals: int, parameters: list[Parameter], seed: str) -> "Search":
-        first = max(deals // _DEALS_PER_FIRST_LENGTH, 1)
-        return cls(
-            parameters, [first * _GROWTH**level for level in range(_LENGTHS)], zlib.crc32(seed.encode()) >> 1
-        )
+        levels = next(levels for levels in range(_LEVELS, 0, -1) if levels == 1 or _cost(9, levels) <= deals)
+        first = max(deals // _cost(min(_TRIALS, _choices(parameters)), levels), 1)
+        lengths = [first * _GROWTH**level for level in range(levels)]
+        return cls(parameters, lengths, zlib.crc32(seed.encode()) >> 1)
 
     def deals_of(self, trial: Trial) -> int:
-        return self.lengths[len(trial.scores) - 1] if trial.scores else 0
+        return self.lengths[len(trial.scores) - 1]
 
     @property
     def deals(self) -> int:
@@ -47,37 +47,63 @@ class Search(Struct):
         return max(self.trials, key=lambda trial: (len(trial.scores), trial.scores[-1]))
 
     def go_on(self, most_deals: int, measure: Measure) -> Iterator[Trial]:
-        """Gives each new trial once it is in `trials`. The same scores lead to the same trials."""
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        pruner = optuna.pruners.SuccessiveHalvingPruner(self.lengths[0], reduction_factor=_GROWTH)
-        study = optuna.create_study(direction="maximize", pruner=pruner)
-        space = {parameter.name: _distribution(parameter) for parameter in self.parameters}
-        for trial in self.trials:
-            study.enqueue_trial(trial.values)
-            asked = study.ask(space)
-            for deals, score in zip(self.lengths, trial.scores):
-                asked.report(score, deals)
-                asked.should_prune()  # This is how the pruner learns of it.
-            self._tell(study, asked, trial)
-        while (left := most_deals - self.deals) >= self.lengths[0]:
-            study.sampler = optuna.samplers.TPESampler(seed=self.seed + len(self.trials), multivariate=True)
-            asked = study.ask(space)
-            trial = Trial({each.name: _rounded(asked.params[each.name], each) for each in self.parameters})
-            for deals in [length for length in self.lengths if length <= left]:
-                score, trial.faults = measure(trial.values, deals)
-                trial.scores.append(score)
-                asked.report(score, deals)
-                if asked.should_prune():
-                    break
-            self._tell(study, asked, trial)
-            self.trials.append(trial)
-            yield trial
+        """Gives a trial each time that it has a new score. The same scores lead to the same trials."""
+        count, choices = 1, _choices(self.parameters)
+        while count < choices and _cost(count + 1, len(self.lengths)) * self.lengths[0] <= most_deals:
+            count += 1
+        for values in self._every_choice() if count == choices else self._sampled(count):
+            score, faults = measure(values, self.lengths[0])
+            self.trials.append(Trial(values, [score], faults))
+            yield self.trials[-1]
+        # The sampler may choose the same values again, and they then score the same.
+        leaders = [*{str(trial.values): trial for trial in reversed(self.trials)}.values()][::-1]
+        for level, deals in enumerate(self.lengths[1:], 1):
+            count = _kept(count)
+            leaders = sorted(leaders, key=lambda trial: -trial.scores[level - 1])[:count]
+            for trial in leaders:
+                if len(trial.scores) == level:
+                    score, trial.faults = measure(trial.values, deals)
+                    trial.scores.append(score)
+                    yield trial
 
-    def _tell(self, study: optuna.Study, asked: optuna.Trial, trial: Trial) -> None:
-        if len(trial.scores) == len(self.lengths):
-            study.tell(asked, trial.scores[-1])
-        else:
-            study.tell(asked, state=TrialState.PRUNED)
+    def _every_choice(self) -> Iterator[Values]:
+        names = [each.name for each in self.parameters]
+        for numbers in product(*(range(int(each.low), int(each.high) + 1) for each in self.parameters)):
+            values: Values = dict(zip(names, numbers))
+            if all(trial.values != values for trial in self.trials):
+                yield values
+
+    def _sampled(self, count: int) -> Iterator[Values]:
+        """Until there are so many trials. The caller adds a trial for each."""
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        space = {parameter.name: _distribution(parameter) for parameter in self.parameters}
+        while len(self.trials) < count:
+            sampler = optuna.samplers.TPESampler(seed=self.seed + len(self.trials), multivariate=True)
+            study = optuna.create_study(direction="maximize", sampler=sampler)
+            study.add_trials(
+                optuna.create_trial(params=trial.values, distributions=space, value=trial.scores[0])
+                for trial in self.trials
+            )
+            chosen = study.ask(space).params
+            yield {each.name: _rounded(chosen[each.name], each) for each in self.parameters}
+
+
+def _kept(trials: int) -> int:
+    return max(math.ceil(trials / _GROWTH), min(trials, 2))
+
+
+def _cost(trials: int, levels: int) -> int:
+    """Of a search, in the first level's lengths."""
+    cost = trials
+    for level in range(1, levels):
+        trials = _kept(trials)
+        cost += trials * (_GROWTH**level - _GROWTH ** (level - 1))
+    return cost
+
+
+def _choices(parameters: list[Parameter]) -> int:
+    """How many sets of values there are. A range of fractions has more than any search can try."""
+    return math.prod(int(each.high - each.low) + 1 if each.is_whole else 10**9 for each in parameters)
 
 
 def _distribution(parameter: Parameter) -> BaseDistribution:

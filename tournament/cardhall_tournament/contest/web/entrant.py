@@ -28,6 +28,7 @@ def own_page(visit: Visit) -> Response:
     board, seats = current_leaderboard(visit), visit.contest.league.players
     uploads, players = store.uploads.of(entrant.id), store.players.of(entrant.id)
     numbers = {upload.id: number for number, upload in enumerate(uploads, 1)}
+    upload_of = {player.id: numbers.get(player.upload_id or 0, 0) for player in players}
     playing = _playing(entrant, uploads, players)
     shown = [
         upload
@@ -47,8 +48,8 @@ def own_page(visit: Visit) -> Response:
         ahead={id: place for place, id in enumerate(queue)},
         checks={upload.id: store.uploads.checks(upload.id) for upload in shown[:10]},
         versions=[(player, standing_of(player, 0, seats)) for player in players[::-1][:_UPLOADS_SHOWN]],
-        upload_of={player.id: numbers.get(player.upload_id or 0) for player in players},
-        chart=chart_of(store.players.history(entrant.id)),
+        upload_of=upload_of,
+        chart=chart_of(store.players.history(entrant.id), upload_of),
         opponents=store.players.opponents(playing.id) if playing else [],
         faults=own_games(visit, entrant, "faulted", _FAULTS_SHOWN),
         **guide_values(visit),

@@ -26,7 +26,7 @@ def junit_xml(results: Results, public: bool) -> str:
         _fail(_case(suite, "bots", name), "left-out", "could not play", clip(why, 2000))
     if verdict := facts.verdict:
         case = _case(suite, "gate", "gate")
-        SubElement(case, "system-out").text = verdict.sentence
+        SubElement(case, "system-out").text = f"{verdict.sentence} {verdict.gain_sentence}"
         if verdict.verdict != "yes":
             figures = f"log-likelihood ratio {verdict.llr}; no at {verdict.lower}, yes at {verdict.upper}"
             _fail(case, verdict.verdict, verdict.sentence, figures)

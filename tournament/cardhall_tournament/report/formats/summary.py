@@ -14,7 +14,8 @@ MOST_LEFT_OUT = 100
 
 def summary_markdown(results: Results, public: bool) -> str:
     facts = Facts(results, public)
-    parts = [f"## {facts.title}", *_verdict(facts), facts.overview, _table(facts), *_too_close(facts)]
+    parts = [f"## {facts.title}", *_verdict(facts), facts.overview, _table(facts)]
+    parts += [] if facts.verdict else _too_close(facts)
     return "\n\n".join([*parts, *_copies(facts), *_faults(facts), *_left_out(facts)]) + "\n"
 
 
@@ -28,6 +29,7 @@ def _code(text: str, most: int = 80) -> str:
 def _verdict(facts: Facts) -> Iterator[str]:
     if verdict := facts.verdict:
         yield f"**{verdict.sentence}**"
+        yield verdict.gain_sentence
         yield (
             f"The candidate, {_code(verdict.candidate)}, scored {verdict.score:.1%} against "
             f"{_code(verdict.baseline)}. The log-likelihood ratio is {verdict.llr:.2f}: "
@@ -39,7 +41,7 @@ def _table(facts: Facts) -> str:
     keys = facts.ranking_cells[facts.standings[0].name]
     headings = "".join(f" {key.capitalize()} |" for key in keys)
     rows = [
-        f"| # | Bot |{headings} Rating | 95% interval | Score | Wins | Games | Faults |",
+        f"| # | Bot |{headings} Rating | 95% interval | Score | Wins | {facts.unit.capitalize()}s | Faults |",
         "|--:|:--|" + "--:|" * (6 + len(keys)),
     ]
     for bot in facts.standings[:MOST_BOTS]:

@@ -1,4 +1,4 @@
-"""Charts of Elo, as the shapes of a drawing that is 100 units wide and high. sections/chart.html draws them."""
+"""Charts of Elo, as the shapes of a drawing that is 100 units wide and high, for sections/chart.html."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -50,6 +50,8 @@ def elo_axis(values: Sequence[float]) -> Axis:
 
 def history_charts(history: Sequence[PastStandings], names: Sequence[str]) -> list[Chart]:
     """A line for each of these bots, with one step across for each time that the league was played."""
+    if len(history) < 2:
+        return []
     points: dict[str, list[Point]] = {name: [] for name in names}
     for step, past in enumerate(history):
         for each in past.ratings:

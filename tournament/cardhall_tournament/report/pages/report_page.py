@@ -12,6 +12,7 @@ from cardhall_tournament.report.games.browsing import GAMES_A_PAGE
 from cardhall_tournament.report.games.listing import Listing, listing
 from cardhall_tournament.report.games.stages import stages
 from cardhall_tournament.report.pages.bot_page import BotFigures, games_script, games_style
+from cardhall_tournament.report.pages.charts import history_charts
 from cardhall_tournament.report.pages.templates import Axis, templates
 from cardhall_tournament.report.replay.viewer import viewer, with_frames
 from cardhall_tournament.report.results import Results
@@ -19,6 +20,7 @@ from cardhall_tournament.report.text import bot_key, clip, elo, interval, tally
 
 # These keep the page small, and quick to write, since every run ends with it.
 MOST_IN_GRID = 60
+MOST_CHARTED = 24
 MOST_FAULTS = 100
 MOST_MATCHES = 5_000
 _MOST_MEETINGS = 20_000
@@ -57,6 +59,9 @@ def report_part(facts: Facts, source: str | None = None) -> str:
             stages=stages(facts),
             most_matches=MOST_MATCHES if source is None else math.inf,
             time_at=_time_at,
+            history_charts=history_charts(
+                facts.history, [each.name for each in facts.standings[:MOST_CHARTED]]
+            ),
             most_faults=MOST_FAULTS,
             playable=games.playable,
             is_served=source is not None,
@@ -90,7 +95,7 @@ def _bot_figures(facts: Facts) -> list[BotFigures]:
     met, won, lost = standings.meetings
     most = len(names) if facts.entrant else _MOST_MEETINGS // len(names)
     figures = []
-    for row in standings.rows:
+    for row in standings.shown:
         index = names.index(row.name)
         bot = BotFigures(keys[index], clip(facts.names[row.name]), has_page=facts.has_page(row.name))
         if bot.has_page:
