@@ -25,10 +25,7 @@ def view(state: State, seat: int | None) -> View:
     if seat is not None:
         if seat not in state.acting_seats:
             check_seat(state, seat)
-        hand = names(hands[seat])
-        for held in state.held_moves:
-            if held.seat == seat:
-                held_move = held.move
+        hand, held_move = own_part(state, seat)
     parts = (*_UNSET[state.game], GAMES[state.game].show(state.table, state.options))
     return View(
         state.game,
@@ -47,6 +44,15 @@ def view(state: State, seat: int | None) -> View:
         state.outcome,
         *parts,
     )
+
+
+def own_part(state: State, seat: int) -> tuple[tuple[str, ...], str | None]:
+    """The hand and the held move, which are all that a seat's view shows beyond a spectator's."""
+    held_move = None
+    for held in state.held_moves:
+        if held.seat == seat:
+            held_move = held.move
+    return names(state.table.hands[seat]), held_move
 
 
 def observe(state: State, seat: int | None, log: Log | None = None, since: int = 0) -> Observation:

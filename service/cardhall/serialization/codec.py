@@ -127,7 +127,7 @@ def _conversion(hint: Any) -> _Conversion:
     if hint is RoundResult:
         return _Conversion(_recalled(partial(from_message, RoundResult)), _result_message)
     if isinstance(hint, type) and issubclass(hint, Struct):
-        return _Conversion(partial(from_message, hint), to_fields)
+        return _Conversion(partial(from_message, hint), to_fields if _writers(hint) else structs.asdict)
     return _Conversion()
 
 

@@ -1,27 +1,28 @@
 """EngineService's calls, from a request message to its response. They know nothing of gRPC or HTTP."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cardhall.engine.dealing import Deal
 from cardhall.engine.errors import GameError, GameOver, InvalidSeat, NotYourTurn, quote, suggest
 from cardhall.engine.events import Log
 from cardhall.engine.explaining.arranging import arrange
-from cardhall.engine.explaining.explain import explain
 from cardhall.engine.explaining.hints import explain_move
 from cardhall.engine.games import GAMES
 from cardhall.engine.options import Option
 from cardhall.engine.play import MAX_DEALS, apply, check_move, start
 from cardhall.engine.sampling import checked_observation, sample
 from cardhall.engine.state import Start, State
-from cardhall.engine.views import Observation, observe
-from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields, to_message
-from cardhall.serialization.observations import observation_message
+from cardhall.engine.views import Observation
+from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields
+from cardhall.serialization.observations import add_seats, observation_fields
 from cardhall.serialization.states import read_observation, read_state
 from cardhall.serialization.wire import InvalidRequest
 from cardhall.server.errors import RefusedMove, UnknownBot, describe
 from cardhall.server.limits import MAX_BATCH, MAX_BATCH_DEALS, MAX_MOVES, MAX_SAMPLES, at_most
 from cardhall.v1 import service_pb2 as pb
+
+Answer = TypeVar("Answer", pb.StartGameResponse, pb.ApplyMovesResponse, pb.BatchResult)
 
 
 class HouseBots(NamedTuple):
@@ -62,11 +63,11 @@ class Calls:
             start=from_message(Start, request.start) if request.HasField("start") else None,
             log=log,
         )
-        return pb.StartGameResponse(position=_position(state, log))
+        return _answer(pb.StartGameResponse, state, log)
 
     def ApplyMoves(self, request: pb.ApplyMovesRequest) -> pb.ApplyMovesResponse:
         at_most(MAX_MOVES, len(request.moves), "moves")
-        return pb.ApplyMovesResponse(position=_play(request))
+        return _answer(pb.ApplyMovesResponse, *_play(request))
 
     def BatchApplyMoves(self, request: pb.BatchApplyMovesRequest) -> pb.BatchApplyMovesResponse:
         at_most(MAX_BATCH, len(request.requests), "items")
@@ -76,7 +77,7 @@ class Calls:
         response = pb.BatchApplyMovesResponse()
         for item in items:
             try:
-                response.results.add(position=_play(item))
+                _answer(response.results.add, *_play(item))
             except (GameError, RefusedMove) as refusal:
                 response.results.add(error=describe(refusal))
         return response
@@ -93,7 +94,7 @@ class Calls:
 
     def Observe(self, request: pb.ObserveRequest) -> pb.ObserveResponse:
         seat = request.seat if request.HasField("seat") else None
-        return pb.ObserveResponse(observation=observation_message(read_state(request.state), seat))
+        return pb.ObserveResponse(observation=observation_fields(read_state(request.state), seat))
 
     def SuggestMove(self, request: pb.SuggestMoveRequest) -> pb.SuggestMoveResponse:
         level = request.bot.removeprefix("house:") or "simple"
@@ -136,7 +137,7 @@ def _option_info(option: Option) -> pb.OptionInfo:
     )
 
 
-def _play(request: pb.ApplyMovesRequest) -> Any:
+def _play(request: pb.ApplyMovesRequest) -> tuple[State, Log | None]:
     state = read_state(request.state)
     log = None if request.state_only else Log()
     for index, move in enumerate(request.moves[:]):
@@ -146,21 +147,18 @@ def _play(request: pb.ApplyMovesRequest) -> Any:
             state = apply(state, move.seat, move.move, log)
         except GameError as error:
             raise RefusedMove(error, index) from None
-    return _position(state, log)
+    return state, log
 
 
-def _position(state: State, log: Log | None) -> Any:
-    """The fields of a `Position`. Only with a log does it have the observations."""
+def _answer(make: Callable[..., Answer], state: State, log: Log | None) -> Answer:
+    """A message with the position, built within it to save a copy. Only a log gives it observations."""
     position = {
         "state": to_fields(state),
         "acting_seats": state.acting_seats,
         "outcome": state.outcome and to_fields(state.outcome),
     }
-    if log is not None:
-        seen = [to_fields(observe(state, seat, log)) for seat in (None, *range(len(state.scores)))]
-        if explanation := explain(state, log):
-            message = to_message(explanation)
-            for each in seen:
-                each["explanation"] = message
-        position["spectator"], *position["observations"] = seen
-    return position
+    if log is None:
+        return make(position=position)
+    answer = make(position={**position, "spectator": observation_fields(state, None, log)})
+    add_seats(answer.position, state, log)
+    return answer
