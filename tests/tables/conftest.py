@@ -1,3 +1,8 @@
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 
 from tests.server.server import Server
@@ -5,6 +10,7 @@ from tests.support import need_module
 from tests.tables.clients import Grpc
 from tests.tables.postgres import Postgres
 
+FORMAT_1 = Path(__file__).with_name("format_1.sql")
 FLAGS = "--http", ":0", "--metrics", ":0", "--log-level", "debug", "--tables-per-minute", "1000"
 
 
@@ -16,7 +22,12 @@ def postgres():
 
 @pytest.fixture(scope="package")
 def sqlite_file(tmp_path_factory):
-    return tmp_path_factory.mktemp("tables") / "tables.db"
+    file = tmp_path_factory.mktemp("tables") / "tables.db"
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript(FORMAT_1.read_text())
+        # Yesterday, so that its table has been left and has not expired.
+        connection.executescript(f"UPDATE cardhall_tables SET seen_at = {time.time() - 86400}")
+    return file
 
 
 @pytest.fixture(scope="package")

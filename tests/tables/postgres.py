@@ -2,56 +2,70 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 from tempfile import mkdtemp
 
-from tests.support import free_address, need, need_module
+from tests.support import free_address, need, need_module, wait_for
 
 PASSWORD = "open-sesame"
 
 
-def _pg_ctl():
-    debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))  # They are not on the PATH.
-    return debians[-1] if debians else need("pg_ctl")
+def _programs():
+    """Their folder. Debian's is not on the PATH."""
+    debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"))
+    return (debians[-1] if debians else Path(need("postgres")).resolve()).parent
 
 
 class Postgres:
     def __init__(self):
-        self._psycopg, self._pg_ctl = need_module("psycopg"), _pg_ctl()
+        self._psycopg, self._programs = need_module("psycopg"), _programs()
         self._folder = Path(mkdtemp(prefix="cardhall-postgres-"))
         self._user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
-        self._address = free_address()
         self._databases = 0
+        self.address = free_address()
 
     def __enter__(self):
         (self._folder / "password").write_text(PASSWORD)
         if self._user:
             for path in self._folder, self._folder / "password":
                 shutil.chown(path, self._user)
-        self._run("initdb", "-o", "-U cardhall -A password --pwfile password -E UTF8 --no-locale --no-sync")
+        initdb = self._run("initdb -U cardhall -A password --pwfile password -E UTF8 --no-locale --no-sync")
+        assert initdb.wait() == 0, self._log()
         self.start()
         return self
 
     def __exit__(self, *_):
-        if (self._folder / "data/postmaster.pid").exists():
-            self.stop()
+        self.stop()
         shutil.rmtree(self._folder)
 
     def start(self):
-        host, port = self._address.split(":")
-        self._run("start", "-l", "log", "-o", f"-h {host} -p {port} -c unix_socket_directories=")
+        """Not by pg_ctl, whose server would outlive an interrupted run."""
+        host, port = self.address.split(":")
+        self._server = self._run(f"postgres -h {host} -p {port} -c unix_socket_directories=")
+        wait_for(self._answers)
 
     def stop(self):
-        self._run("stop", "-m", "fast")
+        self._server.send_signal(signal.SIGINT)
+        self._server.wait(60)
 
-    def _run(self, *words):
-        command = [self._pg_ctl, "-D", "data", *words]
-        done = subprocess.run(command, cwd=self._folder, user=self._user, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
+    def _run(self, command):
+        program, *words = command.split()
+        with open(self._folder / "log", "ab") as log:
+            words = [self._programs / program, "-D", "data", *words]
+            return subprocess.Popen(words, cwd=self._folder, user=self._user, stdout=log, stderr=log)
+
+    def _log(self):
+        return (self._folder / "log").read_text()
+
+    def _answers(self):
+        assert self._server.poll() is None, self._log()
+        pq = self._psycopg.pq
+        return pq.PGconn.ping(self.url("postgres").encode()) == pq.Ping.OK
 
     def url(self, database):
-        return f"postgresql://cardhall:{PASSWORD}@{self._address}/{database}"
+        return f"postgresql://cardhall:{PASSWORD}@{self.address}/{database}"
 
     def new_database(self):
         """Its URL."""

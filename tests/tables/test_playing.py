@@ -1,6 +1,7 @@
 """Tables on one server: joining, moving, watching, resigning and the record."""
 
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
@@ -13,6 +14,7 @@ from cardhall.serialization.codec import from_message
 from cardhall.serialization.observations import observation_message
 from cardhall.v1 import service_pb2
 from tests.server.calling import as_json, refusal
+from tests.support import ROOT
 from tests.support import cardhall as command
 from tests.tables.clients import Connect, Grpc, GrpcWeb, GrpcWebText, events, until, until_step
 
@@ -140,7 +142,7 @@ def test_a_key_gets_its_hint_and_arranges_its_hand(server, client):
 
 def test_resigning_ends_a_game_of_two(client):
     _, keys = client.sit("gin-rummy", "", "")
-    client.move(keys[0])
+    client("Move", key=keys[0], step=0, move="pass")
     with client.watch(keys[0], after_step=1) as messages:
         next(messages)
         seen = client("Resign", key=keys[1]).observation
@@ -158,7 +160,8 @@ def test_resigning_ends_a_game_of_two(client):
     assert [(fault.seat, fault.kind, fault.move_index) for fault in record.result.faults] == [
         (1, "resigned", 1)
     ]
-    assert json.loads(command("replay", "-", "--json", stdin=json.dumps(as_json(record))).stdout)
+    replayed = json.loads(command("replay", "-", "--json", stdin=json.dumps(as_json(record))).stdout)
+    assert [turn["seat"] for turn in replayed["turns"]] == [1]
 
 
 def test_a_house_bot_plays_on_for_a_seat_that_resigns_and_it_is_placed_last(client):
@@ -253,3 +256,9 @@ def test_refusals(server, protocol):
     with client.watch("wrong") as messages:
         assert refusal(next, messages).reason == "BAD_KEY"
     assert client.view(keys[0]).step == 0
+
+
+def test_the_guides_program_plays_a_game(server, capsys):
+    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/tables.md").read_text(), re.DOTALL)[1]
+    exec(program.replace("127.0.0.1:50051", server.address), {})
+    assert sum(json.loads(capsys.readouterr().out)) > 0

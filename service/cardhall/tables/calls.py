@@ -3,10 +3,11 @@
 import asyncio
 import re
 import time
-from collections.abc import AsyncGenerator
-from typing import Protocol
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol, TypeVar
 
-from cardhall.engine.errors import GameOver, InvalidOptions
+from cardhall.engine.errors import InvalidOptions
 from cardhall.engine.play import start
 from cardhall.serialization.codec import read_options
 from cardhall.serialization.wire import InvalidRequest
@@ -17,7 +18,6 @@ from cardhall.tables.errors import (
     InvalidName,
     InvalidStep,
     RateLimited,
-    Resigned,
     Spectator,
 )
 from cardhall.tables.hall import Hall
@@ -25,6 +25,9 @@ from cardhall.tables.live import LiveTable
 from cardhall.tables.table import Setup
 from cardhall.v1 import service_pb2
 from cardhall.v1 import tables_pb2 as pb
+
+Request = TypeVar("Request")
+Response = TypeVar("Response")
 
 MAX_NAME_LENGTH = 40
 MAX_MOVE_SECONDS = 7 * 86400
@@ -50,6 +53,7 @@ class TableCalls:
         self._engine = engine
         self._tables_per_minute = tables_per_minute
         self._creating = asyncio.Lock()
+        self._advice_thread = ThreadPoolExecutor(1)  # So that a queue of hints holds up only hints.
 
     async def CreateTable(self, request: pb.CreateTableRequest) -> pb.CreateTableResponse:
         state = start(request.game, players=len(request.seats), options=read_options(request.options))
@@ -118,16 +122,16 @@ class TableCalls:
     async def Watch(self, request: pb.WatchRequest) -> AsyncGenerator[pb.WatchResponse]:
         if request.heartbeat_seconds < 0:
             raise InvalidRequest("heartbeat_seconds cannot be negative")
-        live, seat = await self._enter(request.key)
-        after_step = _after_step(request, live)
-        with self.hall.watching(live, seat) as watcher:
-            snapshot = live.table.now
-            while True:
-                yield pb.WatchResponse(**await messages.table_fields(live.table, snapshot, seat, after_step))
-                if snapshot.is_over:
-                    return
-                after_step = snapshot.step
-                snapshot = await watcher.next(request.heartbeat_seconds or None) or snapshot
+        with self.hall.new_watcher() as watcher:
+            live, seat = await self._enter(request.key)
+            table, snapshot, after_step = live.table, live.table.now, _after_step(request, live)
+            with live.watching(watcher, seat):
+                while True:
+                    yield pb.WatchResponse(**await messages.table_fields(table, snapshot, seat, after_step))
+                    if snapshot.is_over:
+                        return
+                    after_step = snapshot.step
+                    snapshot = await watcher.next(request.heartbeat_seconds or None) or snapshot
 
     async def Move(self, request: pb.MoveRequest) -> pb.MoveResponse:
         # The store refuses a move that was made on a table out of date, so this need not read it first.
@@ -154,24 +158,22 @@ class TableCalls:
     async def GetHint(self, request: pb.GetHintRequest) -> pb.GetHintResponse:
         live, seat = await self._enter_seat(request.key)
         now = live.table.now
-        if now.seats[seat].resigned and not now.is_over:
-            raise Resigned("this seat has resigned")
-        if now.is_over:
-            raise GameOver("the game is over")
+        now.check_is_playing(seat)
         # With the seat's observation and a fixed bot_seed, a hint can tell nothing that the seat cannot see.
         observation = await messages.observation(live.table, now, seat, now.step)
         asked = service_pb2.SuggestMoveRequest(observation=observation, bot=request.bot)
-        return pb.GetHintResponse(
-            hint=await asyncio.to_thread(self._engine.SuggestMove, asked), step=now.step
-        )
+        return pb.GetHintResponse(hint=await self._ask(self._engine.SuggestMove, asked), step=now.step)
 
     async def GetArrangement(self, request: pb.GetArrangementRequest) -> pb.GetArrangementResponse:
         live, seat = await self._enter_seat(request.key)
         now = live.table.now
         view = (await messages.observation(live.table, now, seat, now.step)).view
         asked = service_pb2.ArrangeHandRequest(game=view.game, options=view.options, cards=view.hand)
-        arrangement = await asyncio.to_thread(self._engine.ArrangeHand, asked)
+        arrangement = await self._ask(self._engine.ArrangeHand, asked)
         return pb.GetArrangementResponse(arrangement=arrangement, step=now.step)
+
+    async def _ask(self, call: Callable[[Request], Response], request: Request) -> Response:
+        return await asyncio.get_running_loop().run_in_executor(self._advice_thread, call, request)
 
     async def _enter(self, key: str, *, fresh: bool = True) -> tuple[LiveTable, int | None]:
         """The key's table and seat. With `fresh`, the table has every change that has been acknowledged."""

@@ -4,7 +4,6 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -58,13 +57,13 @@ def database_at(location: str) -> Database:
         raise BadStore("write an @ within the URL's password as %40")
     try:
         url = make_url(location)
+        if url.drivername not in ("postgres", "postgresql", "postgresql+psycopg"):
+            raise BadStore(_URL_FORM)
+        return Postgresql(url)
     except (ArgumentError, ValueError):
         raise BadStore(_URL_FORM) from None
-    if url.drivername not in ("postgres", "postgresql", "postgresql+psycopg"):
-        raise BadStore(_URL_FORM)
-    if not find_spec("psycopg"):
-        raise BadStore("PostgreSQL needs the postgres extra: pip install 'cardhall[postgres]'")
-    return Postgresql(url)
+    except ImportError:
+        raise BadStore("PostgreSQL needs the postgres extra: pip install 'cardhall[postgres]'") from None
 
 
 class Sqlite:

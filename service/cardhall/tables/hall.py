@@ -18,6 +18,7 @@ from cardhall.tables.table import Setup, Table
 _TICK_SECONDS = 0.25
 _EXPIRY_SECONDS = 600
 _RETRY_SECONDS = 1
+_MARKED_AT_ONCE = 1000
 _FORGET_SECONDS = 60  # A table that nobody has used for this long is dropped from memory.
 
 log = structlog.get_logger()
@@ -68,17 +69,17 @@ class Hall:
         return self._tables.get(table_id or "")
 
     @contextmanager
-    def watching(self, live: LiveTable, seat: int | None) -> Iterator[Watcher]:
+    def new_watcher(self) -> Iterator[Watcher]:
         if self._is_stopping:
             raise ShuttingDown
         if len(self._watchers) >= self._max_watchers:
             raise TooManyWatchers("this server has all the streams that it takes; try again")
-        with live.watching(seat) as watcher, self._open_streams.track_inprogress():
-            self._watchers.add(watcher)
-            try:
+        self._watchers.add(watcher := Watcher())
+        try:
+            with self._open_streams.track_inprogress():
                 yield watcher
-            finally:
-                self._watchers.remove(watcher)
+        finally:
+            self._watchers.remove(watcher)
 
     def tend(self, live: LiveTable) -> None:
         """Starts whatever the table is waiting for, if that is not under way."""
@@ -124,15 +125,15 @@ class Hall:
         """Runs the clocks, and tries again whatever failed."""
         now = time.time()
         for live in list(self._tables.values()):
-            for watcher in live.watchers:
-                live.note(watcher.seat, now)
+            for seat in live.watchers.values():
+                live.note(seat, now)
             if now - live.used_at > _FORGET_SECONDS:
                 del self._tables[live.table.id]
             elif self.is_connected:
                 self.tend(live)
 
     async def _mark(self) -> None:
-        if attended := [live for live in self._tables.values() if live.needs_marking][:1000]:
+        if attended := [live for live in self._tables.values() if live.needs_marking][:_MARKED_AT_ONCE]:
             now = time.time()
             await self.store.mark_seen([live.table.id for live in attended], now)
             for live in attended:

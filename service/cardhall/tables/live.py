@@ -20,8 +20,7 @@ _MARK_SECONDS = 3600
 
 
 class Watcher:
-    def __init__(self, seat: int | None) -> None:
-        self.seat = seat
+    def __init__(self) -> None:
         self._snapshots: deque[Snapshot] = deque(maxlen=_BACKLOG)
         self._ending: GameError | None = None
         self._woken = asyncio.Event()
@@ -49,7 +48,7 @@ class Watcher:
 class LiveTable:
     def __init__(self, table: Table, store: Store, seen_at: float) -> None:
         self.table = table
-        self.watchers: set[Watcher] = set()
+        self.watchers: dict[Watcher, int | None] = {}  # With their seats.
         self.announced = 0  # Since the store was last read, it has been said to have this many changes.
         self.is_in_doubt = True  # It may have changes that were not announced.
         self.seen_at = seen_at  # When a player was last there, by what the store holds.
@@ -107,12 +106,12 @@ class LiveTable:
             watcher.tell(self.table.now)
 
     @contextmanager
-    def watching(self, seat: int | None) -> Iterator[Watcher]:
-        self.watchers.add(watcher := Watcher(seat))
+    def watching(self, watcher: Watcher, seat: int | None) -> Iterator[None]:
+        self.watchers[watcher] = seat
         try:
-            yield watcher
+            yield
         finally:
-            self.watchers.remove(watcher)
+            del self.watchers[watcher]
 
     def note(self, seat: int | None, now: float) -> None:
         """Somebody with this seat's key is here."""

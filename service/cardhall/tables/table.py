@@ -98,6 +98,12 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     def acting_seats(self) -> tuple[int, ...]:
         return () if self.is_conceded else self.state.acting_seats
 
+    def check_is_playing(self, seat: int) -> None:
+        if self.is_over:
+            raise GameOver("the game is over")
+        if self.seats[seat].resigned:
+            raise Resigned("this seat has resigned")
+
     def outcome(self) -> Outcome | None:
         """The engine's, with the seats that resigned last, and the first to resign last of all."""
         if self.is_conceded:
@@ -128,7 +134,7 @@ class Table:
     def add(self, change: Change) -> None:
         """Makes a change that the store has taken."""
         now, seat = self.now, change.seat
-        if seat is None:
+        if seat is None:  # It is a "resume".
             now = replace(now, clock_started=change.at)
         elif change.kind == "join":
             self.seats_by_key_hash[change.key_hash] = seat
@@ -184,10 +190,7 @@ class Table:
         answer = next((made for made in since if made.seat == seat and made.turn_step <= step), None)
         if answer and answer.move == GAMES[self.setup.game].read(move).text:
             return None
-        if now.is_over:
-            raise GameOver("the game is over")
-        if now.seats[seat].resigned:
-            raise Resigned("this seat has resigned")
+        now.check_is_playing(seat)
         if answer or step < now.turn_step:
             raise StaleStep(f"step {step} has been answered; the game is at step {now.step}")
         return Change("move", at, seat, check_move(now.state, seat, move))
@@ -195,8 +198,7 @@ class Table:
     def resign(self, seat: int, at: float) -> Change | None:
         if self.now.seats[seat].resigned:
             return None
-        if self.now.is_over:
-            raise GameOver("the game is over")
+        self.now.check_is_playing(seat)
         return Change("resign", at, seat)
 
 

@@ -1,0 +1,195 @@
+"""A server with tables: its start and stop, its token and limits, and what it keeps and tells."""
+
+import json
+import re
+import signal
+import sqlite3
+import sys
+import time
+from contextlib import closing
+
+import pytest
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+
+from cardhall.tables.errors import BadStore
+from cardhall.tables.store import prepare
+from tests.server.calling import refusal
+from tests.server.server import Server
+from tests.support import cardhall, need_module, wait_for
+from tests.tables.clients import PATH, Connect, Grpc, GrpcWeb, until_step
+from tests.tables.conftest import FORMAT_1
+
+TABLE = {"game": "sipa", "seats": [{}, {}]}
+
+
+def sql(file, statement, *values):
+    with closing(sqlite3.connect(file, isolation_level=None)) as connection:
+        return connection.execute(statement, values).fetchall()
+
+
+def test_health_and_reflection_know_the_service(server):
+    name = "cardhall.v1.TableService"
+    assert (
+        HealthStub(server.channel).Check(HealthCheckRequest(service=name)).status
+        == HealthCheckResponse.SERVING
+    )
+    reflected = ProtoReflectionDescriptorDatabase(server.channel)
+    assert name in reflected.get_services()
+    assert reflected.FindFileContainingSymbol(name).name.endswith("tables.proto")
+
+
+def test_no_secret_is_stored_logged_or_counted(server, client, sqlite_file):
+    made, keys = client.sit("sipa", "", "")
+    client.move(keys[0])
+    client.reason("JoinTable", invitation=made.invitations[0])
+    client("Resign", key=keys[0])
+    stored = repr(sql(sqlite_file, "SELECT * FROM cardhall_tables JOIN cardhall_changes ON id = table_id"))
+    told = server.log + server.fetch("/metrics", listener="metrics")[2].decode()
+    assert made.table in stored and "INVITATION_USED" in told
+    for secret in *keys, *made.invitations, made.spectator_key:
+        assert secret.split(".")[1] not in stored + told
+    assert client("GetRecord", key=keys[0]).record.seed not in told
+
+
+def test_newcomers_mistakes_over_http_are_explained(server):
+    as_json = {"content-type": "application/json"}
+    status, _, body = server.fetch(PATH + "Watch", b"{}", as_json)
+    assert (status, "application/connect+json" in json.loads(body)["message"]) == (415, True)
+    status, _, body = server.fetch(PATH + "GetTabel", b"{}", as_json)
+    assert (status, "GetTable" in json.loads(body)["message"]) == (404, True)
+    for protocol in Grpc, Connect:
+        assert refusal(protocol(server), "GetTable", key="k" * 20_000).code == "RESOURCE_EXHAUSTED"
+
+
+def test_with_a_token_only_its_holder_makes_tables_and_streams_have_their_own_limit(tmp_path, monkeypatch):
+    need_module("connectrpc")
+    monkeypatch.chdir(tmp_path)
+    flags = "--http", ":0", "--metrics", ":0", "--cors-origin", "https://a.example"
+    flags += "--tables-per-minute", 1, "--max-calls", 1, "--max-watchers", 2
+    with Server("--tables", *flags, env={"CARDHALL_TOKEN": "sesame"}) as server:
+        assert (tmp_path / "tables.db").stat().st_mode & 0o777 == 0o600
+        for protocol in Grpc, Connect, GrpcWeb:
+            assert protocol(server, "wrong").reason("CreateTable", **TABLE) == "BAD_TOKEN"
+            made = protocol(server, "sesame")("CreateTable", **TABLE)
+        guest, browser = Grpc(server), Connect(server)
+        key = browser("JoinTable", invitation=made.invitations[0]).key
+        assert server.post("ListGames", {}, {"authorization": f"Bearer {key}"})[0] == 401
+        asks = {"origin": "https://a.example", "access-control-request-method": "POST"}
+        asks["access-control-request-headers"] = "content-type,connect-protocol-version"
+        assert server.fetch(PATH + "Watch", None, asks, method="OPTIONS")[0] == 200
+        for _ in range(2):
+            with guest.watch(key) as first, browser.watch(key) as second, guest.watch(key) as third:
+                assert next(first) == next(second)
+                assert refusal(next, third).reason == "TOO_MANY_WATCHERS"
+                assert guest("GetHint", key=key).hint.move
+                assert server.metric("cardhall_table_watchers") == 2
+            wait_for(lambda: server.metric("cardhall_table_watchers") == 0)
+        assert server.metric("cardhall_rpc_requests_total", method="Watch", code="OK") == 4
+        with guest.watch(key) as first, browser.watch(key) as second:
+            assert next(first) == next(second)
+            server.process.terminate()
+            for stream in first, second:
+                refused = refusal(next, stream)
+                assert (refused.code, refused.reason) == ("UNAVAILABLE", "SHUTTING_DOWN")
+            assert server.process.wait(8) == 0  # Sooner than the ten seconds that calls are given.
+        assert not server.logged("bug")
+
+
+def test_a_file_outlives_a_kill_is_shared_by_servers_and_loses_its_old_tables(tmp_path):
+    file = tmp_path / "tables.db"
+    with Server("--tables", file, "--tables-per-minute", 3) as first:
+        client = Grpc(first)
+        (old, _), (recent, _), (_, keys) = (client.sit("sipa", "", "") for _ in range(3))
+        for table, days in (old, 31), (recent, 29):
+            seen_at = time.time() - days * 86400
+            sql(file, "UPDATE cardhall_tables SET seen_at = ? WHERE id = ?", seen_at, table.table)
+        assert client.reason("CreateTable", **TABLE) == "RATE_LIMITED"
+        with Server(env={"CARDHALL_TABLES": str(file), "CARDHALL_TABLES_PER_MINUTE": "2"}) as second:
+            other = Grpc(second)
+            wait_for(lambda: not sql(file, "SELECT * FROM cardhall_changes WHERE table_id = ?", old.table))
+            assert other.reason("CreateTable", **TABLE) == "RATE_LIMITED"
+            for each in client, other:
+                assert each.reason("GetTable", key=old.spectator_key) == "BAD_KEY"
+                assert each("GetTable", key=recent.spectator_key).table == recent.table
+            with other.watch(keys[1]) as messages:
+                next(messages)
+                move = client.move(keys[0])
+                first.process.send_signal(signal.SIGKILL)
+                until_step(messages, 1)
+            assert other("Move", **move).observation.view.step == 1
+
+
+def test_a_server_without_tables_has_none_and_loads_no_sqlalchemy(tmp_path):
+    need_module("connectrpc")
+    (tmp_path / "sqlalchemy.py").write_text("raise SystemExit('it was imported')")
+    with Server("--http", ":0", env={"PYTHONPATH": str(tmp_path)}) as server:
+        assert server.post("StartGame", {"game": "sipa"})[0] == 200
+        assert refusal(Grpc(server), "CreateTable", **TABLE).code == "UNIMPLEMENTED"
+        assert server.fetch(PATH + "CreateTable", b"{}")[0] == 404
+
+
+def test_a_table_stored_in_format_1_plays_on(client):
+    """The server's store began as format_1.sql."""
+    key = re.search(r"The key of seat 0 is (\S+)", FORMAT_1.read_text())[1]
+    table = client("GetTable", key=key)
+    assert [(seat.name, seat.bot, seat.resigned, seat.timeouts) for seat in table.seats] == [
+        ("Zoë", "", False, 1),
+        ("Guest", "", True, 0),
+        ("house:random", "random", False, 0),
+    ]
+    assert (table.observation.view.step, " ".join(table.observation.view.hand)) == (
+        5,
+        "3C 4C 7C 9C JC KC 5D QD 5H KH 6S 7S KS",
+    )
+    client("Move", key=key, step=5, move=table.observation.legal[0])
+
+
+def test_a_store_of_a_later_format_stops_the_start_and_is_left_alone(tmp_path):
+    prepare(str(file := tmp_path / "tables.db"))
+    sql(file, "UPDATE cardhall_format SET version = 2")
+    before = file.read_bytes()
+    assert str(file) in cardhall("serve", "--listen", ":0", f"--tables={file}", code=2).stderr
+    assert file.read_bytes() == before
+
+
+def test_a_file_that_is_no_store_is_named_and_left_alone(tmp_path):
+    (text := tmp_path / "notes.txt").write_text("not a database\n" * 100)
+    sql(foreign := tmp_path / "league.db", "CREATE TABLE games (id)")
+    before = text.read_bytes(), foreign.read_bytes()
+    for path in text, foreign, tmp_path, tmp_path / "missing" / "tables.db":
+        with pytest.raises(BadStore, match=path.name):
+            prepare(str(path))
+    assert (text.read_bytes(), foreign.read_bytes()) == before
+
+
+@pytest.mark.parametrize(
+    "location",
+    [
+        "",
+        ":memory:",
+        "mysql://me:sesame@{address}/db",
+        "postgresql:/me:sesame@{address}/db",
+        "postgresql://me:sesame",
+        "postgresql://me:open@sesame@{address}/db",
+        "me:sesame@{address}/db",
+        "user=me password=sesame",
+        "postgresql://me:sesame@{address}/db",
+        "postgres://me@{address}/db?password=sesame",
+        "postgres://me:sesame@{address}/db?no_such_option=1",
+        "postgres://me:sesame@{address}/db?port=x",
+    ],
+)
+def test_a_wrong_url_is_refused_without_its_password(location, tmp_path, monkeypatch, postgres):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(BadStore) as raised:
+        prepare(location.format(address=postgres.address))
+    assert "sesame" not in str(raised.value)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(BadStore, match=r"cardhall\[postgres\]"):
+        prepare("postgresql:///tables")

@@ -1,0 +1,129 @@
+"""Several servers on one PostgreSQL, while they or the database fail."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2_grpc import HealthStub
+
+from cardhall.tables.errors import BadStore
+from cardhall.tables.store import prepare
+from tests.server.calling import Refused, refusal
+from tests.server.server import Server
+from tests.support import need_module, wait_for
+from tests.tables.clients import Connect, Grpc, GrpcWeb, events, until, until_step
+from tests.tables.postgres import PASSWORD
+
+
+@pytest.fixture(scope="module")
+def url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture(scope="module")
+def servers(url):
+    """They start at once on an empty database. The second has two workers."""
+    need_module("connectrpc")
+    with ExitStack() as stack:
+        with ThreadPoolExecutor() as starting:
+            started = list(
+                starting.map(lambda n: Server("--tables", url, "--http", ":0", "--workers", n), (1, 2))
+            )
+        yield [stack.enter_context(server) for server in started]
+        for server in started:
+            assert not server.logged("bug") and PASSWORD not in server.log
+
+
+def execute(url, statement, *values):
+    with need_module("psycopg").connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement, values)
+        return cursor.fetchall() if cursor.description else None
+
+
+def test_a_player_moves_on_one_server_and_watches_on_another(servers):
+    one, other = Grpc(servers[0]), GrpcWeb(servers[1])
+    made = one("CreateTable", game="sipa", seats=[{"name": "Zoë 🂡"}, {}], options={"max_rounds": 1})
+    assert not one("GetTable", key=made.spectator_key).seats[0].joined
+    keys = [other("JoinTable", invitation=each).key for each in made.invitations]
+    assert one.reason("JoinTable", invitation=made.invitations[0]) == "INVITATION_USED"
+    with other.watch(keys[0]) as messages:
+        taken = [next(messages)]
+        while acting := taken[-1].observation.view.acting_seats:
+            move = one.move(keys[acting[0]])
+            assert other("Move", **move).observation.view.step == move["step"] + 1
+            taken.append(next(messages))
+    assert events(taken) == list(one("GetTable", key=keys[0]).observation.events)
+    assert other("GetRecord", key=keys[1]).record.bots == ["Zoë 🂡", "Seat 1"]
+
+
+def test_calls_at_once_on_several_servers_neither_overwrite_nor_repeat_each_other(servers):
+    clients = [Grpc(servers[0]), Connect(servers[1])]
+    made = clients[0]("CreateTable", game="syncd", seats=[{}] * 5)
+
+    def join(n):
+        try:
+            return clients[n % 2]("JoinTable", invitation=made.invitations[n // 2]).key
+        except Refused as refused:
+            assert refused.reason == "INVITATION_USED"
+
+    def bid(n):
+        return clients[n % 2]("Move", key=keys[n // 2], step=0, move=f"bid {n // 2}")
+
+    with ThreadPoolExecutor(10) as players:
+        keys = list(filter(None, players.map(join, range(10))))
+        assert len(keys) == 5
+        list(players.map(bid, range(10)))
+    view = clients[1].view(made.spectator_key)
+    assert (view.step, view.syncd.bids) == (5, [0, 1, 2, 3, 4])
+
+
+def test_a_database_that_is_down_is_unavailable_and_then_all_goes_on(servers, postgres):
+    one, other = Grpc(servers[0]), Connect(servers[1])
+    _, keys = one.sit("sipa", "", "")
+    move = {"key": keys[0], "step": 0, "move": one("GetHint", key=keys[0]).hint.move}
+
+    def is_healthy(service):
+        answer = HealthStub(servers[0].channel).Check(HealthCheckRequest(service=service))
+        return answer.status == HealthCheckResponse.SERVING
+
+    with other.watch(keys[1]) as messages:
+        next(messages)
+        postgres.stop()
+        try:
+            refused = refusal(one, "Move", **move)
+            assert (refused.code, refused.reason) == ("UNAVAILABLE", "STORE_UNAVAILABLE")
+            wait_for(lambda: not is_healthy("cardhall.v1.TableService"))
+            assert is_healthy("") and servers[0].post("ListGames", {})[0] == 200
+        finally:
+            postgres.start()
+        one("Move", **move)
+        assert next(messages).observation.view.step == 1
+    wait_for(lambda: is_healthy("cardhall.v1.TableService"))
+
+
+def test_a_later_format_is_refused(postgres):
+    prepare(url := postgres.new_database())
+    execute(url, "UPDATE cardhall_format SET version = 2")
+    with pytest.raises(BadStore, match="format 2"):
+        prepare(url)
+
+
+def test_bots_and_the_clock_go_on_when_a_server_is_killed_and_move_once(servers, url):
+    survivor = Grpc(servers[0])
+    old, _ = survivor.sit("sipa", "", "")
+    execute(url, "UPDATE cardhall_tables SET seen_at = 0 WHERE id = %s", old.table)
+    with Server("--tables", url) as server:
+        doomed = Grpc(server)
+        wait_for(lambda: not execute(url, "SELECT * FROM cardhall_changes WHERE table_id = %s", old.table))
+        _, (key, *_) = doomed.sit("syncd", "", "expert", "random", options={"max_rounds": 1}, move_seconds=1)
+        with doomed.watch(key) as first, survivor.watch(key) as second:
+            taken = [next(second)]
+            until_step(first, 3)  # Both servers have had the clock and the bots' bids to see to.
+            server.process.kill()
+            taken += until(second, lambda message: message.seats[0].timeouts == 2)
+            taken += until_step(second, 8)
+    whole = survivor("GetTable", key=key).observation.events
+    assert events(taken) == whole[: len(events(taken))]
+    assert [event.seat for event in whole if event.kind == "moved"][:8] == [1, 2, 0, 1, 2, 0, 1, 2]
+    assert survivor.reason("GetTable", key=old.spectator_key) == "BAD_KEY"
