@@ -25,7 +25,10 @@ def view(state: State, seat: int | None) -> View:
     if seat is not None:
         if seat not in state.acting_seats:
             check_seat(state, seat)
-        hand, held_move = own_part(state, seat)
+        hand = names(hands[seat])  # As `own_part` does, but without the cost of a call at every move.
+        for held in state.held_moves:
+            if held.seat == seat:
+                held_move = held.move
     parts = (*_UNSET[state.game], GAMES[state.game].show(state.table, state.options))
     return View(
         state.game,
