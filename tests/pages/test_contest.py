@@ -4,6 +4,7 @@ import pytest
 
 from tests.contest.hosting import Hosted, archive
 from tests.contest.test_guards import SLIPS
+from tests.pages.runs import fits_a_phone
 from tests.support import need
 
 NAME = "<img src=x onerror=alert(1)>"
@@ -14,11 +15,6 @@ def contest(tmp_path):
     need("bwrap")
     with Hosted(tmp_path / "cup", own="deadline = 2999-03-01T17:00:00Z") as contest:
         yield contest
-
-
-def fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 740})
-    return page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
@@ -56,6 +52,11 @@ def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
     assert fits_a_phone(page)
     page.click("text=Watch")
     page.locator(".near .who", has_text="ana").wait_for()
+    assert page.is_visible("nav >> text=My entry")
+    page.goto(f"{contest.url}/points#show=lost")
+    page.click(".watch")
+    page.locator(".near .who", has_text="ana").wait_for()
+    assert fits_a_phone(page)
     assert not any(key in address for address in [*addresses, page.url])
 
 
@@ -93,3 +94,10 @@ def test_the_organiser_runs_the_contest_from_the_page(contest, page):
     page.click("text=Start the final now")
     page.click("text=See the results of the final")
     page.locator("#standings tbody .name", has_text=NAME).wait_for()
+    assert page.inner_text("h1") == page.title() != ""
+    assert page.is_visible("nav >> text=Leaderboard")
+    page.locator("#standings tbody .name", has_text=NAME).click()
+    page.wait_for_selector("#by-ending")
+    page.click(".watch")
+    page.locator(".near .who", has_text=NAME).wait_for()
+    assert fits_a_phone(page)

@@ -1,9 +1,11 @@
 import pytest
 from msgspec.structs import replace
 
-from cardhall import view
+from cardhall import Log, explain, view
 from cardhall.engine.record import Fault, Result
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.report.replay import text
+from cardhall_tournament.report.replay.record_file import replay
 from cardhall_tournament.report.replay.viewer import MAX_GAMES, replay_page
 from tests.pages.records import HOSTILE, TABLES, played
 
@@ -23,6 +25,7 @@ WALK = """() => {
       points: seats.map((seat) => seat.querySelector(".points")?.textContent),
       melds: cards(felt, ".melds"),
       told: cards(document, "#happened"),
+      listed: cards(document, "#story"),
     });
     if (document.getElementById("move-on").ariaDisabled === "true") return seen;
     felt.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
@@ -64,6 +67,11 @@ def test_every_move_is_drawn_as_the_engine_has_it(show, game):
     assert page.locator(".game-over .who").all_inner_texts() == [f"Seat {seat}" for seat in first]
 
 
+def seen_so_far(record, seat, moves):
+    replay(replace(record, moves=record.moves[:moves]), log := Log())
+    return {card for event in log.seen_by(seat) for card in (event.card, *event.cards)}
+
+
 @pytest.mark.parametrize("game", ["gin-rummy", "syncd"])
 def test_a_seat_sees_only_what_it_saw(show, game):
     record, states = played(game, max_rounds=1)
@@ -77,6 +85,8 @@ def test_a_seat_sees_only_what_it_saw(show, game):
         assert set(stop["hands"][0]) == known
         assert stop["backs"][0] == mine.hand_sizes[0] - len(known)
         assert set(stop["told"]) & set(view(state, 0).hand) <= known
+        # The list of moves has only the cards of this round that the seat has seen so far.
+        assert set(stop["listed"]) <= seen_so_far(record, 1, stop["move"])
 
 
 def test_gin_shows_melds_layoffs_and_deadwood_apart(show):
@@ -137,6 +147,57 @@ def test_unfinished_games_and_dead_links(show):
         page = show(html, link)
         at_move(page, 0)
         assert page.is_visible("#lost") and lacked in page.inner_text("#lost")
+        page.select_option("#game", index=1)
+        page.wait_for_selector("#lost", state="hidden")
+
+
+def test_the_bot_that_is_followed_stays_when_the_game_changes(show):
+    tables = ["ann", "bob"], ["bob", "cho"], ["cho", "ann"], ["dee", "bob"]
+    page = show(
+        replay_page([played("sipa", bots=bots, max_rounds=1)[0] for bots in tables]), "#game=1&seat=1"
+    )
+    at_move(page, 0)
+    for game, link in (2, "&seat=0"), (3, ""), (4, "&seat=1"):
+        page.select_option("#game", index=game - 1)
+        page.wait_for_url(f"**/*#game={game}&round=1{link}")
+    assert page.inner_text(".near .who") == "bob"
+
+
+def test_a_forfeit_decides_the_game_and_the_later_moves_are_the_houses(show):
+    record, states = played("sipa", target=3)
+    ahead = states[-1].outcome.places.index(1)
+    fault = next(index for index, move in enumerate(record.moves) if index > 3 and move.seat == ahead)
+    result = Result(states[-1].scores, states[-1].outcome.places[::-1], (Fault(ahead, "crash", fault, ""),))
+    record = replace(record, bots=("crasher", "other")[:: 1 - 2 * ahead], result=result)
+    page = show(replay_page([record]), "#game=1")
+    at_move(page, 0)
+    movers = page.locator("#story a").evaluate_all(
+        "all => all.map((line) => line.querySelector('.line:not(.forfeit) .who').textContent)"
+    )
+    assert movers[1:] == [
+        "other" if move.seat != ahead else "crasher" if index < fault else "house for crasher"
+        for index, move in enumerate(record.moves[:10])
+    ]
+    page.keyboard.press("End")
+    assert page.inner_text(".game-over").startswith("other won by forfeit")
+    assert page.locator(".verdict .why").count() == 0
+    assert "other\u2069 won by forfeit" in page.text_content("#game option")
+
+    printed = text.game_text(record, replay(record, log := Log()), log)
+    assert f"house for {ahead}:" in printed
+    assert "places {} {}".format(*result.places) in printed
+
+
+@pytest.mark.parametrize("game", ["sipa", "syncd"])
+def test_tricks_and_scores_are_explained(show, game):
+    record, states = played(game, max_rounds=2)
+    step = next(state.step for state in states if state.last_round)
+    page = show(replay_page([record]), f"#game=1&move={step - 1}")
+    at_move(page, step - 1)
+    assert page.is_visible(f".why[data-code='{explain(states[step - 1]).tricks[-1].code}']")
+    page.keyboard.press("ArrowRight")
+    assert page.is_visible(f".showdown .why[data-code='{explain(states[step]).rounds[0].ending.code}']")
+    assert page.locator(".score-row .reckoning :is(.why, .equation)").count() >= record.players
 
 
 def test_hostile_names_stay_text_and_fit_a_phone(show):

@@ -1,6 +1,7 @@
 """Text for the report: other people's made fit to show, and figures in words."""
 
 from hashlib import sha256
+from urllib.parse import quote_plus
 
 from cardhall_tournament.report.standings import Standing
 from cardhall_tournament.text import printable
@@ -19,7 +20,7 @@ _FAULTS = {
         "was not started, having faulted in each of its first ten games",
     ),
 }
-_PLAIN_KEY = 40
+_LONGEST_KEY = 60  # In an address. A report has thousands of links to bots.
 
 
 def clip(text: str, most: int = 80) -> str:
@@ -34,7 +35,7 @@ def counted(count: int, noun: str) -> str:
 
 def bot_key(name: str) -> str:
     """A bot in a link: its name, unless that is long or cannot be shown as it is."""
-    if len(name) <= _PLAIN_KEY and printable(name) == name:
+    if printable(name) == name and len(quote_plus(name)) <= _LONGEST_KEY:
         return name
     return sha256(name.encode(errors="replace")).hexdigest()[:12]
 

@@ -10,6 +10,7 @@ from itertools import islice, permutations
 import numpy as np
 
 from cardhall.engine.record import Record
+from cardhall_tournament.match.schedule import round_number
 from cardhall_tournament.ratings.results import Ints
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games.listing import Listing, with_rounds
@@ -70,7 +71,11 @@ def held_games(facts: Facts, counted: Counted) -> list[Record]:
         _take(held, budget, records)
     # Last, so that a new review changes nothing else.
     _take(held, 15_000, facts.reviewed_games())
-    return sorted(held.values(), key=lambda each: (each.deal, each.stage, sorted(each.bots), each.seating))
+    return sorted(held.values(), key=_order)
+
+
+def _order(record: Record) -> tuple[object, ...]:
+    return record.deal, record.stage, sorted(record.bots), round_number(record.start), record.seating
 
 
 def _take(held: dict[str | None, Record], budget: int, records: Iterable[Record]) -> None:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from cardhall.engine.games import find_game
 from cardhall.engine.record import Record, Result
+from cardhall_tournament.match.schedule import round_number
 from cardhall_tournament.report.games.rounds import ending, first_fault, is_one_round, played_rounds
 from cardhall_tournament.report.text import bot_key, clip, fault_deed
 
@@ -38,7 +39,7 @@ class Listing(Struct, omit_defaults=True, kw_only=True):
     outcomes: list[str] = []
     faults: list[ListedFault] = []
     moves: int
-    is_one_round: bool = False
+    only_round: int | None = None  # Its number, if the record is one round and not a whole game.
     rounds: list[ListedRound] | None = None  # If the game counts towards where the points go.
     frames: str | None = None
     shown: tuple[int, int] | None = None  # The first and last move of the frames, if they are not all.
@@ -61,7 +62,7 @@ def listing(record: Record, id: str = "") -> Listing:
         bots=keys,
         names=None if shown == keys else shown,
         moves=len(record.moves),
-        is_one_round=is_one_round(record),
+        only_round=round_number(record.start) if is_one_round(record) else None,
     )
     if result and len(result.scores) == len(result.places) == record.players:
         listed.scores, listed.places = result.scores, result.places
@@ -97,10 +98,10 @@ def outcome(result: Result, seat: int) -> str:
         return "lost" if seats == 2 else f"place {place}"
     if result.places.count(1) > 1:
         return "tied"
-    return "won by forfeit" if is_decided_by_forfeit(result, seat) else "won"
+    return "won by forfeit" if _is_decided_by_forfeit(result, seat) else "won"
 
 
-def is_decided_by_forfeit(result: Result, winner: int) -> bool:
+def _is_decided_by_forfeit(result: Result, winner: int) -> bool:
     """Nobody else was left, or a forfeited seat ended ahead."""
     forfeited = {fault.seat for fault in result.faults}
     return len(forfeited) == len(result.places) - 1 or any(

@@ -97,7 +97,7 @@ def _fields(value: object, known: tuple[str, ...]) -> dict[str, Any]:
     """Newer records may have fields that we do not know, but a near miss is a typing mistake."""
     fields = {key: each for key, each in keyed(value).items() if each is not None}
     for key in fields.keys() - known:
-        # A record's own "started" or "status" is no mistake, unless it has the shape of a start.
+        # A record's own "start_time" is no mistake, unless it has the shape of a start.
         unlikely = _EVIDENCE if isinstance(fields[key], dict) else {*_EVIDENCE, "start"}
         if meant := near_miss(key, {*known} - fields.keys() - unlikely):
             raise Refusal(f"unknown field {quote(key)}; did you mean {meant!r}?")

@@ -50,7 +50,8 @@ function listTable(headings, rows) {
 }
 
 function listRow(link, game, seat, where, cells) {
-  const place = [PAGE.is_ladder ? game.id : dealName(game), `seat ${seat}`, where.round && `round ${where.round}`];
+  const round = where.round ?? game.only_round;
+  const place = [PAGE.is_ladder ? game.id : dealName(game), round && `round ${round}`, `seat ${seat}`];
   const href = hashOf({ ...link, game: game.id, move: where.move, fault: where.fault, seat });
   return el(
     "tr",

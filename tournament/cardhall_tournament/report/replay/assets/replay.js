@@ -18,7 +18,7 @@ async function stopsOf(game) {
     if (dealt.length) stops.push({ fields, move: common.step, round: common.round, isDeal: true });
   }
   // The engine has dealt the next round, which this record does not play.
-  return game.is_one_round && stops.at(-1).isDeal ? stops.slice(0, -1) : stops;
+  return game.only_round && stops.at(-1).isDeal ? stops.slice(0, -1) : stops;
 }
 
 /** The events of a stop. `isOpen(seat)` says whose hands are in sight. */

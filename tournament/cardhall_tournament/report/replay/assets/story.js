@@ -61,7 +61,7 @@ function remarks(game, stop, isOpen, linkWith) {
         ". From there on, house:simple plays the seat.",
       ),
     ),
-    game.is_one_round && el("p.note.one-round", null, "This record is one round, and not a whole game."),
+    game.only_round && el("p.note.one-round", null, "This record is one round, and not a whole game."),
     game.shown &&
       el("p.note", null, `This long game is shown from move ${game.shown[0]} to ${game.shown[1]}. Its record has them all.`),
     marks.length > 0 &&
@@ -80,5 +80,5 @@ function gameLabel(game, index) {
   // After a forfeit the scores are partly the house's, and may favour the bot that lost.
   const figure = (seat) => (game.faults.length ? game.outcomes[seat] : game.scores[seat]);
   const sides = game.names.map((name, seat) => [`\u2068${name}\u2069`, figure(seat)].join(" ").trim());
-  return [where, sides.join(" – "), game.is_one_round && "one round"].filter(Boolean).join(" · ");
+  return [where, sides.join(" – "), game.only_round && `round ${game.only_round} alone`].filter(Boolean).join(" · ");
 }
