@@ -85,5 +85,5 @@ def _pairing(
     elif match.points:
         why = f"card points, by {abs(match.points):,}"
     else:
-        why = "the higher seed, as card points were level too"
+        why = "the higher seed, as card points were level"
     return Pairing(names, games, facts.names[table[table[1] in through]], f"Tied, and decided by {why}.")

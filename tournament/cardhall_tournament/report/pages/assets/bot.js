@@ -68,7 +68,7 @@ function gameRow(link, game) {
   const scores = [el("b", null, game.scores[seat]), game.scores.map((score, other) => other !== seat && ` – ${score}`)];
   return listRow(link, game, seat, { fault: fault && seat }, [
     el(fault ? "td.result.bad" : "td.result", null, game.outcomes[seat], fault && el("div.note", null, fault.deed)),
-    el("td", null, game.faults.length ? "–" : scores),
+    el(game.bots.length > 2 ? "td.scores" : "td", null, game.faults.length ? "–" : scores),
   ]);
 }
 
@@ -97,7 +97,8 @@ function heldOf(held, all, noun) {
   if (IS_SERVED) return all == null ? !held && "There are none." : `${plural(Math.max(all, held), noun)}.`;
   if (all != null && held >= all) return `${plural(held, noun)}.`;
   const part = all == null ? `${held} of these ${noun}s` : `${held} of the ${plural(all, noun)}`;
-  return [`This file holds ${part}. The command `, el("code", null, "cardhall view"), " opens all of them."];
+  const how = PAGE.home ? "Whoever has the run's folder can open all of them with " : "You can open all of them with ";
+  return [`This file holds ${part}. ${how}`, el("code", null, "cardhall view"), "."];
 }
 
 async function gamesList(bot, link, opponents) {
