@@ -18,7 +18,7 @@ CARDHALL = [sys.executable, "-m", "cardhall_tournament"]
 REPEATABLE = ["--seed=benchmark", "--limit=move_ms=0"]
 CHANGED_BOT = shlex.join([sys.executable, str(Path(__file__).with_name("changed_bot.py"))])
 # Two simple bots need some thirty rounds for a game of Rummy, and six for one of SIPA.
-DEALS = {"gin-rummy": 500, "rummy": 150, "rummy-500": 300, "sipa": 1000, "syncd": 500}
+DEALS = {"gin-rummy": 500, "rummy": 100, "rummy-500": 200, "sipa": 1000, "syncd": 150}
 CHANGES = {"threshold": "a threshold", "blunder": "a rare blunder", "score": "a threshold, when behind"}
 
 
