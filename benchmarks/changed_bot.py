@@ -24,7 +24,7 @@ def by_other_threshold(seen: Observation, move: str) -> str:
     if view.sipa and view.sipa.lead and not view.sipa.tricks and rest[0] == "K":
         return min(seen.legal, key=lambda each: STRENGTH[each[-2:]])  # The first trick is not worth a king.
     if view.syncd and verb == "bid":
-        return f"bid {min(int(rest), 2)}"  # It never bids more than two.
+        return f"bid {min(int(rest), 3)}"  # It never bids more than three.
     return move
 
 
