@@ -1,3 +1,5 @@
+from contextlib import ExitStack, contextmanager
+
 import pytest
 
 from tests.support import need, need_module
@@ -19,26 +21,31 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
 
+@contextmanager
+def watched(tab):
+    """The test fails if a script throws or opens a dialog, or if the page's policy blocks anything."""
+    troubles = []
+    listeners = {
+        "pageerror": lambda error: troubles.append(error),
+        "dialog": lambda dialog: (troubles.append(dialog.message), dialog.dismiss()),
+        "console": lambda line: "Content Security Policy" in line.text and troubles.append(line.text),
+    }
+    tab.set_default_timeout(60_000)
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield tab
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert not troubles
+
+
 @pytest.fixture
 def open_tab(browser):
-    """Opens tabs that share no storage.
-
-    The test fails if a script throws or opens a dialog, or if the page's policy blocks anything.
-    """
-    tabs, troubles = [], []
-
-    def open_one():
-        tabs.append(tab := browser.new_page(reduced_motion="reduce"))
-        tab.set_default_timeout(60_000)
-        tab.on("pageerror", troubles.append)
-        tab.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        tab.on("console", lambda line: "Content Security Policy" in line.text and troubles.append(line.text))
-        return tab
-
-    yield open_one
-    for tab in tabs:
-        tab.close()
-    assert not troubles
+    """Opens tabs that share no storage."""
+    with ExitStack() as tabs:
+        yield lambda: tabs.enter_context(
+            watched(tabs.enter_context(browser.new_page(reduced_motion="reduce")))
+        )
 
 
 @pytest.fixture

@@ -5,24 +5,39 @@ const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const ordinal = (place) => ["first", "second", "third", "fourth", "fifth"][place - 1] ?? place;
 
 const ENDINGS = {
-  knock: ({ by, deadwood, defender_deadwood }) => [by, ` knocked with ${deadwood} deadwood, against ${defender_deadwood}.`],
-  undercut: ({ by, deadwood, defender_deadwood }) => [by, ` knocked with ${deadwood} deadwood, but the other hand had only ${defender_deadwood}: an undercut.`],
+  knock: ({ by, deadwood, defender_deadwood }) => [
+    by,
+    ` knocked with ${deadwood} deadwood, against ${defender_deadwood}.`,
+  ],
+  undercut: ({ by, deadwood, defender_deadwood }) => [
+    by,
+    ` knocked with ${deadwood} deadwood, but the other hand had only ${defender_deadwood}: an undercut.`,
+  ],
   gin: ({ by }) => [by, " knocked with no deadwood, which is gin."],
   "big-gin": ({ by }) => [by, " had all eleven cards in melds."],
   out: ({ by }) => [by, " went out."],
   "going-rummy": ({ by }) => [by, " went out in a single turn."],
   pass: ({ by }) => [by, " passed when the stock was empty."],
   "stock-low": ({ stock_size }) => `Nobody knocked before the stock was down to ${counted(stock_size, "card")}.`,
-  "stock-spent": ({ reshuffles }) => `Nobody went out before the stock ran out, after ${counted(reshuffles, "reshuffle")}.`,
+  "stock-spent": ({ reshuffles }) =>
+    `Nobody went out before the stock ran out, after ${counted(reshuffles, "reshuffle")}.`,
   "max-turns": ({ max_turns }) => `The round reached its limit of ${counted(max_turns, "turn")}.`,
   "stock-or-turns": () => "The stock or the turns ran out.",
   "last-trick": ({ by }) => [by, " won the last trick, and with it the round."],
-  "closest-bid": ({ by, miss }) => [by, miss ? ` came closest to the bid, and missed by ${miss}.` : " made the bid exactly."],
-  "tied-bids": ({ miss }) => (miss ? `Several players came closest, and missed by ${miss}.` : "Several players made their bids exactly."),
+  "closest-bid": ({ by, miss }) => [
+    by,
+    miss ? ` came closest to the bid, and missed by ${miss}.` : " made the bid exactly.",
+  ],
+  "tied-bids": ({ miss }) =>
+    miss ? `Several players came closest, and missed by ${miss}.` : "Several players made their bids exactly.",
 };
 
 const TERMS = {
-  deadwood: ({ by, laid_off }) => ["deadwood held by ", by, laid_off > 0 && `, with ${counted(laid_off, "card")} laid off`],
+  deadwood: ({ by, laid_off }) => [
+    "deadwood held by ",
+    by,
+    laid_off > 0 && `, with ${counted(laid_off, "card")} laid off`,
+  ],
   "gin-bonus": () => "bonus for gin",
   "big-gin-bonus": () => "bonus for Big Gin",
   "undercut-bonus": () => "bonus for the undercut",
@@ -39,7 +54,8 @@ const TERMS = {
   place: ({ value, miss }) => `for ${ordinal(value)} place, with a miss of ${miss}`,
   "lost-round": () => "Only the round's winner scores.",
   "void-round": () => "Nobody scores.",
-  "lost-last-trick": ({ tricks }) => (tricks ? `Won ${counted(tricks, "trick")}, but only the last one scores.` : "Won no trick."),
+  "lost-last-trick": ({ tricks }) =>
+    tricks ? `Won ${counted(tricks, "trick")}, but only the last one scores.` : "Won no trick.",
   "round-points": () => "from the rounds",
   "shutout-bonus": () => "shutout bonus, for winning every round",
   "game-bonus": () => "game bonus, for reaching the target",
@@ -89,7 +105,8 @@ function equation({ terms, points }) {
 function working(score, names) {
   const isNothing = score.terms.length === 1 && !score.points && score.terms[0].code !== "round-points";
   const line = (each, at) => {
-    const figure = !isNothing && el("b", null, (at > 0 || each.operator !== "+") && `${OPERATORS[each.operator]} `, each.value);
+    const figure =
+      !isNothing && el("b", null, (at > 0 || each.operator !== "+") && `${OPERATORS[each.operator]} `, each.value);
     return el("p.why", { "data-code": each.code }, figure, el("span", null, worded(TERMS, each, names)));
   };
   return el("div.working", null, score.terms.length > 1 && equation(score), score.terms.map(line));

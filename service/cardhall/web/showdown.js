@@ -4,9 +4,17 @@ function shownCards(view, shown) {
   const laid = shown.layoffs.map((layoff) => layoff.card);
   const melded = shown.melds.flatMap((meld) => meld.cards);
   const used = new Set([...melded, ...laid]);
-  const left = arranged(shown.cards.filter((card) => !used.has(card)), view);
+  const left = arranged(
+    shown.cards.filter((card) => !used.has(card)),
+    view,
+  );
   const group = (caption, cards) =>
-    cards.length > 0 && spot(caption, cards.map((card) => face(card)), { "data-group": caption });
+    cards.length > 0 &&
+    spot(
+      caption,
+      cards.map((card) => face(card)),
+      { "data-group": caption },
+    );
   return [
     // In the other rummies these are only the seat's own cards of each meld, so they make one row.
     view.gin_rummy ? shown.melds.map((meld) => group("Meld", meld.cards)) : group("On the table", melded),
@@ -19,11 +27,17 @@ function scoreRow({ view, names, explanation }, round, seat) {
   const shown = view.last_round.seats[seat];
   const details = shown.details.filter(({ name }) => ["deadwood", "hand", "bid", "tricks"].includes(name));
   const final = view.outcome && explanation?.game?.seats[seat];
-  const figure = (kind, text, caption) => el("div.figure", null, el(kind, null, text), el("span.caption", null, caption));
+  const figure = (kind, text, caption) =>
+    el("div.figure", null, el(kind, null, text), el("span.caption", null, caption));
   return el(
     "div.score-row",
     { "data-seat": seat, "data-won": view.last_round.winner === seat },
-    el("div.scorer", null, who(names, seat), el("span.caption", null, details.map(({ name, value }) => `${name} ${value}`).join(" · "))),
+    el(
+      "div.scorer",
+      null,
+      who(names, seat),
+      el("span.caption", null, details.map(({ name, value }) => `${name} ${value}`).join(" · ")),
+    ),
     figure("b.points", signed(shown.points), "round"),
     figure("b.total", view.scores[seat], view.outcome ? "final" : "total"),
     el(
@@ -60,9 +74,28 @@ function showdown(scene) {
     "div.showdown",
     null,
     view.outcome && el("div.verdict", null, gameOver(scene), standing && why(STANDINGS, standing, names)),
-    el("div", null, el("h2", null, el("span.caption", null, `Round ${result.round}`), el("span", null, reasonName(result))), round && why(ENDINGS, round.ending, names)),
-    trick && el("div.last-trick.small", null, trickRow(scene, trick.plays.map(({ seat, card }) => [seat, card]), trick.winner), whyTrick(trick, names)),
-    el("div.score-rows", null, bestFirst.map((seat) => scoreRow(scene, round, seat))),
+    el(
+      "div",
+      null,
+      el("h2", null, el("span.caption", null, `Round ${result.round}`), el("span", null, reasonName(result))),
+      round && why(ENDINGS, round.ending, names),
+    ),
+    trick &&
+      el(
+        "div.last-trick.small",
+        null,
+        trickRow(
+          scene,
+          trick.plays.map(({ seat, card }) => [seat, card]),
+          trick.winner,
+        ),
+        whyTrick(trick, names),
+      ),
+    el(
+      "div.score-rows",
+      null,
+      bestFirst.map((seat) => scoreRow(scene, round, seat)),
+    ),
     !view.outcome && standing && why(STANDINGS, standing, names),
   );
 }

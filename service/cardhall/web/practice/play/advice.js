@@ -21,7 +21,8 @@ function whatNext() {
   const { saved } = game;
   const { view } = saved.shown;
   if (view.outcome) return "The game is over.";
-  if (isScoring(saved.shown)) return game.deadline ? "The round is over, and the clock runs for the next." : "The round is over.";
+  if (isScoring(saved.shown))
+    return game.deadline ? "The round is over, and the clock runs for the next." : "The round is over.";
   if (legalMoves().length) {
     const { dug } = gamePart(view);
     if (dug) return `You dug for ${dug}, so play it now: meld it, or lay it off.`;
@@ -31,7 +32,8 @@ function whatNext() {
   }
   const others = view.acting_seats.filter((seat) => seat !== view.seat || !isPlaying(saved));
   if (!others.length) return "…";
-  if (others.some((seat) => awaitedFriends().includes(saved.players[seat]))) return "Waiting for a friend to take their seat…";
+  if (others.some((seat) => awaitedFriends().includes(saved.players[seat])))
+    return "Waiting for a friend to take their seat…";
   const names = others.map((seat, at) => [at > 0 && ", ", who(seatNames(), seat)]);
   return [!isPlaying(saved) && el("span", null, "You are watching. "), "Waiting for ", names, "…"];
 }
@@ -44,7 +46,11 @@ function connectionTrouble() {
 
 function drawAdvice() {
   const trouble = connectionTrouble();
-  const { kind, words, code = "" } = trouble ? { kind: "trouble", words: trouble } : (game.advice ?? { kind: "prompt", words: whatNext() });
+  const {
+    kind,
+    words,
+    code = "",
+  } = trouble ? { kind: "trouble", words: trouble } : (game.advice ?? { kind: "prompt", words: whatNext() });
   const line = el("span", null, typeof words === "string" ? withCards(words) : words);
   Object.assign(byId("advice").dataset, { kind, code });
   // A screen reader would read it out again at each redrawing.

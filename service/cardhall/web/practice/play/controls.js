@@ -35,7 +35,13 @@ function control(place, value) {
   const { view } = game.saved.shown;
   const [verb, ...named] = moveWords(game.hint ?? "");
   const key = place === "pile" || place === "stock" ? place : `${place}-${value}`;
-  const button = (action, hinted, more) => ({ onclick: once(action), role: null, "data-key": key, "data-hinted": hinted, ...more });
+  const button = (action, hinted, more) => ({
+    onclick: once(action),
+    role: null,
+    "data-key": key,
+    "data-hinted": hinted,
+    ...more,
+  });
   const pressed = { "aria-pressed": String(game.selected.includes(value)) };
   switch (place) {
     case "stock":
@@ -50,7 +56,11 @@ function control(place, value) {
       });
     default:
       if (isRummy(view)) {
-        return button(null, named.includes(value), { ...pressed, onclick: () => toggle(value), "data-due": gamePart(view).dug === value });
+        return button(null, named.includes(value), {
+          ...pressed,
+          onclick: () => toggle(value),
+          "data-due": gamePart(view).dug === value,
+        });
       }
       return button(() => play(`play ${value}`), named.includes(value), {
         ...(game.selected.includes(value) && pressed),
@@ -60,14 +70,19 @@ function control(place, value) {
 }
 
 function actionButton(key, label, action, primary = true) {
-  const attributes = { "data-key": key, "data-letter": key[0].toUpperCase(), "data-hinted": moveWords(game.hint ?? "")[0] === key };
+  const attributes = {
+    "data-key": key,
+    "data-letter": key[0].toUpperCase(),
+    "data-hinted": moveWords(game.hint ?? "")[0] === key,
+  };
   return el(primary ? "button.primary" : "button", { ...attributes, onclick: once(action) }, label);
 }
 
 const moveButton = (move, label) => offers(move) && actionButton(move, label, () => play(move));
 
 // These are offered even where the move would be refused, since the refusal says why.
-const verbButton = (verb) => actionButton(verb, capital(verb), () => playSelected(verb), movesWithSelected(verb).length > 0);
+const verbButton = (verb) =>
+  actionButton(verb, capital(verb), () => playSelected(verb), movesWithSelected(verb).length > 0);
 
 function rummyButtons({ view }) {
   const part = gamePart(view);
@@ -79,7 +94,13 @@ function rummyButtons({ view }) {
   const layoffs = movesWithSelected("layoff");
   const layOff = () => {
     if (layoffs.includes(game.hint) || layoffs.length === 1) play(game.hint ?? layoffs[0]);
-    else advise("refusal", layoffs.length ? "It fits several melds. Press the one that you mean." : "Select one card that fits a meld on the table.");
+    else
+      advise(
+        "refusal",
+        layoffs.length
+          ? "It fits several melds. Press the one that you mean."
+          : "Select one card that fits a meld on the table.",
+      );
   };
   return [verbButton("meld"), actionButton("layoff", "Lay off", layOff, layoffs.length > 0), verbButton("discard")];
 }
@@ -87,7 +108,12 @@ function rummyButtons({ view }) {
 /** A bid is chosen and then made, so that no stray tap makes one. */
 function bidButtons() {
   const numbers = legalMoves().map((move) => moveWords(move)[1]);
-  const number = (bid) => el("button", { "data-key": `bid-${bid}`, "aria-pressed": String(game.bid === bid), onclick: () => choose({ bid }) }, bid);
+  const number = (bid) =>
+    el(
+      "button",
+      { "data-key": `bid-${bid}`, "aria-pressed": String(game.bid === bid), onclick: () => choose({ bid }) },
+      bid,
+    );
   const bid = () => (game.bid ? play(`bid ${game.bid}`) : advise("refusal", "First choose a number."));
   return [
     el("div", { id: "bids", role: "group", "aria-label": "Tricks to bid" }, numbers.map(number)),
@@ -97,9 +123,11 @@ function bidButtons() {
 
 function actions() {
   const { shown } = game.saved;
-  if (isOver(game.saved)) return [actionButton("again", "Play again", playAgain), actionButton("scores", "Score sheet", openSheet, false)];
+  if (isOver(game.saved))
+    return [actionButton("again", "Play again", playAgain), actionButton("scores", "Score sheet", openSheet, false)];
   if (isScoring(shown)) return actionButton("next", "Next round", showFrame);
-  const invite = awaitedFriends().length > 0 && game.saved.table.invitations && actionButton("invite", "Invite", openCompany, false);
+  const invite =
+    awaitedFriends().length > 0 && game.saved.table.invitations && actionButton("invite", "Invite", openCompany, false);
   if (!legalMoves().length) return invite;
   const [card] = game.selected;
   return [

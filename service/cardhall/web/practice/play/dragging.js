@@ -13,7 +13,12 @@ function dropPlace({ clientX, clientY }) {
     const box = node.getBoundingClientRect();
     const across = clientX - (box.left + (box.width * CARD_STEP) / 2);
     const down = clientY - (box.top + box.height * 0.4);
-    return { node, index: index + (across > 0), side: across > 0 ? "after" : "before", far: Math.hypot(across, down * 3) };
+    return {
+      node,
+      index: index + (across > 0),
+      side: across > 0 ? "after" : "before",
+      far: Math.hypot(across, down * 3),
+    };
   });
   return places.sort((a, b) => a.far - b.far)[0];
 }

@@ -21,9 +21,18 @@ function sceneNow() {
   const events = told.filter((event) => event.step === told.at(-1).step);
   const isSeated = view.seat != null;
   const own = (value) => view.scores.map((_, seat) => (seat === view.seat ? value : undefined));
-  const scene = { view, events, explanation, names: seatNames(), hands: own(view.hand), held: own(view.held_move), near: view.seat ?? 0 };
+  const scene = {
+    view,
+    events,
+    explanation,
+    names: seatNames(),
+    hands: own(view.hand),
+    held: own(view.held_move),
+    near: view.seat ?? 0,
+  };
   if (isPlaying(game.saved)) scene.control = control;
-  if (isSeated) Object.assign(scene, { ownHand: () => ownHand(scene), tools: isPlaying(game.saved) && handTools(scene) });
+  if (isSeated)
+    Object.assign(scene, { ownHand: () => ownHand(scene), tools: isPlaying(game.saved) && handTools(scene) });
   if (game.deadline) scene.clock = el("span", { id: "clock-left", role: "timer" }, clockText());
   return scene;
 }
@@ -40,7 +49,22 @@ function fitMiddle() {
   if (!middle.querySelector("[data-key]")) middle.tabIndex = 0;
 }
 
+/** Only when there is news, so that the player can scroll back meanwhile. */
+function drawSide() {
+  const { story, players } = game.saved;
+  if (game.side?.story === story && game.side.players === players) return;
+  game.side = { story, players };
+  fill(byId("side-sheet"), scoreSheet(false));
+  fill(byId("story"), storyLines());
+  for (const id of ["side-sheet", "story"]) byId(id).scrollTop = byId(id).scrollHeight;
+}
+
 function draw() {
+  clearTimeout(game.redrawing);
+  if (isPressing()) {
+    game.redrawing = setTimeout(draw, 30);
+    return;
+  }
   const { saved } = game;
   const { view } = saved.shown;
   const [stage, felt] = [byId("stage"), byId("felt")];
@@ -53,10 +77,7 @@ function draw() {
   felt.querySelectorAll(".why, .heading, .showdown h2").forEach(linkTerms);
   fill(byId("actions"), actions());
   drawAdvice();
-  fill(byId("side-sheet"), scoreSheet(false));
-  fill(byId("story"), storyLines());
-  byId("story").scrollTop = byId("story").scrollHeight;
-  if (byId("company").open) drawCompany();
+  drawSide();
   fitMiddle();
   setTabStops();
   if (hadFocus && !stage.contains(document.activeElement)) restoreFocus();

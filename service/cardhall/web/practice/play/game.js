@@ -29,6 +29,7 @@ function openGame(saved) {
 function closeGame() {
   game?.stop.abort();
   clearTimeout(game?.timer);
+  clearTimeout(game?.redrawing);
   game = null;
 }
 
@@ -42,7 +43,12 @@ function save() {
 
 /** `tricks` are those that have been explained so far, these events' included. */
 function framesOf({ view, legal, explanation }, events, tricks) {
-  const frame = (round, more) => ({ view, legal, explanation: { tricks: tricks.filter((each) => each.round === round) }, ...more });
+  const frame = (round, more) => ({
+    view,
+    legal,
+    explanation: { tricks: tricks.filter((each) => each.round === round) },
+    ...more,
+  });
   const end = events.findLastIndex((event) => event.kind === "round-end");
   if (end < 0) return [frame(view.round, { events })];
   const [ending, dealt] = splitAtDeal(events.slice(end));
@@ -65,12 +71,19 @@ function receive({ observation, seats, ms_left }) {
     const fresh = observation.explanation?.tricks.filter((trick) => !saved.tricks.some((old) => same(old, trick)));
     const tricks = [...saved.tricks, ...(fresh ?? [])];
     saved.tricks = tricks.filter((trick) => trick.round === observation.view.round);
-    saved.waiting.push(...framesOf(observation, observation.events.filter((event) => event.step > known), tricks));
+    saved.waiting.push(
+      ...framesOf(
+        observation,
+        observation.events.filter((event) => event.step > known),
+        tricks,
+      ),
+    );
     // Somebody who arrives in mid-game starts at the present, with the past on the score sheet.
     while (known < 0 && saved.waiting.length) advance();
   } else if (!isNewCompany && hadClock === Boolean(game.deadline)) return;
   save();
   if (isNewCompany || known < 0 || !saved.waiting.length) draw();
+  if (isNewCompany && byId("company").open) drawCompany();
   if (known < 0) welcome();
   showNext();
 }
@@ -83,7 +96,12 @@ function advance() {
   const rounds = frame.explanation.rounds ?? [];
   saved.sheet.push(...rounds.filter(({ round }) => round > (saved.sheet.at(-1)?.round ?? 0)));
   const story = [...saved.story, ...frame.events.filter((event) => event.kind !== "moved")];
-  saved.story = story.slice(Math.max(story.findLastIndex((event) => event.kind === "deal"), 0));
+  saved.story = story.slice(
+    Math.max(
+      story.findLastIndex((event) => event.kind === "deal"),
+      0,
+    ),
+  );
   // That somebody else has chosen a move changes nothing that the player was in the middle of.
   if (!onlyChoices(frame) || !frame.legal.length) {
     const dug = frame.legal.length && gamePart(frame.view).dug;
@@ -126,7 +144,10 @@ function play(move) {
   if (game.answering === game.saved.shown) return; // A move is on its way.
   if (!legalMoves().length) return advise("refusal", "It is not your turn.");
   const mover = game;
-  const { selected, saved: { shown } } = game;
+  const {
+    selected,
+    saved: { shown },
+  } = game;
   attempt(async () => {
     Object.assign(mover, { answering: shown, selected: [] });
     try {

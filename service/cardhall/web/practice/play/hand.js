@@ -5,7 +5,9 @@ const isRummy = (view) => "stock_size" in gamePart(view);
 /** The engine's arrangement of the hand on the screen, if it has come. */
 function arrangement() {
   const { hand } = game.saved.shown.view;
-  const cards = game.arrangement ? [...game.arrangement.melds.flatMap((meld) => meld.cards), ...game.arrangement.loose] : [];
+  const cards = game.arrangement
+    ? [...game.arrangement.melds.flatMap((meld) => meld.cards), ...game.arrangement.loose]
+    : [];
   return cards.length === hand.length && cards.every((card) => hand.includes(card)) ? game.arrangement : null;
 }
 
@@ -63,14 +65,18 @@ function inRows(cards, melds, count) {
     const meld = melds.find((each) => each.length <= 5 && each.includes(cards[at]));
     return meld ? cards.indexOf(meld[0]) : at;
   });
-  return cuts.slice(1).map((cut, row) => cards.slice(cuts[row], cut)).filter((row) => row.length);
+  return cuts
+    .slice(1)
+    .map((cut, row) => cards.slice(cuts[row], cut))
+    .filter((row) => row.length);
 }
 
 /** The rows, and the card's width in pixels, that show the whole hand best. */
 function handLayout(cards, melds, starts) {
   const { clientWidth: width, clientHeight: height } = byId("board");
   const largest = Math.min(100, width * 0.175, height * 0.14);
-  const length = (row) => 1 + CARD_STEP * (row.length - 1) + MELD_GAP * row.slice(1).filter((card) => starts.includes(card)).length;
+  const length = (row) =>
+    1 + CARD_STEP * (row.length - 1) + MELD_GAP * row.slice(1).filter((card) => starts.includes(card)).length;
   const layouts = [1, 2, 3, 4].map((count) => {
     const rows = inRows(cards, melds, count);
     const byHeight = (height * 0.32) / (CARD_HEIGHT + ROW_STEP * (count - 1));
@@ -90,7 +96,11 @@ function ownHand(scene) {
       "data-melded": melds.some((meld) => meld.includes(name)),
       "data-chosen": scene.view.held_move === `play ${name}`,
     });
-  const hand = el("div.hand.own-hand", { role: "group", "aria-label": "Your hand", "data-row": true }, rows.map((row) => fan(row.map(card))));
+  const hand = el(
+    "div.hand.own-hand",
+    { role: "group", "aria-label": "Your hand", "data-row": true },
+    rows.map((row) => fan(row.map(card))),
+  );
   hand.style.setProperty("--w", `${Math.floor(size)}px`);
   return hand;
 }
@@ -100,16 +110,25 @@ function deadwood() {
   const best = arrangement();
   const after = mayDiscard() && best?.discards.find(({ card }) => card === game.selected[0]);
   const value = after ? after.deadwood : best?.deadwood;
-  return el("span.fact", { id: "deadwood", "data-value": value }, term("Deadwood"), " ", el("b", null, after && "→ ", value ?? "…"));
+  return el(
+    "span.fact",
+    { id: "deadwood", "data-value": value },
+    term("Deadwood"),
+    " ",
+    el("b", null, after && "→ ", value ?? "…"),
+  );
 }
 
 function handTools({ view }) {
   if (!isRummy(view)) return [];
   const { by } = game.saved.hand;
-  const tool = (label, onclick, more) => el("button.tool", { "data-key": label.toLowerCase(), "data-letter": label[0], onclick, ...more }, label);
+  const tool = (label, onclick, more) =>
+    el("button.tool", { "data-key": label.toLowerCase(), "data-letter": label[0], onclick, ...more }, label);
   return [
     view.gin_rummy && deadwood(),
     tool("Arrange", () => holdBy(by === "melds" ? "suit" : "melds"), { "aria-pressed": String(by === "melds") }),
-    tool("Sort", () => holdBy(by === "suit" ? "rank" : "suit"), { title: by === "suit" ? "Sort by rank" : "Sort by suit" }),
+    tool("Sort", () => holdBy(by === "suit" ? "rank" : "suit"), {
+      title: by === "suit" ? "Sort by rank" : "Sort by suit",
+    }),
   ];
 }

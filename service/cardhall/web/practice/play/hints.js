@@ -4,12 +4,14 @@ const HINT_REASONS = {
   "only-move": () => "It is your only move.",
   "take-for-meld": ({ cards }) => `It makes the meld ${cards.join(" ")}.`,
   "take-for-layoff": () => "You can lay it off at once.",
-  "take-lowers-deadwood": ({ deadwood, deadwood_after }) => `Your deadwood falls from ${deadwood} to ${deadwood_after}.`,
+  "take-lowers-deadwood": ({ deadwood, deadwood_after }) =>
+    `Your deadwood falls from ${deadwood} to ${deadwood_after}.`,
   "take-upcard": () => "It makes no meld yet, but may later.",
   "upcard-no-use": ({ cards }) => `${cards[0] ?? "The upcard"} makes no meld for you.`,
   "leave-upcard": ({ cards }) => `You could use ${cards[0]}, but the expert would leave it.`,
   "discard-best": ({ deadwood }) => `That leaves ${deadwood} outside your melds, and no discard leaves less.`,
-  "discard-other": ({ deadwood, least }) => `That leaves ${deadwood} outside your melds. Another would leave ${least}, but the expert looks further ahead.`,
+  "discard-other": ({ deadwood, least }) =>
+    `That leaves ${deadwood} outside your melds. Another would leave ${least}, but the expert looks further ahead.`,
   knock: ({ deadwood, limit }) => `Your deadwood is then ${deadwood}, within the knock limit of ${limit}.`,
   gin: () => "You have no deadwood then, which is gin.",
   "big-gin": () => "All your cards are in melds.",
@@ -32,7 +34,14 @@ const HINT_REASONS = {
 
 function hintWords(move, why) {
   const [verb, card] = moveWords(move);
-  const wordings = { draw: "draw", take: "take the upcard", layoff: `lay off ${card}`, knock: `knock with ${card}`, dig: `dig for ${card}`, "big-gin": "call Big Gin" };
+  const wordings = {
+    draw: "draw",
+    take: "take the upcard",
+    layoff: `lay off ${card}`,
+    knock: `knock with ${card}`,
+    dig: `dig for ${card}`,
+    "big-gin": "call Big Gin",
+  };
   const instead = verb === "discard" && offers("knock") ? ", and play on for a better hand" : "";
   return `Hint: ${wordings[verb] ?? move.replaceAll(",", " ")}${instead}. ${worded(HINT_REASONS, why)}`;
 }
@@ -50,6 +59,6 @@ function hint() {
     game.selected = named.filter((word) => game.saved.shown.view.hand.includes(word));
     game.bid = verb === "bid" ? named[0] : null;
     advise("hint", hintWords(answer.move, answer.why), answer.why.code);
-    (document.querySelector("#actions [data-hinted]") ?? document.querySelector("#felt [data-hinted]")).focus();
+    (document.querySelector("#actions [data-hinted]") ?? document.querySelector("#felt [data-hinted]"))?.focus();
   });
 }

@@ -1,7 +1,8 @@
 // The keyboard. The piles, the hand and the buttons are rows: Tab stops once in each, and the arrows do the rest.
 
 const buttonsOf = (row) => [...row.querySelectorAll("button:not(.term)")];
-const keyRows = () => [...document.querySelectorAll("#felt .middle, #stage [data-row]")].filter((row) => buttonsOf(row).length);
+const keyRows = () =>
+  [...document.querySelectorAll("#felt .middle, #stage [data-row]")].filter((row) => buttonsOf(row).length);
 
 /** The key of the card in the hand that had the focus last. */
 let lastInHand = null;
@@ -9,7 +10,15 @@ let lastInHand = null;
 /** Where the focus lands in a row. */
 function entryOf(row) {
   const buttons = buttonsOf(row);
-  const wishes = [":focus", "[data-hinted]", `[data-key="${lastInHand}"]:not([data-idle])`, ".primary", '[aria-pressed="true"]', "[data-fresh]", ":not([data-idle])"];
+  const wishes = [
+    ":focus",
+    "[data-hinted]",
+    `[data-key="${lastInHand}"]:not([data-idle])`,
+    ".primary",
+    '[aria-pressed="true"]',
+    "[data-fresh]",
+    ":not([data-idle])",
+  ];
   return wishes.map((wish) => buttons.find((button) => button.matches(wish))).find(Boolean) ?? buttons[0];
 }
 
@@ -45,7 +54,8 @@ addEventListener("keydown", (event) => {
   // The scoring may be taller than the table, and then the arrows scroll it.
   const scrolls = event.target === byId("felt");
   if (event.key.startsWith("Arrow") && !scrolls) arrow(event);
-  else if (/^[a-z]$/i.test(event.key) && !event.repeat) document.querySelector(`[data-letter="${event.key.toUpperCase()}"]`)?.click();
+  else if (/^[a-z]$/i.test(event.key) && !event.repeat)
+    document.querySelector(`[data-letter="${event.key.toUpperCase()}"]`)?.click();
   else return;
   event.preventDefault();
 });

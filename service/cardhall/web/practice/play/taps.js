@@ -14,7 +14,15 @@ const once = (action) => (event) => {
   action();
 };
 
-addEventListener("pointerdown", () => (lastKey = null));
+/** Until then a finger may be down. If its button were drawn anew meanwhile, the press would be lost. */
+let pressEnds = 0;
+const isPressing = () => performance.now() < pressEnds;
+
+addEventListener("pointerdown", () => {
+  lastKey = null;
+  pressEnds = performance.now() + DOUBLE_TAP_MS;
+});
+addEventListener("pointerup", () => (pressEnds = 0), { capture: true });
 
 addEventListener(
   "click",

@@ -4,7 +4,13 @@
 const linkTo = (kind, secret) => `${location.origin}${location.pathname}#${kind}=${secret}`;
 
 function linkRow(key, label, link) {
-  const field = el("input", { value: link, readonly: true, "aria-label": label, "data-key": key, onfocus: () => field.select() });
+  const field = el("input", {
+    value: link,
+    readonly: true,
+    "aria-label": label,
+    "data-key": key,
+    onfocus: () => field.select(),
+  });
   const copy = async ({ target }) => {
     field.select();
     // A page that came over plain HTTP has only the older call.
@@ -12,7 +18,13 @@ function linkRow(key, label, link) {
     target.textContent = "Copied";
   };
   const share = () => navigator.share({ url: link }).catch(() => {}); // It rejects if the player thinks again.
-  return el("div.bar", null, field, el("button", { onclick: copy }, "Copy"), navigator.share && el("button", { onclick: share }, "Share"));
+  return el(
+    "div.bar",
+    null,
+    field,
+    el("button", { onclick: copy }, "Copy"),
+    navigator.share && el("button", { onclick: share }, "Share"),
+  );
 }
 
 async function downloadRecord() {
@@ -32,30 +44,68 @@ function tableFacts({ table, players, shown }) {
       who(names, seat),
       player.bot && ` · the house's ${player.bot} bot`,
       late,
-      invitation && [" · Send this link to one friend. It works once.", linkRow(`invitation-${seat}`, `Invitation to seat ${seat + 1}`, linkTo("invitation", invitation))],
+      invitation && [
+        " · Send this link to one friend. It works once.",
+        linkRow(`invitation-${seat}`, `Invitation to seat ${seat + 1}`, linkTo("invitation", invitation)),
+      ],
     );
   };
   const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   return [
     el("ul.company", null, players.map(seatLine)),
-    isLocal && awaitedFriends().length > 0 && el("p.note", null, "This address works only on this computer. For friends elsewhere, open the page by an address that they can reach."),
+    isLocal &&
+      awaitedFriends().length > 0 &&
+      el(
+        "p.note",
+        null,
+        "This address works only on this computer. For friends elsewhere, open the page by an address that they can reach.",
+      ),
     el(
       "ul.company",
       null,
-      table.spectator_key && el("li", null, "Spectators see no hand.", linkRow("spectators", "Link for spectators", linkTo("key", table.spectator_key))),
+      table.spectator_key &&
+        el(
+          "li",
+          null,
+          "Spectators see no hand.",
+          linkRow("spectators", "Link for spectators", linkTo("key", table.spectator_key)),
+        ),
       shown.view.seat != null &&
-        el("li", null, el("details", null, el("summary", null, "Play on from another device"), "Keep this link to yourself: it shows your cards.", linkRow("own", "Link to your seat", linkTo("key", table.key)))),
+        el(
+          "li",
+          null,
+          el(
+            "details",
+            null,
+            el("summary", null, "Play on from another device"),
+            "Keep this link to yourself: it shows your cards.",
+            linkRow("own", "Link to your seat", linkTo("key", table.key)),
+          ),
+        ),
     ),
-    el("p.note", null, "Every shuffle follows from a seed that was fixed at the start. The record reveals it at the end, and its SHA-256 is ", el("code", null, table.seed_sha256), "."),
-    shown.view.outcome && el("p.bar", null, el("button", { "data-key": "record", onclick: () => attempt(downloadRecord) }, "Download the record")),
+    el(
+      "p.note",
+      null,
+      "Every shuffle follows from a seed that was fixed at the start. The record reveals it at the end, and its SHA-256 is ",
+      el("code", null, table.seed_sha256),
+      ".",
+    ),
+    shown.view.outcome &&
+      el(
+        "p.bar",
+        null,
+        el("button", { "data-key": "record", onclick: () => attempt(downloadRecord) }, "Download the record"),
+      ),
   ];
 }
 
 function drawCompany() {
-  const practice = "This game is for practice. Your browser keeps it, hidden cards and all. To play with friends, start the server with --tables.";
+  const practice =
+    "This game is for practice. Your browser keeps it, hidden cards and all. To play with friends, start the server with --tables.";
   fill(
     byId("company-text"),
-    !game.isStored && el("p.alert", null, "This browser will not store the game, so you may lose it if you close the page."),
+    !game.isStored &&
+      el("p.alert", null, "This browser will not store the game, so you may lose it if you close the page."),
     game.saved.table ? tableFacts(game.saved) : el("p", null, practice),
   );
 }

@@ -28,7 +28,9 @@ try {
 
 /** False if the player has none to give. */
 async function askForToken() {
-  byId("bad-token").hidden = !token;
+  // The dialog would hide whatever the page has just complained of.
+  const text = token ? "The server did not accept that token." : complaint;
+  Object.assign(byId("sign-in-trouble"), { textContent: text, hidden: !text });
   const answer = await (signingIn ??= ask("sign-in"));
   signingIn = null;
   if (!answer) return false;
@@ -60,7 +62,10 @@ async function attempt(step) {
   } catch (error) {
     if (error.name === "AbortError") return; // The player has left that game.
     if (!(error instanceof Refusal)) throw error;
-    const other = error.reason === "BAD_TOKEN" ? "Here only the holder of the server's token may start a game." : `The server refused: ${error.message}.`;
+    const other =
+      error.reason === "BAD_TOKEN"
+        ? "Here only the holder of the server's token may start a game."
+        : `The server refused: ${error.message}.`;
     const words = DEAD_LINKS[error.reason] ?? other;
     if (game?.saved.shown && !DEAD_LINKS[error.reason]) return advise("refusal", words, error.reason);
     if (game && (DEAD_LINKS[error.reason] || !game.saved.table?.key)) forgetGame(game.saved);

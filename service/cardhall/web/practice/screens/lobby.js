@@ -21,7 +21,10 @@ function gameTile({ id, name, table_sizes: sizes }) {
 
 function offerFriends() {
   const friends = Math.min(Number(byId("friends").value || (settings.friends ?? 0)), byId("players").value - 1);
-  fill(byId("friends"), Array.from({ length: byId("players").value }, (_, count) => option(count, count || "None")));
+  fill(
+    byId("friends"),
+    Array.from({ length: byId("players").value }, (_, count) => option(count, count || "None")),
+  );
   byId("friends").value = HAS_TABLES ? friends : 0;
   const withFriends = byId("friends").value !== "0";
   byId("name").disabled = !withFriends;
@@ -36,13 +39,26 @@ function offerGame() {
   const field = (each) =>
     each.kind === "switch"
       ? el("input", { type: "checkbox", name: each.name, checked: Boolean(valueOf(each)) })
-      : el("input", { type: "number", name: each.name, required: true, min: each.min, max: each.max, value: valueOf(each) });
+      : el("input", {
+          type: "number",
+          name: each.name,
+          required: true,
+          min: each.min,
+          max: each.max,
+          value: valueOf(each),
+        });
   const target = info.options.find((each) => each.name === "target");
   fill(byId("aim"), withCards(primerOf(info.id).querySelector(".aim").textContent));
-  fill(byId("players"), info.table_sizes.map((size) => option(size, size)));
+  fill(
+    byId("players"),
+    info.table_sizes.map((size) => option(size, size)),
+  );
   byId("players").value = last.players ?? info.table_sizes[0];
   Object.assign(byId("target"), { name: "target", min: target.min, max: target.max, value: valueOf(target) });
-  fill(byId("options"), info.options.filter((each) => each !== target).map((each) => el("label", null, field(each), capital(each.about))));
+  fill(
+    byId("options"),
+    info.options.filter((each) => each !== target).map((each) => el("label", null, field(each), capital(each.about))),
+  );
   offerFriends();
 }
 
@@ -106,12 +122,17 @@ function startGame(wish) {
 const playAgain = () => (game.saved.wish ? startGame(game.saved.wish) : openLobby());
 
 byId("players").onchange = byId("friends").onchange = offerFriends;
+// The browser cannot point at a wrong field that is folded away.
+byId("options").addEventListener("invalid", () => (byId("options").parentElement.open = true), { capture: true });
 byId("learn").onclick = () => openRules(chosenGame().id);
 byId("deal").onclick = once(() => {});
 byId("setup").onsubmit = (event) => {
   event.preventDefault();
   const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.valueAsNumber);
-  const ofGame = { players: Number(byId("players").value), options: Object.fromEntries(optionFields().map((field) => [field.name, valueOf(field)])) };
+  const ofGame = {
+    players: Number(byId("players").value),
+    options: Object.fromEntries(optionFields().map((field) => [field.name, valueOf(field)])),
+  };
   const common = {
     game: chosenGame().id,
     level: byId("level").value,

@@ -17,15 +17,23 @@ function followAddress() {
   const link = new URLSearchParams(location.hash.slice(1));
   const [id, invitation, key] = ["game", "invitation", "key"].map((name) => link.get(name));
   const isMeant = (saved) =>
-    location.hash ? saved.id === id || saved.table?.invitation === invitation || saved.table?.key === key : !isOver(saved);
+    location.hash
+      ? saved.id === id || saved.table?.invitation === invitation || saved.table?.key === key
+      : !isOver(saved);
   const saved = storedGames().find(isMeant);
   closeGame();
   document.querySelectorAll("dialog[open]:not(#sign-in)").forEach((dialog) => dialog.close());
   showScreen("opening");
   if (saved) openGame(saved);
+  else if ((invitation || key) && !HAS_TABLES) openLobby("That link leads to no table, as this server has none.");
   else if (invitation) openInvitation(invitation);
   else if (key) openGame(newSavedGame({ table: { key } }));
-  else openLobby(id ? "This browser does not hold that game, or a later release stored it. To join a friend's game, ask for an invitation." : "");
+  else
+    openLobby(
+      id
+        ? "This browser does not hold that game, or a later release stored it. To join a friend's game, ask for an invitation."
+        : "",
+    );
 }
 
 /** At a game's start, a host needs the invitations. A guest has not seen the lobby, and may not know the game. */

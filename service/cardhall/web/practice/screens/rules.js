@@ -34,7 +34,10 @@ function openRules(id, word) {
       null,
       el("summary", null, "The full rules"),
       copyWithCards(byId(`rules-${id}`).content),
-      options && [el("h3", null, "At this table"), el("p", null, options.map(([name, value]) => `${name}: ${value}`).join(", "))],
+      options && [
+        el("h3", null, "At this table"),
+        el("p", null, options.map(([name, value]) => `${name}: ${value}`).join(", ")),
+      ],
     ),
   );
   byId("rules").showModal();
@@ -44,7 +47,8 @@ function openRules(id, word) {
 }
 
 /** A word that explains itself when it is pressed. The keyboard has the Rules button for that. */
-const term = (word) => el("button.term", { tabindex: -1, onclick: () => openRules(game.saved.shown.view.game, word) }, word);
+const term = (word) =>
+  el("button.term", { tabindex: -1, onclick: () => openRules(game.saved.shown.view.game, word) }, word);
 
 function linkTerms(node) {
   const words = termsOf(game.saved.shown.view.game).flatMap((entry) => entry.dataset.words?.split("|") ?? []);

@@ -7,25 +7,46 @@ function scoreSheet(inFull) {
   const { sheet, shown } = game.saved;
   const names = seatNames();
   const row = (label, values, won = () => false) =>
-    el("tr", null, el("th", { scope: "row" }, label), values.map((value, seat) => el("td", { "data-won": won(seat) }, value)));
+    el(
+      "tr",
+      null,
+      el("th", { scope: "row" }, label),
+      values.map((value, seat) => el("td", { "data-won": won(seat) }, value)),
+    );
   const note = (...words) => inFull && el("tr.working", null, el("td", { colspan: names.length + 1 }, words));
   const sums = (seats) =>
     seats.map((each, seat) => each.terms.length > 1 && el("span.line", null, who(names, seat), ": ", equation(each)));
   const rounds = sheet.map(({ round, ending, seats }) => [
-    row(round, seats.map(({ points }) => (points ? signed(points) : "–")), (seat) => seats[seat].points > 0),
+    row(
+      round,
+      seats.map(({ points }) => (points ? signed(points) : "–")),
+      (seat) => seats[seat].points > 0,
+    ),
     note(why(ENDINGS, ending, names), sums(seats)),
   ]);
   // A game's working starts from the rounds' points, and each later term is a bonus.
   const bonuses = (shown.explanation.game?.seats ?? []).flatMap(({ terms }, owner) =>
     terms.slice(1).map((each) => [
-      row(capital(each.code.replace("-", " ")), names.map((_, seat) => (seat === owner ? signed(each.value) : ""))),
+      row(
+        capital(each.code.replace("-", " ")),
+        names.map((_, seat) => (seat === owner ? signed(each.value) : "")),
+      ),
       note(capital(worded(TERMS, each, names))),
     ]),
   );
   return el(
     "table.sheet",
     null,
-    el("thead", null, el("tr", null, el("th", { scope: "col" }, "Round"), names.map((_, seat) => el("th", { scope: "col", "data-seat": seat }, who(names, seat))))),
+    el(
+      "thead",
+      null,
+      el(
+        "tr",
+        null,
+        el("th", { scope: "col" }, "Round"),
+        names.map((_, seat) => el("th", { scope: "col", "data-seat": seat }, who(names, seat))),
+      ),
+    ),
     el("tbody", null, rounds, bonuses),
     el("tfoot", null, row("Total", shown.view.scores.map(withMinus))),
   );

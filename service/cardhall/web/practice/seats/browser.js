@@ -26,8 +26,11 @@ function browserSeat(saved, receive, stop) {
 
   // Where all move at once, the bots wait for the player, so that two moves never start from one state.
   async function letBotsMove() {
-    for (let seats; (seats = kept.position.acting_seats).length && !seats.includes(0); ) {
-      const choose = async (seat) => ({ seat, move: (await suggest(kept.position.observations[seat], kept.level)).move });
+    for (let seats; (seats = kept.position.acting_seats).length && !seats.includes(0);) {
+      const choose = async (seat) => ({
+        seat,
+        move: (await suggest(kept.position.observations[seat], kept.level)).move,
+      });
       await apply(await Promise.all(seats.map(choose)));
     }
   }

@@ -54,11 +54,14 @@ async function persist(stop, step) {
         expectWithin(ms);
       };
       expectWithin(0);
+      stop?.addEventListener("abort", () => attempt.abort(), { signal: attempt.signal });
       try {
-        return await step(AbortSignal.any(present([attempt.signal, stop])), alive);
+        return await step(attempt.signal, alive);
       } catch (error) {
         stop?.throwIfAborted();
         if (error instanceof Refusal && !PASSING_REASONS.includes(error.reason)) throw error;
+      } finally {
+        attempt.abort();
       }
       setTrouble(key, "lost");
       await pause(Math.min(300 * 2 ** failures++, 4000));
@@ -93,9 +96,9 @@ async function call(name, request, stop) {
 /** A stream's messages. Each travels behind a byte of flags and four bytes of length. */
 async function* stream(name, request, signal) {
   const json = new TextEncoder().encode(JSON.stringify(request));
-  const head = new DataView(new ArrayBuffer(5));
-  head.setUint32(1, json.length);
-  const reader = (await post(name, "application/connect+json", new Blob([head, json]), signal)).body.getReader();
+  const body = Uint8Array.of(0, 0, 0, 0, 0, ...json);
+  new DataView(body.buffer).setUint32(1, json.length);
+  const reader = (await post(name, "application/connect+json", body, signal)).body.getReader();
   let bytes = new Uint8Array();
   const take = async (count) => {
     while (bytes.length < count) {

@@ -40,11 +40,14 @@ const storedGame = (id) => readStored(GAME_KEY + id);
 const storeGame = (saved) => writeStored(GAME_KEY + saved.id, saved);
 const forgetGame = (saved) => storedGame(saved.id) && localStorage.removeItem(GAME_KEY + saved.id);
 
-/** Newest first. */
+/** Those that this server can play, newest first. */
 function storedGames() {
   try {
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(GAME_KEY));
-    return keys.map(readStored).filter(Boolean).sort((a, b) => b.started - a.started);
+    return keys
+      .map(readStored)
+      .filter((saved) => saved && (HAS_TABLES || !saved.table))
+      .sort((a, b) => b.started - a.started);
   } catch {
     return [];
   }

@@ -4,7 +4,8 @@
 const HEARTBEAT_SECONDS = 5;
 
 // With the secret, asking twice gives the same key, so a lost answer does not use the invitation up.
-const invited = (invitation, name, more) => newSavedGame({ table: { invitation, name, secret: randomHex(16), ...more } });
+const invited = (invitation, name, more) =>
+  newSavedGame({ table: { invitation, name, secret: randomHex(16), ...more } });
 
 async function startAtTable({ game, players, options, level, friends, name, clock }) {
   const seats = Array.from({ length: players }, (_, seat) => (seat <= friends ? {} : { bot: level }));
@@ -22,7 +23,11 @@ function tableSeat(saved, receive, stop) {
     for await (const news of stream("TableService/Watch", request, signal)) {
       alive(HEARTBEAT_SECONDS * 1000);
       kept.seed_sha256 = news.seed_sha256;
-      receive(news);
+      try {
+        receive(news);
+      } catch (error) {
+        reportError(error); // A fault of this page must not pass for a lost connection.
+      }
       if (news.observation.view.outcome) return;
     }
     throw new Error("the stream ended before the game did");

@@ -1,0 +1,89 @@
+"""Games that the browser keeps: reloads, leaving, and the stored format."""
+
+import json
+from pathlib import Path
+
+from tests.pages.practice.playing import KNOCK, at_turn, cards, follow_hints, press, remember, sit_down
+
+# What a browser held after a round and a half of SIPA. Never make it again: every later page must open it.
+STORED = json.loads(Path(__file__).with_name("stored_game_1.json").read_text())
+
+
+def test_a_reload_or_a_return_finds_the_same_game_and_settings(page, address):
+    remember(page, address)
+    page.goto(address)
+    page.check("#games [value=sipa]")
+    page.fill("#target", "30")
+    page.click("#setup summary")
+    page.check("[name=aces]")
+    page.click("#deal")
+    at_turn(page, "yours")
+    follow_hints(page, "scoring")
+    scoring = page.inner_text("#stage")
+    page.reload()
+    at_turn(page, "scoring")
+    assert page.inner_text("#stage") == scoring
+    press(page, "next")
+    at_turn(page, "yours")
+    table = cards(page, "#felt"), page.inner_text("#stage")
+    page.goto("about:blank")
+    page.goto(address)
+    at_turn(page, "yours")
+    assert (cards(page, "#felt"), page.inner_text("#stage")) == table
+
+    page.goto(f"{address}#new")
+    page.reload()
+    page.wait_for_selector("#games [value=sipa]:checked")
+    assert page.input_value("#target") == "30" and page.is_checked("[name=aces]")
+
+
+def test_new_game_asks_first(page, address):
+    def answer(button):
+        page.keyboard.press("Shift")
+        page.press("#new-game", "Enter")
+        page.click(f"#leave {button}")
+
+    sit_down(page, address, "gin-rummy", **KNOCK)
+    hand = cards(page)
+    answer(".primary")
+    assert page.is_visible(".own-hand")
+    answer("[value=later]")
+    page.wait_for_selector("#unfinished li")
+    page.click("#unfinished .primary")
+    page.wait_for_selector(".own-hand")
+    assert cards(page) == hand
+    answer("[value=resign]")
+    page.wait_for_selector("#setup")
+    page.goto(address)
+    page.wait_for_selector("#setup")
+    assert page.is_hidden("#unfinished")
+
+
+def test_a_stored_game_opens_and_one_of_a_later_version_is_left_alone(page, address):
+    later = json.dumps({**STORED, "id": "later", "format_version": 2})
+    stored = {STORED["id"]: json.dumps(STORED), "later": later, "damaged": "{"}
+    remember(page, address)
+    page.evaluate(
+        "(all) => Object.keys(all).forEach((id) => localStorage[`cardhall.game.${id}`] = all[id])", stored
+    )
+    page.goto(f"{address}#game=later")
+    page.wait_for_selector("#trouble")
+    page.click("#unfinished .primary")
+    at_turn(page, "yours", STORED["shown"]["view"]["step"])
+    assert set(cards(page)) == set(STORED["shown"]["view"]["hand"])
+    assert page.locator("#side-sheet tbody tr").count() == 1 and page.is_visible(".middle .why")
+    follow_hints(page, "scoring")
+    assert page.locator("#side-sheet tbody tr").count() == 2
+    assert page.evaluate("localStorage['cardhall.game.later']") == later
+
+
+def test_a_browser_that_stores_nothing_still_plays(open_tab, address):
+    page = open_tab()
+    page.add_init_script(
+        "Object.defineProperty(window, 'localStorage', {get() { throw new Error('denied'); }})"
+    )
+    page.goto(address)
+    page.click("#deal")
+    at_turn(page, "yours")
+    page.click("#open-company")
+    assert page.is_visible("#company .alert")

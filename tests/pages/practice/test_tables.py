@@ -1,0 +1,161 @@
+"""The page at a table of TableService."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from tests.pages.access import check_access
+from tests.pages.practice.playing import (
+    PHONE,
+    TOKEN,
+    at_turn,
+    cards,
+    choose_game,
+    follow_hints,
+    press,
+    remember,
+)
+
+NAME = "<img src=x onerror=alert(2)>"
+
+
+def host(page, hall, game, players=2, friends=0, clock="", **options):
+    """Makes a table, and gives the invitations."""
+    choose_game(page, hall, game, players, **options)
+    page.select_option("#friends", str(friends))
+    if friends:
+        page.fill("#name", "Ann")
+        page.select_option("#clock", clock)
+    page.press("#deal", "Enter")
+    page.wait_for_selector(".own-hand")
+    return [page.input_value(f"[data-key=invitation-{seat + 1}]") for seat in range(friends)]
+
+
+def join(guest, link, name):
+    remember(guest, link)
+    guest.evaluate("sessionStorage.clear()")  # A guest has no token.
+    guest.goto(link)
+    guest.fill("#guest", name)
+    guest.press("#guest", "Enter")
+
+
+def test_friends_play_by_link_and_each_sees_only_their_own_hand(page, open_tab, hall):
+    addresses, guest, watcher = [], open_tab(), open_tab()
+    for tab in guest, watcher:
+        tab.on("request", lambda request: addresses.append(request.url))
+    [invitation] = host(page, hall, "sipa", friends=1, target=1)
+    spectators = page.input_value("[data-key=spectators]")
+    seed_sha256 = page.inner_text("#company code")
+    check_access(page)
+    page.keyboard.press("Escape")
+
+    guest.set_viewport_size(PHONE)
+    join(guest, invitation, NAME)
+    guest.wait_for_selector("#rules .aim")  # A guest may not know the game.
+    guest.keyboard.press("Escape")
+    page.locator(".far .who", has_text=NAME).wait_for()
+    hands = cards(page), cards(guest)
+    assert not any(
+        f'"{card}"' in page.evaluate("JSON.stringify(Object.values(localStorage))").replace("\\", "")
+        for card in hands[1]
+    )
+    assert "#game=" in guest.url
+
+    # The link in the chat still leads its guest back, and is dead for anybody else.
+    guest.goto("about:blank")
+    guest.goto(invitation)
+    at_turn(guest, "theirs", 0)
+    assert cards(guest) == hands[1]
+    join(watcher, invitation, "Eve")
+    watcher.wait_for_selector("#trouble[data-code=INVITATION_USED]")
+    watcher.wait_for_selector("#sign-in")
+    assert watcher.inner_text("#sign-in-trouble") == watcher.inner_text("#trouble")
+    watcher.keyboard.press("Escape")
+    watcher.goto(spectators)
+    at_turn(watcher, "theirs", 0)
+    assert cards(watcher, "#felt") == []
+
+    follow_hints(guest, wait=False)
+    follow_hints(page)
+    for tab in guest, watcher:
+        at_turn(tab, "over", 10)
+        assert tab.locator(".total").all_inner_texts() == page.locator(".total").all_inner_texts()
+    page.click("#open-company")
+    with page.expect_download() as download:
+        page.click("[data-key=record]")
+    record = json.loads(Path(download.value.path()).read_text())
+    assert hashlib.sha256(record["seed"].encode()).hexdigest() == seed_sha256
+    assert addresses and not any("?" in address for address in addresses)
+
+
+def test_a_move_whose_answer_is_lost_is_made_once(page, hall):
+    host(page, hall, "syncd", 3)
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/Move", lose_the_answer, times=1)
+    with page.expect_response("**/Move") as again:
+        press(page, "bid-3", "bid")
+    assert again.value.ok
+    page.wait_for_selector(".near .fact:has-text('bid 3')")
+    page.wait_for_selector("#advice[data-kind=prompt]")
+    assert page.locator("#story li:has-text('bid')").count() == 3
+
+
+def test_another_device_has_the_whole_game(page, open_tab, hall):
+    host(page, hall, "sipa", target=30)
+    follow_hints(page, "scoring")
+    press(page, "next")
+    at_turn(page, "yours")
+    page.click("#open-company")
+    other = open_tab()
+    other.route("**/Watch", lambda route: route.abort(), times=2)
+    other.goto(page.input_value("[data-key=own]"))
+    other.wait_for_selector("#trouble")
+    other.wait_for_selector(".own-hand")
+    assert cards(other, "#felt") == cards(page, "#felt")
+    assert other.text_content("#side") == page.text_content("#side")
+    assert other.locator("#side-sheet tbody tr").count() == 1
+
+
+def test_a_silent_stream_is_opened_again_and_a_resignation_ends_the_game(page, open_tab, hall):
+    guest, page = page, open_tab()
+    page.clock.install()
+    [invitation] = host(page, hall, "gin-rummy", friends=1, clock="300")
+    page.keyboard.press("Escape")
+    join(guest, invitation, "Bob")
+    page.wait_for_selector("#clock-left")
+    page.wait_for_selector("#deadwood[data-value]")
+    with page.expect_request("**/Watch") as again:
+        page.clock.fast_forward(14_000)
+    assert json.loads(again.value.post_data_buffer[5:])["after_step"] == 0
+
+    guest.wait_for_selector("#rules .aim")
+    guest.keyboard.press("Escape")
+    guest.click("#new-game")
+    guest.keyboard.press("Shift")
+    guest.click("#leave [value=resign]")
+    at_turn(page, "over")
+    assert page.locator(".game-over .who").all_inner_texts() == ["You"]
+    # A guest has no token, and is not kept from the page by a question that they cannot answer.
+    guest.wait_for_selector("#sign-in")
+    guest.keyboard.press("Escape")
+    guest.wait_for_selector("#trouble[data-code=BAD_TOKEN]")
+
+
+def test_the_page_asks_for_the_token_and_explains_a_dead_link(page, hall):
+    def sign_in(token):
+        page.fill("#token", token)
+        page.press("#token", "Enter")
+
+    page.goto(hall)
+    sign_in("wrong")
+    page.wait_for_selector("#sign-in-trouble")
+    sign_in(TOKEN)
+    page.wait_for_selector("#deal")
+    page.goto(f"{hall}#key=0123.4567")
+    page.wait_for_selector("#trouble[data-code=BAD_KEY]")
+    page.reload()
+    page.wait_for_selector("#deal")
