@@ -1,4 +1,4 @@
-"""The commands of the service's pages, and the guide's example server."""
+"""The commands of the service's pages, and the guide's client and example server."""
 
 import json
 import re
@@ -10,6 +10,8 @@ from http.client import HTTPConnection
 
 import pytest
 
+from tests.pages.access import need_package
+from tests.server.server import Server
 from tests.support import ENV, ROOT, need
 
 
@@ -27,6 +29,25 @@ def test_the_pages_commands_print_what_they_show(server, program):
         assert shown.strip()
         for piece in shown.split("…"):
             assert "".join(piece.split()) in "".join(printed.split()), command
+
+
+def test_the_guides_client_is_generated_and_plays_a_game(web_extra, tmp_path):
+    need("buf"), need("node")
+    guide = (ROOT / "docs/front-end.md").read_text()
+    commands = re.search(r"^\$ echo .*?^\$ node client.js$", guide, re.MULTILINE | re.DOTALL)[0].splitlines()
+    # The packages that the guide installs are there already, at the versions in tests/pages.
+    [*_, package] = map(need_package, commands.pop(1).removeprefix("$ npm install ").split())
+    (tmp_path / "node_modules").symlink_to(package.parent.parent)
+    with Server("--http", "127.0.0.1:0", "--tables", tmp_path / "tables.db") as server:
+        for name, text in re.findall(r'^```\w+ title="(.+?)"\n(.*?)^```', guide, re.MULTILINE | re.DOTALL):
+            (tmp_path / name).write_text(text.replace("127.0.0.1:8080", server.addresses["http"]))
+        script = "\n".join(command.removeprefix("$ ") for command in commands)
+        env = {**ENV, "CARDHALL": str(ROOT)}
+        done = subprocess.run(
+            ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120
+        )
+    assert done.returncode == 0, done.stderr
+    assert re.fullmatch(r"(You hold.*\n){2,}The scores are \d+ and \d+\n", done.stdout)
 
 
 class Site:
