@@ -13,12 +13,13 @@ import pytest
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games import choice
 from cardhall_tournament.report.pages.report_page import whole_page
+from cardhall_tournament.report.replay.record_file import replay
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.review.findings import OPINION
-from cardhall_tournament.store.folder import reading
+from cardhall_tournament.store.folder import reading, writing
 from tests.pages.access import check_access
 from tests.pages.runs import crasher, fits_a_phone, listed_games, reported, stored, viewing, visit
-from tests.runner.support import League
+from tests.runner.support import League, play_here
 from tests.support import ROOT, cardhall
 
 ODD = "=<i>ö</i> & #1"
@@ -271,3 +272,51 @@ def test_a_run_of_the_first_release_opens_whole(name, page, tmp_path):
             page.wait_for_url(f"**/*game={records[-1].id}*")
             page.wait_for_selector(".near .card")
     assert (folder / "results.sqlite").read_bytes() == store
+
+
+def test_a_table_of_three_groups_rounds_by_the_bid_and_a_broken_entry_gets_its_reason(show, tmp_path):
+    bots = {
+        "good": "house:simple",
+        "dee": "house:random",
+        "eve": "house:random",
+        "broken": "./missing-program",
+    }
+    league = League(tmp_path, bots, game="syncd", players=3, deals=3)
+    play_here(league, skip_broken=True)
+    with reading(league.out) as store:
+        results = Results(store, league.out)
+        own, broken = (whole_page(Facts(results, True, name)) for name in ("good", "broken"))
+    assert "missing-program" not in own
+    page = show(broken)
+    assert "missing-program" in page.inner_text("#faults")
+
+    expected = Counter()
+    for record in stored(league.out):
+        seats = replay(record).last_round.seats
+        mine = seats[record.bots.index("good")]
+        bid, tricks = (detail.value for detail in mine.details[:2])
+        others = (sum(seat.points for seat in seats) - mine.points) / 2
+        expected["on-bid" if tricks == bid else "over-bid" if tricks > bid else "under-bid"] += others
+    show(own).wait_for_selector("#by-ending")
+    assert page.locator("#by-ending tbody tr").count() == len(expected) > 1
+    for ending, lost in expected.items():
+        assert int(page.inner_text(f"[data-row={ending}] [data-figure=lost]")) == pytest.approx(lost, abs=0.5)
+
+
+def test_a_public_view_of_an_unfinished_run_keeps_its_games_secret(league, page, tmp_path):
+    folder = shutil.copytree(league.out, tmp_path / "out")
+    game = next(iter(league.records))
+
+    def set_finished(is_finished):
+        with writing(folder) as store:
+            store.put("finished", is_finished)
+            store.commit()
+
+    set_finished(False)
+    with viewing(folder, "--public") as address:
+        visit(page, f"{address}#bot=good&game={game}", "#lost:visible")
+        page.wait_for_selector("#bot-count")
+        assert not listed_games(page)
+        assert page.request.get(f"{address}game?id={game}").status == 404
+        set_finished(True)
+        visit(page, f"{address}#bot=good&game={game}", ".near .card")

@@ -1,5 +1,7 @@
 """A contest in a real browser, as its organiser and as an entrant."""
 
+import re
+
 import pytest
 
 from tests.contest.hosting import Hosted, archive
@@ -57,6 +59,8 @@ def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
     page.click(".watch")
     page.locator(".near .who", has_text="ana").wait_for()
     assert fits_a_phone(page)
+    for path in "/" + re.search(r"api/game\?number=\d+", page.content())[0], "/api/final/points?bot=ana":
+        assert contest.call(path, contest.keys()["ben"])[0] == 404
     assert not any(key in address for address in [*addresses, page.url])
 
 
