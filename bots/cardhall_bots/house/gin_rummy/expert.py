@@ -54,11 +54,14 @@ def assess(observation: Observation, move: str) -> Opinion:
         return Opinion(kind, (own,), 0)
     prospects = Prospects(observation.view, weights().tells)
     best, made = _points(observation, prospects, own), _points(observation, prospects, move)
-    # A discard may also be a choice not to knock. The kind is the choice that cost more.
-    knock = move.replace("discard", "knock")
-    could_knock = knock != move and knock in observation.legal and not own.startswith("discard")
-    if could_knock and _points(observation, prospects, knock) > (best + made) / 2:
-        kind = "knock"
+    if kind == "discard" and not own.startswith("discard"):
+        # It chose to play on, and it chose a card. The kind is the choice that cost more.
+        best_discard = max(
+            (each for each in candidates(observation, prospects) if not each.knocks), key=_worth
+        )
+        playing_on = _points(observation, prospects, best_discard.move)
+        if best - playing_on > playing_on - made:
+            kind = "knock"
     return Opinion(kind, (own,), best - made)
 
 
