@@ -18,7 +18,9 @@ def answers(url: str) -> bool:
         connection.close()
 
 
-url, deadline = sys.argv[1], time.monotonic() + 30
+# A server may listen on all addresses at once, but a browser needs one of them.
+url = sys.argv[1].replace("//0.0.0.0:", "//127.0.0.1:")
+deadline = time.monotonic() + 30
 while not answers(url):
     if time.monotonic() > deadline:
         sys.exit(f"Nothing answers at {url}")

@@ -9,10 +9,10 @@ _MANUAL = files("cardhall.web.practice") / "manual"
 _RUMMIES = ("README", "What the three rummy games share")
 # Sections from other pages, for the games whose own page leans on them.
 _FIRST = {"gin-rummy": [_RUMMIES], "rummy": [_RUMMIES], "rummy-500": [_RUMMIES, ("rummy", "Rules")]}
-# From here on, a section speaks to programmers.
-_ASIDE = re.compile(
-    r"^(\| (ruling|detail) \||### (The knocker's melds|Moving at once)).*?(?=^##|\Z)",
-    re.MULTILINE | re.DOTALL,
+# What speaks to programmers: all from one of these lines to the next heading, and paragraphs about fields.
+_ASIDES = (
+    r"^(\| (ruling|detail) \||### (The knocker's melds|Moving at once))(?s:.*?)(?=^##|\Z)",
+    r"^(?!\|).*[Ee]ach seat's result.*\n(.+\n)*",
 )
 
 
@@ -35,4 +35,4 @@ def _section(page: str, heading: str) -> str:
     body = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     if heading == "Rules":
         heading = f"Rules of {text.splitlines()[0].removeprefix('# ')}"
-    return f"### {heading}\n{_ASIDE.sub('', body)}"
+    return f"### {heading}\n{re.sub('|'.join(_ASIDES), '', body, flags=re.MULTILINE)}"

@@ -70,13 +70,14 @@ function draw() {
   const [stage, felt] = [byId("stage"), byId("felt")];
   const hadFocus = lastKey && (stage.contains(document.activeElement) || document.activeElement === document.body);
   showScreen("stage", primerOf(view.game).dataset.name);
+  // These come first, since the table gets the room that they leave.
+  fill(byId("actions"), actions());
+  drawAdvice();
   drawTable(felt, sceneNow());
   const scoring = felt.querySelector(".showdown");
   if (scoring) felt.tabIndex = 0;
   else felt.removeAttribute("tabindex");
   felt.querySelectorAll(".why, .heading, .showdown h2").forEach(linkTerms);
-  fill(byId("actions"), actions());
-  drawAdvice();
   drawSide();
   fitMiddle();
   setTabStops();

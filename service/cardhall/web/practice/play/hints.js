@@ -11,7 +11,7 @@ const HINT_REASONS = {
   "leave-upcard": ({ cards }) => `You could use ${cards[0]}, but the expert would leave it.`,
   "discard-best": ({ deadwood }) => `That leaves ${deadwood} outside your melds, and no discard leaves less.`,
   "discard-other": ({ deadwood, least }) =>
-    `That leaves ${deadwood} outside your melds. Another would leave ${least}, but the expert looks further ahead.`,
+    `That leaves ${deadwood} outside your melds. The least is ${least}, but the expert plans ahead.`,
   knock: ({ deadwood, limit }) => `Your deadwood is then ${deadwood}, within the knock limit of ${limit}.`,
   gin: () => "You have no deadwood then, which is gin.",
   "big-gin": () => "All your cards are in melds.",
