@@ -21,7 +21,7 @@ def test_each_play_is_kept_and_the_anchor_stays_at_zero(tmp_path):
     league.keys["anchor"] = "base"
     league.bots["other"] = trouble("illegal", "nonsense")
     league.run("--label", "<b>second</b>")
-    league.run("--label", "<b>second</b>")
+    league.run()
     after, rows = league.standings(), history(league)
     assert [row["label"] for row in rows] == ["'=1+1"] * 3 + ["<b>second</b>"] * 3
     first, second = ({row["name"]: row for row in part} for part in (rows[:3], rows[3:]))
@@ -31,6 +31,7 @@ def test_each_play_is_kept_and_the_anchor_stays_at_zero(tmp_path):
         assert first[name]["version"] == before[name]["version"]
         assert first[name]["rating"] == pytest.approx(before[name]["rating"] - before["base"]["rating"])
     assert [after["base"][key] for key in keys[1:]] == [0, 0, 0]
+    assert [first["base"][key] for key in keys[2:]] == ["0.0", "0.0"]
     assert after["mine"]["rating_low"] < after["mine"]["rating"] < after["mine"]["rating_high"]
     assert second["other"]["rating"] < first["other"]["rating"] - 200
     assert "<b>second</b>" in cardhall("history", league.out).stdout

@@ -27,7 +27,7 @@ def test_it_carries_on_after_a_stop_and_judges_the_best_values_on_fresh_deals(tm
         run.send_signal(signal.SIGINT)
         run.stderr.read()
     assert run.returncode == 130
-    assert not (out / "best.json").exists()
+    assert json.loads((out / "best.json").read_text())["finished"] is False
     assert first not in cardhall(*words(bot, out)).stderr
     best = json.loads((out / "best.json").read_text())
     verdict = json.loads((out / "gate" / "verdict.json").read_text())
@@ -42,6 +42,8 @@ def test_it_carries_on_after_a_stop_and_judges_the_best_values_on_fresh_deals(tm
     assert len(searched) == max(trial["deals"] for trial in best["trials"])
     assert not searched & judged
     assert (out / "tuning.html").read_text().count('class="dot"') == len(best["trials"]) + 1
+    for command in "report", "history":
+        assert "tuning" in cardhall(command, out, code=2).stderr
 
     write_bot(bot / "bot", each_game="assert os.environ['LEVEL'] == '1'")
     cardhall(*words(bot, out))
@@ -57,3 +59,9 @@ def test_what_cannot_be_tuned_is_refused_before_any_play(tmp_path, flags, named)
     )
     assert named in done.stderr
     assert not (tmp_path / "o").exists()
+
+
+def test_a_bot_that_always_forfeits_ends_the_search_with_the_cause(tmp_path):
+    done = cardhall(*words("sh -c 'echo no $LEVEL >&2'", tmp_path), code=2)
+    assert "no 1" in done.stderr
+    assert not (tmp_path / "best.json").exists()

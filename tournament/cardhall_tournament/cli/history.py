@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from cardhall_tournament.errors import Refusal
+
 
 def history(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")],
@@ -16,7 +18,10 @@ def history(
     from cardhall_tournament.store.folder import reading
 
     with reading(folder) as store:
-        past = Results(store, folder).history()
+        results = Results(store, folder)
+        if results.league.gate:
+            raise Refusal(f"{folder} holds a {results.league.kind}, and only a league keeps a history")
+        past = results.history()
     print(history_csv(past) if csv else history_text(past), end="")
 
 

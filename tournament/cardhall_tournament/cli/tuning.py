@@ -30,17 +30,17 @@ def play_tuning(league: League, parameters: list[Parameter], name: str, flags: R
         search = tuner.search
         with stopping_on_signals(settings.stop):
             for trial in tuner.go_on():
-                terminal.say(tuning.progress_line(search, trial, tuner.most_deals))
+                terminal.say(tuning.progress_line(search, trial, league.deals))
         terminal.say("the best values now play a gate, on fresh deals")
         verdict = play_in(
             tuner.closing_gate(), flags, replace(settings, folder=folder / tuning.GATE), terminal
         )
+    if tuner and search.trials:
+        tuning.write_files(folder, league, search, verdict)
+        print(tuning.results_text(search, verdict))
+        print(f"the charts are in {folder / tuning.PAGE}", file=sys.stderr)
     if settings.stop.is_requested:
         print(f"stopped; the same command carries on from {folder}", file=sys.stderr)
         raise KeyboardInterrupt
     if not verdict:
         print("--max-time is up; the same command carries on", file=sys.stderr)
-    if tuner and search.trials:
-        tuning.write_files(folder, league, search, verdict)
-        print(tuning.results_text(search, verdict))
-        print(f"the charts are in {folder / tuning.PAGE}", file=sys.stderr)

@@ -93,6 +93,7 @@ class Gate(Struct, frozen=True):
     fail_on_fault: bool
     skip_identical: bool = False
     by_rounds: bool = False
+    is_trial: bool = False  # Of `cardhall tune`.
 
 
 class League(Struct, frozen=True, kw_only=True):
@@ -134,6 +135,10 @@ class League(Struct, frozen=True, kw_only=True):
     @property
     def has_teammates(self) -> bool:
         return len({*self.sides.values()}) < len(self.bots)
+
+    @property
+    def kind(self) -> str:
+        return "league" if not self.gate else "tuning" if self.gate.is_trial else "gate"
 
     @property
     def by_rounds(self) -> bool:

@@ -37,12 +37,16 @@ class Facts:
     def __init__(self, results: Results, public: bool, entrant: str | None = None) -> None:
         self.results, self.public, self.entrant = results, public, entrant
         league = results.league
+        if league.kind == "tuning":
+            raise Refusal(
+                f"{results.folder} holds a tuning; the folder gate in it is the run that has a report"
+            )
         self.names = {
             name: shown if public and name != entrant else name
             for name, shown in results.public_names.items()
         }
         self.game = GAMES[league.game].name
-        self.title = f"{self.game} {'gate' if league.gate else 'league'}"
+        self.title = f"{self.game} {league.kind}"
         self.unit = "round" if league.by_rounds else "game"  # What is stored as a game.
         self.anchor = league.anchor and self.names[league.anchor]
         self.options = league.options

@@ -11,23 +11,28 @@ from cardhall_tournament.store.store import Store
 
 
 def remember(store: Store, rows: list[Standing], games: int, anchor: str | None, label: str) -> None:
-    """Unless no game counts yet, or nothing but the time differs from the last entry."""
+    """Unless no game counts yet, or the last entry has these figures and no new label is given."""
     ratings = [PastRating(row.name, row.version, row.rating, row.rating_low, row.rating_high) for row in rows]
-    now = PastStandings(label, f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", games, anchor, ratings)
-    if games and [replace(last, played_at=now.played_at) for last in store.history.latest(1)] != [now]:
-        store.history.add(now)
+    last = store.history.latest(1)
+    if games and not any(past.ratings == ratings and label in ("", past.label) for past in last):
+        store.history.add(
+            PastStandings(label, f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", games, anchor, ratings)
+        )
         store.commit()
 
 
 def on_scale(past: PastStandings, anchor: str | None) -> PastStandings:
-    """If it had another anchor, its ratings and intervals all move by the same amount."""
-    ratings = {each.name: each.rating for each in past.ratings}
-    if past.anchor == anchor or (anchor is not None and anchor not in ratings):
+    """If it had another anchor, each interval widens by that of the new one, which errs on the safe side."""
+    by_name = {each.name: each for each in past.ratings}
+    if past.anchor == anchor or (anchor is not None and anchor not in by_name):
         return past
-    zero = fmean(ratings.values()) if anchor is None else ratings[anchor]
-    keys = "rating", "rating_low", "rating_high"
-    moved = [
-        replace(each, **{key: round(getattr(each, key) - zero, 1) + 0.0 for key in keys})
-        for each in past.ratings
-    ]
-    return replace(past, anchor=anchor, ratings=moved)
+    mean = fmean(each.rating for each in past.ratings)
+    zero = PastRating("", None, mean, mean, mean) if anchor is None else by_name[anchor]
+
+    def moved(bot: PastRating) -> PastRating:
+        leads = bot.rating - zero.rating, bot.rating_low - zero.rating_high, bot.rating_high - zero.rating_low
+        return PastRating(
+            bot.name, bot.version, *(0.0 if bot is zero else round(lead, 1) + 0.0 for lead in leads)
+        )
+
+    return replace(past, anchor=anchor, ratings=[*map(moved, past.ratings)])

@@ -100,7 +100,19 @@ def results_text(results: Results) -> str:
     cells = results.standings.ranking_cells
     own = cells[results.standings.rows[0].name]
     rows = [
-        ["#", "bot", *own, unit, "wins", "score", "rating", "95% interval", "move ms", "slowest", "faults"]
+        [
+            "#",
+            "bot",
+            *own,
+            unit,
+            "won" if league.by_rounds else "wins",
+            "score",
+            "rating",
+            "95% interval",
+            "move ms",
+            "slowest",
+            "faults",
+        ]
     ]
     for each in results.standings.shown:
         times = results.move_times[each.name]

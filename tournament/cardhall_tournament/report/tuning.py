@@ -8,7 +8,7 @@ from cardhall.engine.games import GAMES
 from cardhall.web.document import document
 from cardhall_tournament.config.league import League
 from cardhall_tournament.ratings.gain import lead_of
-from cardhall_tournament.report.files import json_text, write_all
+from cardhall_tournament.report.files import json_text, remove_verdict, write_all
 from cardhall_tournament.report.pages.charts import Chart, Point, Series, elo_axis
 from cardhall_tournament.report.pages.templates import axis_between, report_style, templates
 from cardhall_tournament.report.text import counted, elo
@@ -32,22 +32,27 @@ def progress_line(search: Search, trial: Trial, most_deals: int) -> str:
     return f"[{min(search.deals / most_deals, 1):4.0%}] trial {number}{again}, {_trial_text(search, trial)}"
 
 
-def results_text(search: Search, verdict: Verdict | None) -> str:
-    so_far = "" if verdict else " so far"
-    lines = [
-        "",
-        f"The best of {counted(len(search.trials), 'trial')}{so_far}: {values_text(search.best.values)}",
-    ]
+def _warning(search: Search) -> str:
+    if search.best.faults:
+        return f"The bot had {counted(search.best.faults, 'fault')} in its best trial."
     if len(search.trials) > 1 and len({trial.scores[0] for trial in search.trials}) == 1:
         names = " and ".join(parameter.name for parameter in search.parameters)
-        lines.append(f"Every trial scored the same. Does the bot run, and read {names} from its environment?")
-    return "\n".join(lines)
+        return f"Every trial scored the same. Does the bot read {names} from its environment?"
+    return ""
+
+
+def results_text(search: Search, verdict: Verdict | None) -> str:
+    so_far = "" if verdict else " so far"
+    lines = [f"The best of {counted(len(search.trials), 'trial')}{so_far}: {values_text(search.best.values)}"]
+    lines += [f"On fresh deals those values gain {verdict.gain_text}."] if verdict else []
+    return "\n".join(["", *lines, _warning(search)]).rstrip()
 
 
 def remove_files(folder: Path) -> None:
     """If the search then fails or is stopped, a script must not find the last one's answer."""
     for name in BEST, PAGE:
         (folder / name).unlink(missing_ok=True)
+    remove_verdict(folder / GATE)
 
 
 def write_files(folder: Path, league: League, search: Search, verdict: Verdict | None) -> None:
@@ -78,6 +83,10 @@ def write_files(folder: Path, league: League, search: Search, verdict: Verdict |
             best=values_text(search.best.values),
             verdict=verdict,
             gate=GATE,
+            warning=_warning(search),
+            trials=[
+                _trial_text(search, each) for each in sorted(search.trials, key=Trial.merit, reverse=True)
+            ],
             charts={parameter.name: _chart(search, parameter) for parameter in search.parameters},
         )
     )
@@ -97,6 +106,9 @@ def _chart(search: Search, parameter: Parameter) -> Chart:
         for colour, deals in zip((1, 4, 3), search.lengths)
         if (points := [point(trial) for trial in search.trials if search.deals_of(trial) == deals])
     ]
-    gains = [each.elo for one in series for each in one.points]
+    # A few hopeless trials would flatten the rest, so they lie on the bottom edge.
+    gains = sorted(each.elo for one in series for each in one.points)
     series.append(Series("the best", 5, [point(search.best)], is_joined=False))
-    return Chart(axis_between(parameter.low, parameter.high), elo_axis(gains), series)
+    across = axis_between(parameter.low, parameter.high)
+    labels = {tick: f"{tick:g}" for tick in across.ticks if not (parameter.is_whole and tick % 1)}
+    return Chart(across, elo_axis(gains[len(gains) // 6 :]), series, labels)

@@ -43,7 +43,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
         if self.reason == "identical":
             return f"{self.verdict.capitalize()}: the candidate is a copy of the baseline."
         if self.verdict == "undecided":
-            return f"Undecided after {self.deals:,} deal{'s' * (self.deals != 1)}."
+            more = " More deals would tell more." * (self.reason == "max-deals")
+            return f"Undecided after {self.deals:,} deal{'s' * (self.deals != 1)}.{more}"
         if self.verdict == "yes":
             finding = "Yes: the candidate is " + ("no worse" if tidy_up else "better")
         else:
@@ -52,14 +53,17 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
     @property
     def gain_text(self) -> str:
-        gain, low, high = (f"{round(each):+}" for each in (self.gain, self.gain_low, self.gain_high))
+        gain, low, high = (
+            f"{round(each):+}".replace("+0", "0") for each in (self.gain, self.gain_low, self.gain_high)
+        )
         return f"{gain} Elo (95% interval {low} to {high})"
 
     @property
     def gain_sentence(self) -> str:
         bent = "high" if self.verdict == "yes" else "low"
         caveat = f" A gate stops on a run of strong evidence, so this tends to be a little {bent}."
-        return f"The candidate's gain is {self.gain_text}." + caveat * (self.reason == "bound")
+        method = "For whole games, as estimated from paired rounds, the" if self.by_rounds else "The"
+        return f"{method} candidate's gain is {self.gain_text}." + caveat * (self.reason == "bound")
 
 
 class GateTest:

@@ -15,8 +15,8 @@ def check_same_run(league: League, stored: League | None, folder: Path) -> None:
         for name in ("game", "format")
         if getattr(stored, name) != getattr(league, name)
     ]
-    if bool(stored.gate) != bool(league.gate):
-        differences.insert(0, "it is a gate" if stored.gate else "it is not a gate")
+    if stored.kind != league.kind:
+        differences.insert(0, f"it is a {stored.kind}, not a {league.kind}")
     elif stored.by_rounds != league.by_rounds:
         differences.insert(0, "it was played by rounds" if stored.by_rounds else "it played whole games")
     if stored.players != league.players:

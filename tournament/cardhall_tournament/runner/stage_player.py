@@ -122,7 +122,8 @@ class StagePlayer:
                     "hopeless",
                     "warning: this gate is likely to end undecided after its "
                     f"{self._league.deals:,} deals, as the "
-                    "scores lie midway between --elo0 and --elo1. For bots that may be equal, use --no-worse",
+                    "scores lie about midway between --elo0 and --elo1. Raise --max-deals, "
+                    "or for bots that may be equal use --no-worse",
                 )
         return bool(self.gate and self.gate.has_decided)
 

@@ -30,6 +30,10 @@ class Trial(Struct):
     scores: list[float]  # One for each level of the search that it has reached.
     faults: int
 
+    def merit(self) -> tuple[int, float]:
+        """A longer trial comes before a shorter one, which may owe its score to luck."""
+        return len(self.scores), self.scores[-1]
+
 
 def read_parameters(texts: list[str]) -> list[Parameter]:
     if not 1 <= len(texts) <= MAX_PARAMETERS:

@@ -43,8 +43,7 @@ class Search(Struct):
 
     @property
     def best(self) -> Trial:
-        """Only the longest trials compete, since a short one may owe its score to luck."""
-        return max(self.trials, key=lambda trial: (len(trial.scores), trial.scores[-1]))
+        return max(self.trials, key=Trial.merit)
 
     def go_on(self, most_deals: int, measure: Measure) -> Iterator[Trial]:
         """Gives a trial each time that it has a new score. The same scores lead to the same trials."""

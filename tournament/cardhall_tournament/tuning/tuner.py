@@ -17,14 +17,16 @@ from cardhall_tournament.runner.league_run import LeagueRun
 from cardhall_tournament.runner.same_run import check_same_run
 from cardhall_tournament.runner.settings import Say, Settings
 from cardhall_tournament.stop import Stopped
+from cardhall_tournament.store.lists import GameLists
 from cardhall_tournament.store.store import Store
-from cardhall_tournament.tuning.parameters import Parameter, Trial, Values, environment
+from cardhall_tournament.tuning.parameters import Parameter, Trial, Values, environment, values_text
 from cardhall_tournament.tuning.search import Search
 
 CLOSING_GATE = Gate(0.0, 20.0, 0.05, 0.05, fail_on_fault=False, by_rounds=True)
 # The search decides how long a trial is, so this gate allows too few errors ever to reach a bound.
-_TRIAL = replace(CLOSING_GATE, alpha=1e-300, beta=1e-300)
+_TRIAL = replace(CLOSING_GATE, alpha=1e-300, beta=1e-300, is_trial=True)
 SHARE_FOR_SEARCH = 0.75
+_HOPELESS_TRIALS = 5
 
 
 class _Quiet:
@@ -49,9 +51,11 @@ class Tuner:
     ) -> None:
         """`league` is the closing gate, whose `deals` are all that the search and that gate may play."""
         self._league, self._store, self._new_pool, self._settings = league, store, new_pool, settings
+        self._say = say
+        self._told: set[tuple[str, str]] = set()
         stored = store.league()
         self._seed = league.seed or store.get("tuning_seed", None) or os.urandom(16).hex()
-        check_same_run(replace(league, seed=self._seed), stored, settings.folder)
+        check_same_run(replace(league, seed=self._seed, gate=_TRIAL), stored, settings.folder)
         store.put("tuning_seed", self._seed)
         self.most_deals = int(league.deals * SHARE_FOR_SEARCH)
         self.search = Search.within(self.most_deals, parameters, self._seed)
@@ -72,9 +76,18 @@ class Tuner:
         for number, trial in enumerate(self.search.go_on(self.most_deals, self._measure)):
             if not number:  # Only now is it known which of the bots' files are made by their builds.
                 self._store.put("tuned_versions", self._versions())
+            self._check_it_plays(least_trials=_HOPELESS_TRIALS)
             self._store.put("search", self.search)
             self._store.commit()
             yield trial
+        self._check_it_plays(least_trials=1)
+
+    def _check_it_plays(self, least_trials: int) -> None:
+        trials = self.search.trials
+        if len(trials) >= least_trials and all(trial.faults and not trial.scores[0] for trial in trials):
+            raise Refusal(
+                f"the bot forfeited its games in every trial; its log is in {self._settings.folder / 'logs'}"
+            )
 
     def _measure(self, values: Values, deals: int) -> tuple[float, int]:
         league = replace(
@@ -92,6 +105,12 @@ class Tuner:
             raise Stopped
         if verdict.reason == "baseline-retired":
             raise Refusal("the baseline cannot play; `cardhall check-bot` says why")
+        for _, _, fault in GameLists(self._store, verdict.deals).first_faults(1):
+            if (fault.bot, fault.kind) not in self._told:
+                self._told.add((fault.bot, fault.kind))
+                self._say(
+                    f"with {values_text(values)}, {fault.bot} forfeits a game ({fault.kind}): {fault.detail}"
+                )
         faults = self._store.counts.faults(1, verdict.deals)
         return verdict.score, sum(count for bot, _, count in faults if bot == verdict.candidate)
 

@@ -1,6 +1,6 @@
 """Charts of Elo, as the shapes of a drawing that is 100 units wide and high, for sections/chart.html."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cardhall_tournament.report.pages.templates import Axis, axis_between
@@ -8,6 +8,7 @@ from cardhall_tournament.report.text import clip, elo
 from cardhall_tournament.store.history import PastStandings
 
 COLOURS = 6  # As many as the seats have.
+_MOST_LABELS = 5
 
 
 class Point(NamedTuple):
@@ -29,6 +30,7 @@ class Chart(NamedTuple):
     across: Axis
     up: Axis
     series: list[Series]
+    labels: Mapping[float, str] = {}  # Along the bottom.
 
     def y(self, elo: float) -> float:
         return round(100 - self.up.at(elo), 2)
@@ -62,9 +64,10 @@ def history_charts(history: Sequence[PastStandings], names: Sequence[str]) -> li
     series = [Series(name, index % COLOURS, points[name]) for index, name in enumerate(names) if points[name]]
     groups = [series[first : first + COLOURS] for first in range(0, len(series), COLOURS)]
     across = Axis(0, len(history) - 1, [])
-    return [
-        Chart(
-            across, elo_axis([end for each in group for p in each.points for end in (p.low, p.high)]), group
-        )
-        for group in groups
-    ]
+    steps = {round(place * (len(history) - 1) / (_MOST_LABELS - 1)) for place in range(_MOST_LABELS)}
+    labels: dict[float, str] = {step: history[step].label or history[step].played_at[5:10] for step in steps}
+    charts = []
+    for group in groups:
+        ends = [end for each in group for point in each.points for end in (point.low, point.high)]
+        charts.append(Chart(across, elo_axis(ends), group, labels))
+    return charts
