@@ -102,7 +102,8 @@ class LiveTable:
 
     def _add(self, change: Change) -> None:
         self.table.add(change)
-        for watcher in self.watchers:
+        # The mover goes last, since it is the others who are waiting.
+        for watcher in sorted(self.watchers, key=lambda each: self.watchers[each] == change.seat):
             watcher.tell(self.table.now)
 
     @contextmanager
