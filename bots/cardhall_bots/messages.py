@@ -16,7 +16,11 @@ def observation_of(message: dict[str, Any]) -> Observation:
     view = message["view"]
     options, view["options"] = view["options"], {}
     if rules := GAMES.get(view["game"]):
-        options = {option.name: options.get(option.name, option.default) for option in rules.options}
+        options = {
+            option.name: options.get(option.name, option.default)
+            for option in rules.options
+            if option.name in options or not option.house_rule
+        }
     observation = msgspec.convert(message, Observation)
     return replace(observation, view=replace(observation.view, options=FrozenOptions(options)))
 

@@ -61,7 +61,7 @@ def gin_rummy(hands, stock, seat, options, shuffle):
     limit = options["knock_limit"]
     if options["oklahoma"]:
         limit = 0 if pile[0][0] == "A" else value(pile)
-    verb = None
+    verb, times = None, 2 if options.get("spades_double") and pile[0][1] == "S" else 1
     if options["upcard_offer"]:
         for _ in range(2):
             verb, _ = yield from ask(seat, ["take", "pass"])
@@ -84,10 +84,11 @@ def gin_rummy(hands, stock, seat, options, shuffle):
         if verb != "discard":
             own, theirs = slow.knock(hands[seat], other)
             if own == 0:
-                return only(seat, theirs + options["big_gin_bonus" if verb == "big-gin" else "gin_bonus"])
+                bonus = options["big_gin_bonus" if verb == "big-gin" else "gin_bonus"]
+                return only(seat, times * (theirs + bonus))
             if own < theirs:
-                return only(seat, theirs - own)
-            return only(1 - seat, own - theirs + options["undercut_bonus"])
+                return only(seat, times * (theirs - own))
+            return only(1 - seat, times * (own - theirs + options["undercut_bonus"]))
         if len(stock) == 2 or turn == options["max_turns"]:
             return [0, 0], None
         pile.append(card)

@@ -15,6 +15,10 @@ from tests.engine.test_refusals import REFUSALS
 RARE_ENDS = [
     (dealt("gin-rummy", "7H 8H 9H 7S 7C 7D KS KC KD KH", rest="TH"), ["take", "big-gin"]),
     (
+        dealt("gin-rummy", "7H 8H 9H 7S 7C 7D KS KC KD KH", rest="2S", spades_double=True),
+        ["take", "knock KH"],
+    ),
+    (
         dealt("rummy", "2H 3H 4H 5H 6H 7H", rest="8H", players=5, going_rummy=True),
         ["take", "meld 2H,3H,4H,5H,6H,7H,8H"],
     ),

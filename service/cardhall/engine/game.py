@@ -32,6 +32,8 @@ class Game(Generic[Round, Shown]):
     id: str
     name: str
     hand_sizes: dict[int, int]  # By the number of players; its keys are the table sizes.
+    # The same, where options change them. It raises InvalidOptions for options that do not go together.
+    hand_sizes_by_options: Callable[[Options], dict[int, int]] | None = None
     options: tuple[Option, ...]
     round_type: type[Round]
     read: Callable[[str], Move]
@@ -55,6 +57,10 @@ class Game(Generic[Round, Shown]):
     pack: Callable[[Options], tuple[Card, ...]] = _whole_pack
     next_dealer: Callable[[State, RoundResult], int] = _pass_the_deal
     bonuses: Callable[[State, int], tuple[Bonus, ...]] = _no_bonuses
+
+    def seating(self, options: Options) -> dict[int, int]:
+        """The size of a hand for each number of players that can play with these options."""
+        return self.hand_sizes_by_options(options) if self.hand_sizes_by_options else self.hand_sizes
 
     @property
     def field(self) -> str:

@@ -16,6 +16,10 @@ class Option(NamedTuple):
     about: str
     least: int = 0
     most: int = 1
+    # Listed among a game's options only when it is not at its default. So programs that are older than
+    # the option meet it only in a game that uses it.
+    house_rule: bool = False
+    max_players: int | None = None  # The largest table with the option at its most, if that adds seats.
 
     @property
     def is_switch(self) -> bool:
@@ -52,7 +56,7 @@ def usual_options(target: int) -> tuple[Option, ...]:
 
 
 def resolve(game: str, known: tuple[Option, ...], given: Mapping[str, object]) -> FrozenOptions:
-    """Every option of the game: as given, or else its default."""
+    """The game's options: as given, or else their defaults. House rules that are off are left out."""
     resolved = {option.name: option.default for option in known}
     for name in given:
         if name not in resolved:
@@ -60,6 +64,8 @@ def resolve(game: str, known: tuple[Option, ...], given: Mapping[str, object]) -
     for option in known:
         if option.name in given:
             resolved[option.name] = _checked(option, given[option.name])
+        if option.house_rule and resolved[option.name] == option.default:
+            del resolved[option.name]
     return FrozenOptions(resolved)
 
 

@@ -44,8 +44,8 @@ def start(
 ) -> State:
     """A new game, dealt. It has the fewest players and a random seed unless told otherwise."""
     rules = find_game(game)
-    players = table_size(rules, players)
     resolved = resolve(rules.id, rules.options, options or {})
+    players = table_size(rules, players, resolved)
     seed = os.urandom(16).hex() if seed is None else checked_seed(seed)
     prepared = read_deals(rules, players, resolved, deals) if deals else ()
     zeros = (0,) * players
@@ -154,9 +154,8 @@ def _hold(rules: AnyGame, state: State, seat: int, move: Move, log: Log | None) 
 def _deal(rules: AnyGame, state: State, log: Log | None) -> State:
     players = len(state.scores)
     shuffled = shuffle(rules.pack(state.options), state.seed, state.round, "deal")
-    hands, rest = deal_out(
-        shuffled, players, rules.hand_sizes[players], state.deals[0] if state.deals else None
-    )
+    hand_size = rules.seating(state.options)[players]
+    hands, rest = deal_out(shuffled, players, hand_size, state.deals[0] if state.deals else None)
     table = rules.begin(hands, rest, state)
     if log is not None:
         log.tell_all("deal", state.dealer, number=state.round)
@@ -214,13 +213,15 @@ def _why_not_acting(state: State, seat: int) -> GameOver | NotYourTurn:
     return NotYourTurn(f"it is seat {state.acting_seats[0]}'s turn, not seat {seat}'s")
 
 
-def table_size(rules: AnyGame, players: int | None) -> int:
-    fewest, most = min(rules.hand_sizes), max(rules.hand_sizes)
+def table_size(rules: AnyGame, players: int | None, options: Options) -> int:
+    seating = rules.seating(options)
+    fewest, most = min(seating), max(seating)
     if players is None:
         return fewest
-    if type(players) is not int or players not in rules.hand_sizes:
+    if type(players) is not int or players not in seating:
         sizes = fewest if fewest == most else f"{fewest} to {most}"
-        raise InvalidOptions(f"{rules.id} is for {sizes} players, not {quote(players)}")
+        condition = " with these options" if rules.hand_sizes_by_options else ""
+        raise InvalidOptions(f"{rules.id} is for {sizes} players{condition}, not {quote(players)}")
     return players
 
 
@@ -241,5 +242,5 @@ def read_deals(rules: AnyGame, players: int, options: Options, deals: Sequence[o
         typed = convert(deals, list[Deal])
     except ValidationError as error:
         raise InvalidDeal(f"a prepared deal has the wrong shape: {error}") from None
-    pack, hand_size = rules.pack(options), rules.hand_sizes[players]
+    pack, hand_size = rules.pack(options), rules.seating(options)[players]
     return tuple(read_deal(deal, number, pack, players, hand_size) for number, deal in enumerate(typed, 1))

@@ -27,11 +27,11 @@ def checked_observation(observation: Observation) -> Observation:
     view = observation.view
     rules = rules_of(view.game)
     try:
-        players = table_size(rules, len(view.scores))
         options = resolve(rules.id, rules.options, view.options)
+        players = table_size(rules, len(view.scores), options)
     except GameError as error:
         raise InvalidState(f"the view is wrong: {error}") from None
-    require(options == view.options, "the view lacks an option")
+    require(options == view.options, "the view lacks an option, or lists a house rule that is off")
     require(view.seat in (None, *range(players)), "the view's seat is out of range")
     require(len(view.hand_sizes) == players, "the view must have a hand size for each seat")
     require(all(0 <= size <= 52 for size in view.hand_sizes), "a hand size is out of range")

@@ -46,8 +46,8 @@ def check_state(state: State) -> None:
 
 
 def _check_setup(rules: AnyGame, state: State) -> None:
-    players = table_size(rules, len(state.scores))
     _check_options(rules.id, state.options)
+    players = table_size(rules, len(state.scores), state.options)
     checked_seed(state.seed)
     if state.deals:
         require(read_deals(rules, players, state.options, state.deals) == state.deals, "a deal is misspelt")
@@ -56,7 +56,8 @@ def _check_setup(rules: AnyGame, state: State) -> None:
 # A game brings the same options and last round move after move. Only what passes, and so is small, is kept.
 @lru_cache(maxsize=1024)
 def _check_options(game: str, options: Options) -> None:
-    require(len(resolve(game, GAMES[game].options, options)) == len(options), "an option is missing")
+    resolved = resolve(game, GAMES[game].options, options)
+    require(resolved == options, "an option is missing, or a house rule is listed though it is off")
 
 
 def _check_progress(state: State) -> None:

@@ -145,6 +145,7 @@ class Options(_message.Message):
     COMBOS_FIELD_NUMBER: _builtins.int
     GAUGE_RESETS_FIELD_NUMBER: _builtins.int
     ACES_FIELD_NUMBER: _builtins.int
+    SPADES_DOUBLE_FIELD_NUMBER: _builtins.int
     target: _builtins.int
     """Points that win the game."""
     max_rounds: _builtins.int
@@ -181,6 +182,11 @@ class Options(_message.Message):
     """SIPA: a lost trick empties the gauge."""
     aces: _builtins.bool
     """SIPA: four aces join the pack, above the kings."""
+    spades_double: _builtins.bool
+    """The rest are house rules. A state, a view or a record has one only if it is not at its default.
+
+    Gin Rummy: a spade as the first upcard doubles the round's points.
+    """
     def __init__(
         self,
         *,
@@ -202,10 +208,11 @@ class Options(_message.Message):
         combos: _builtins.bool | None = ...,
         gauge_resets: _builtins.bool | None = ...,
         aces: _builtins.bool | None = ...,
+        spades_double: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "reshuffles", b"reshuffles", "shutout", b"shutout", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "reshuffles", b"reshuffles", "shutout", b"shutout", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aces: _TypeAlias = _typing.Literal["aces"]  # noqa: Y015
     _WhichOneofArgType__aces: _TypeAlias = _typing.Literal["_aces", b"_aces"]  # noqa: Y015
@@ -237,6 +244,8 @@ class Options(_message.Message):
     _WhichOneofArgType__reshuffles: _TypeAlias = _typing.Literal["_reshuffles", b"_reshuffles"]  # noqa: Y015
     _WhichOneofReturnType__shutout: _TypeAlias = _typing.Literal["shutout"]  # noqa: Y015
     _WhichOneofArgType__shutout: _TypeAlias = _typing.Literal["_shutout", b"_shutout"]  # noqa: Y015
+    _WhichOneofReturnType__spades_double: _TypeAlias = _typing.Literal["spades_double"]  # noqa: Y015
+    _WhichOneofArgType__spades_double: _TypeAlias = _typing.Literal["_spades_double", b"_spades_double"]  # noqa: Y015
     _WhichOneofReturnType__target: _TypeAlias = _typing.Literal["target"]  # noqa: Y015
     _WhichOneofArgType__target: _TypeAlias = _typing.Literal["_target", b"_target"]  # noqa: Y015
     _WhichOneofReturnType__undercut_bonus: _TypeAlias = _typing.Literal["undercut_bonus"]  # noqa: Y015
@@ -273,6 +282,8 @@ class Options(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reshuffles) -> _WhichOneofReturnType__reshuffles | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shutout) -> _WhichOneofReturnType__shutout | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__spades_double) -> _WhichOneofReturnType__spades_double | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__target) -> _WhichOneofReturnType__target | None: ...
     @_typing.overload

@@ -36,6 +36,7 @@ class GinRummyRound(_message.Message):
     KNOCK_LIMIT_FIELD_NUMBER: _builtins.int
     DISCARDED_FIELD_NUMBER: _builtins.int
     DECLINED_FIELD_NUMBER: _builtins.int
+    DOUBLED_FIELD_NUMBER: _builtins.int
     phase: _builtins.str
     """"offer" (of the upcard), "must-draw" (after two passes), "draw", "discard" or "over"."""
     turn: _builtins.int
@@ -46,6 +47,8 @@ class GinRummyRound(_message.Message):
     """The card just taken from the pile, which may not go straight back."""
     knock_limit: _builtins.int
     """The most deadwood that a knock may leave in this round."""
+    doubled: _builtins.bool
+    """Set if `spades_double` doubles this round's points."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
         """By seat."""
@@ -84,13 +87,19 @@ class GinRummyRound(_message.Message):
         knock_limit: _builtins.int = ...,
         discarded: _abc.Iterable[_common_pb2.Cards] | None = ...,
         declined: _abc.Iterable[_common_pb2.Cards] | None = ...,
+        doubled: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_taken", b"_taken", "taken", b"taken"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_doubled", b"_doubled", "_taken", b"_taken", "doubled", b"doubled", "taken", b"taken"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_taken", b"_taken", "declined", b"declined", "discarded", b"discarded", "discards", b"discards", "hands", b"hands", "knock_limit", b"knock_limit", "known", b"known", "phase", b"phase", "stock", b"stock", "taken", b"taken", "turn", b"turn", "turns_played", b"turns_played"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_doubled", b"_doubled", "_taken", b"_taken", "declined", b"declined", "discarded", b"discarded", "discards", b"discards", "doubled", b"doubled", "hands", b"hands", "knock_limit", b"knock_limit", "known", b"known", "phase", b"phase", "stock", b"stock", "taken", b"taken", "turn", b"turn", "turns_played", b"turns_played"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__doubled: _TypeAlias = _typing.Literal["doubled"]  # noqa: Y015
+    _WhichOneofArgType__doubled: _TypeAlias = _typing.Literal["_doubled", b"_doubled"]  # noqa: Y015
     _WhichOneofReturnType__taken: _TypeAlias = _typing.Literal["taken"]  # noqa: Y015
     _WhichOneofArgType__taken: _TypeAlias = _typing.Literal["_taken", b"_taken"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__doubled) -> _WhichOneofReturnType__doubled | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__taken) -> _WhichOneofReturnType__taken | None: ...
 
 Global___GinRummyRound: _TypeAlias = GinRummyRound  # noqa: Y015
@@ -110,6 +119,7 @@ class GinRummyView(_message.Message):
     KNOCK_LIMIT_FIELD_NUMBER: _builtins.int
     DISCARDED_FIELD_NUMBER: _builtins.int
     DECLINED_FIELD_NUMBER: _builtins.int
+    DOUBLED_FIELD_NUMBER: _builtins.int
     phase: _builtins.str
     """"offer" (of the upcard), "must-draw" (after two passes), "draw", "discard" or "over"."""
     turns_played: _builtins.int
@@ -120,6 +130,8 @@ class GinRummyView(_message.Message):
     """The card just taken from the pile, which may not go straight back."""
     knock_limit: _builtins.int
     """The most deadwood that a knock may leave in this round."""
+    doubled: _builtins.bool
+    """Set if `spades_double` doubles this round's points."""
     @_builtins.property
     def discards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Top card last."""
@@ -148,13 +160,19 @@ class GinRummyView(_message.Message):
         knock_limit: _builtins.int = ...,
         discarded: _abc.Iterable[_common_pb2.Cards] | None = ...,
         declined: _abc.Iterable[_common_pb2.Cards] | None = ...,
+        doubled: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_taken", b"_taken", "taken", b"taken"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_doubled", b"_doubled", "_taken", b"_taken", "doubled", b"doubled", "taken", b"taken"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_taken", b"_taken", "declined", b"declined", "discarded", b"discarded", "discards", b"discards", "knock_limit", b"knock_limit", "known", b"known", "phase", b"phase", "stock_size", b"stock_size", "taken", b"taken", "turns_played", b"turns_played"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_doubled", b"_doubled", "_taken", b"_taken", "declined", b"declined", "discarded", b"discarded", "discards", b"discards", "doubled", b"doubled", "knock_limit", b"knock_limit", "known", b"known", "phase", b"phase", "stock_size", b"stock_size", "taken", b"taken", "turns_played", b"turns_played"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__doubled: _TypeAlias = _typing.Literal["doubled"]  # noqa: Y015
+    _WhichOneofArgType__doubled: _TypeAlias = _typing.Literal["_doubled", b"_doubled"]  # noqa: Y015
     _WhichOneofReturnType__taken: _TypeAlias = _typing.Literal["taken"]  # noqa: Y015
     _WhichOneofArgType__taken: _TypeAlias = _typing.Literal["_taken", b"_taken"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__doubled) -> _WhichOneofReturnType__doubled | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__taken) -> _WhichOneofReturnType__taken | None: ...
 
 Global___GinRummyView: _TypeAlias = GinRummyView  # noqa: Y015

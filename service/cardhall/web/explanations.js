@@ -41,6 +41,7 @@ const TERMS = {
   "gin-bonus": () => "bonus for gin",
   "big-gin-bonus": () => "bonus for Big Gin",
   "undercut-bonus": () => "bonus for the undercut",
+  "spades-double": () => "as the first upcard was a spade",
   hand: ({ by }) => ["still held by ", by],
   "going-rummy": () => "for going rummy",
   melded: () => "on the table",

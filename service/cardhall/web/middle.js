@@ -101,7 +101,7 @@ function gauge(bars) {
 const DRAWINGS = {
   "gin-rummy": {
     middle: (scene) => rummyMiddle(scene, false),
-    heading: (part) => `Knock limit ${part.knock_limit}`,
+    heading: (part) => `Knock limit ${part.knock_limit}${part.doubled ? " · Points doubled" : ""}`,
   },
   rummy: { middle: (scene) => rummyMiddle(scene, false) },
   "rummy-500": {

@@ -68,12 +68,12 @@ def read_paths(paths: list[Path] | None) -> tuple[str, ...]:
 def league_of(game: str, bots: list[str], deals: int, flags: LeagueFlags, gate: Gate | None = None) -> League:
     try:
         rules = find_game(game)
-        players = table_size(rules, flags.players)
+        with at("--option"):
+            options = resolve(rules.id, rules.options, settings(flags.option))
+        players = table_size(rules, flags.players, options)
         seed = None if flags.seed is None else checked_seed(flags.seed)
     except GameError as error:
         raise Refusal(str(error)) from None
-    with at("--option"):
-        options = resolve(rules.id, rules.options, settings(flags.option))
     with at("--limit"):
         limits = with_limits(Limits(), settings(flags.limit))
     league = League(

@@ -73,7 +73,7 @@ def league_from(table: dict[str, Any], path: Path, warn: Callable[[str], None]) 
         field = with_entries(field.bots, entries)
     return League(
         game=game.id,
-        players=table_size(game, table.get("players")),
+        players=table_size(game, table.get("players"), options),
         options=dict(options),
         limits=limits,
         bots=tuple(field.bots),

@@ -26,6 +26,10 @@ def check_same_run(league: League, stored: League | None, folder: Path) -> None:
         for name, value in stored.options.items()
         if league.options.get(name) != value
     ]
+    if stored.game == league.game:
+        differences += [
+            f"it is played without {name}" for name in league.options if name not in stored.options
+        ]
     if stored.sandbox != league.sandbox:
         differences.append(f"its games were played {'in' if stored.sandbox else 'outside'} the sandbox")
     differences += [

@@ -24,9 +24,10 @@ def _gin_rummy(result: RoundResult, seat: int) -> Working:
     points = ZERO.plus(*_deadwood(result, 1 - seat))
     if result.reason in ("knock", "undercut"):
         points = points.minus(*_deadwood(result, seat))
-    if result.reason == "knock":
-        return points
-    return points.plus(figures(result, seat)["bonus"], reason(f"{result.reason}-bonus"))
+    own = figures(result, seat)
+    if result.reason != "knock":
+        points = points.plus(own["bonus"], reason(f"{result.reason}-bonus"))
+    return points.times(own["multiplier"], reason("spades-double")) if own["multiplier"] else points
 
 
 def _deadwood(result: RoundResult, seat: int) -> tuple[int, Reason]:

@@ -1,6 +1,7 @@
 """Gin Rummy. The rules and rulings are in docs/games/gin-rummy.md."""
 
 from random import Random
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -25,6 +26,7 @@ class Round(Piles, frozen=True):
     discarded: tuple[CardSet, ...]
     declined: tuple[CardSet, ...]
     taken: Card | None = None
+    doubled: bool | None = None  # True or unset.
 
 
 class GinRummyView(Value, frozen=True):
@@ -37,6 +39,7 @@ class GinRummyView(Value, frozen=True):
     discarded: tuple[Cards, ...]
     declined: tuple[Cards, ...]
     taken: Card | None = None
+    doubled: bool | None = None  # True or unset.
 
 
 def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> Round:
@@ -55,6 +58,7 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
         knock_limit=limit,
         discarded=(0, 0),
         declined=(0, 0),
+        doubled=True if "spades_double" in state.options and rest[0][1] == "S" else None,
     )
 
 
@@ -182,14 +186,17 @@ def _show_down(round: Round, knocker: int, move: Move, state: State) -> tuple[Ro
         knocker: (own, melds, {}),
         1 - knocker: (theirs, next(best_meldings(other ^ card_set(list(laid)))), laid),
     }
+    won = (abs(theirs - own) + bonus) * (2 if round.doubled else 1)
+    doubling: dict[str, Any] = {"multiplier": 2} if round.doubled else {}
     seats = tuple(
         seat_result(
-            abs(theirs - own) + bonus if seat == winner else 0,
+            won if seat == winner else 0,
             cards=names(round.hands[seat]),
             melds=tuple(Cards(in_order(meld)) for meld in its_melds),
             layoffs=tuple(Layoff(card, meld) for card, meld in its_layoffs.items()),
             deadwood=left,
             bonus=bonus if seat == winner else 0,
+            **doubling,
         )
         for seat, (left, its_melds, its_layoffs) in sorted(shown.items())
     )
@@ -220,6 +227,7 @@ def show(round: Round, options: Options) -> GinRummyView:
         (as_cards(discarded[0]), as_cards(discarded[1])),
         (as_cards(declined[0]), as_cards(declined[1])),
         round.taken,
+        round.doubled,
     )
 
 
@@ -240,6 +248,7 @@ def sample(view: CommonView, shown: GinRummyView, rng: Random) -> Round:
         discarded=tuple(card_set(each.cards) for each in shown.discarded),
         declined=tuple(card_set(each.cards) for each in shown.declined),
         taken=shown.taken,
+        doubled=shown.doubled,
     )
 
 
@@ -251,6 +260,7 @@ def validate(round: Round, state: State) -> None:
     options = state.options
     limits = range(11) if options["oklahoma"] else (options["knock_limit"],)
     require(round.knock_limit in limits, "the knock limit does not fit the options")
+    require(round.doubled in (None, "spades_double" in options or None), "doubled does not fit the options")
     face_up = card_set(round.discards) | round.known
     for cards in round.discarded + round.declined:
         require(not cards & ~face_up, "a card that was discarded or declined has vanished")
@@ -284,6 +294,7 @@ GAME = Game(
         Option("big_gin", True, "Big Gin may be called"),
         Option("upcard_offer", True, "a round opens with the offer of the upcard"),
         Option("oklahoma", False, "the first upcard sets the knock limit"),
+        Option("spades_double", False, "a spade as the first upcard doubles the round", house_rule=True),
     ),
     round_type=Round,
     read=reader(

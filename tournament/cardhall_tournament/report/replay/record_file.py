@@ -12,7 +12,7 @@ from cardhall.engine.dealing import Deal
 from cardhall.engine.errors import GameError, InvalidSeat, near_miss, quote
 from cardhall.engine.events import Log
 from cardhall.engine.games import find_game
-from cardhall.engine.play import apply, table_size
+from cardhall.engine.play import apply
 from cardhall.engine.record import RECORD_VERSION, Fault, Record, Result
 from cardhall.engine.state import Start, State
 from cardhall_tournament.config.reading import as_text, at, keyed
@@ -139,7 +139,7 @@ def _record(document: object) -> Record:
         if name not in fields:
             raise Refusal(f"this is no game record: it has no {name}")
     if "players" not in fields:
-        fields["players"] = table_size(find_game(str(fields["game"])), None)
+        fields["players"] = min(find_game(str(fields["game"])).hand_sizes)
     fields |= {
         "format_version": fields.get("format_version") or RECORD_VERSION,
         "seed": str(fields["seed"]) if type(fields["seed"]) is int else fields["seed"],
