@@ -44,6 +44,9 @@ def test_a_stored_round_is_shown_as_one_round(gate, page):
     assert listed_games(page) == [each.id for each in records]
     assert f"{len(records)} rounds" in page.inner_text("header .overview")
     assert sum(map(int, page.locator("#by-seat [data-figure=all]").all_inner_texts())) == len(records)
+    seat = record.bots.index("house:simple")
+    points = record.result.scores[seat] - record.start.scores[seat]
+    assert page.inner_text(f"[data-game='{record.id}'] b") == str(points)
     page.locator("#felt", has_text="Round 2").wait_for()
     page.keyboard.press("End")
     assert page.is_visible(".one-round") and page.is_visible(".showdown")

@@ -66,6 +66,8 @@ def listing(record: Record, id: str = "") -> Listing:
     )
     if result and len(result.scores) == len(result.places) == record.players:
         listed.scores, listed.places = result.scores, result.places
+        if listed.only_round:  # Its places go by that round's points, and not by the running totals.
+            listed.scores = tuple(seat.points for seat in next(played_rounds(record)).result.seats)
         listed.outcomes = [outcome(result, seat) for seat in seats]
     if result:
         faults = (fault for fault in result.faults if fault.seat in seats)

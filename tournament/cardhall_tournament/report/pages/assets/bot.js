@@ -107,7 +107,7 @@ async function gamesList(bot, link, opponents) {
   const here = gamesHere(link);
   const next = (skip) => (IS_SERVED && !PAGE.secret ? ask("games", { ...link, skip }) : here.slice(skip, skip + A_PAGE));
   const about = (listed) => heldOf(IS_SERVED ? listed : here.length, counts?.[show], PAGE.unit);
-  const [list, offerThese] = await pagedList(["Against", "Result", "Score", "Replay"], next, (game) => gameRow(link, game), about, (game) => game);
+  const [list, offerThese] = await pagedList(["Against", "Result", PAGE.unit === "round" ? "Points" : "Score", "Replay"], next, (game) => gameRow(link, game), about, (game) => game);
   const chip = (name) =>
     el(
       "a",
@@ -164,7 +164,8 @@ function whereThePointsGo(bot, games, opponents) {
     el(
       "p.note",
       { id: "sample" },
-      `These are ${plural(rounds.length, "round")}, from ${which}. Points lost are ${others}. `,
+      PAGE.unit === "round" ? "These are " : `These are ${plural(rounds.length, "round")}, from `,
+      `${which}. Points lost are ${others}. `,
       "Rounds after a fault, and bonuses at the end of a game, are left out. Each figure leads to its rounds.",
     ),
     byEnding(bot.key, rounds),

@@ -97,5 +97,5 @@ function byOpponent(key, games, opponents) {
       more: el("td.record", null, counts && [count("won"), " – ", count("lost")]),
     };
   });
-  return pointsTable("by-opponent", "Opponent", key, worstFirst(rows), ["Games won – lost"]);
+  return pointsTable("by-opponent", "Opponent", key, worstFirst(rows), [`${PAGE.unit === "round" ? "Rounds" : "Games"} won – lost`]);
 }
