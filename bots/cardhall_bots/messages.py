@@ -15,7 +15,9 @@ def observation_of(message: dict[str, Any]) -> Observation:
     # Options are declared as integers, which msgspec does not take true and false to be.
     view = message["view"]
     options, view["options"] = view["options"], {}
-    if rules := GAMES.get(view["game"]):
+    if part := view.get("plugin"):
+        part["data"] = msgspec.convert(part["data"], GAMES[view["game"]].view_type)
+    if rules := GAMES[view["game"]] if part else GAMES.get(view["game"]):
         options = {
             option.name: options.get(option.name, option.default)
             for option in rules.options

@@ -2,7 +2,7 @@
 
 A game's bots are the modules `simple` and `expert` in the folder named for the game. Each has
 `choose(observation, seed)`, where `seed` is a random 64-bit number, new for each move. An expert also has
-`assess(observation, move)`, which says what it thinks of any legal move.
+`assess(observation, move)`, which says what it thinks of any legal move. A plug-in brings its own.
 They may import the engine and the standard library, and nothing that is slow to load.
 """
 
@@ -11,6 +11,7 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+from cardhall.engine.games import GAMES
 from cardhall.engine.views import Observation
 from cardhall_bots.house.opinions import Opinion
 
@@ -37,6 +38,10 @@ def choose(level: str, observation: Observation, bot_seed: int) -> str:
     return _strategy(view.game, level)(observation, _mix(bot_seed << 32 | view.step))
 
 
+def revision(game: str, level: str) -> int:
+    return GAMES[game].version if GAMES[game].is_plugin else REVISIONS[game][level]
+
+
 def assess(observation: Observation, move: str) -> Opinion:
     """What the expert thinks of one of two or more legal moves, given in the engine's spelling."""
     opinion: Opinion = _module(observation.view.game, "expert").assess(observation, move)
@@ -51,6 +56,9 @@ def _at_random(observation: Observation, seed: int) -> str:
 def _strategy(game: str, level: str) -> Strategy:
     if level == "random":
         return _at_random
+    rules = GAMES[game]
+    if rules.simple:
+        return rules.expert if level == "expert" and rules.expert else rules.simple
     strategy: Strategy = _module(game, level).choose
     return strategy
 

@@ -70,7 +70,10 @@ class Log:
         """Only the seat hears of its new hand."""
         self._entries.append((seat, Event(self.step, "hand", cards, seat), None))
 
-    def tell_draw(self, seat: int, card: Card) -> None:
-        """All see that the seat draws, and the seat alone sees what."""
+    def tell_secret(self, kind: str, seat: int, card: Card) -> None:
+        """All see what the seat does, and the seat alone sees with which card."""
         step = self.step
-        self._entries.append((seat, Event(step, "draw", (), seat, card), Event(step, "draw", (), seat)))
+        self._entries.append((seat, Event(step, kind, (), seat, card), Event(step, kind, (), seat)))
+
+    def tell_draw(self, seat: int, card: Card) -> None:
+        self.tell_secret("draw", seat, card)

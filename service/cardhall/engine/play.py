@@ -181,8 +181,13 @@ def _end_round(rules: AnyGame, state: State, result: RoundResult, log: Log | Non
 
 
 def winner(state: State) -> int | None:
-    """The seat that has reached the target and leads alone."""
-    return sole_leader(state.scores) if max(state.scores) >= state.options["target"] else None
+    """The seat that leads alone, once the target is reached."""
+    return sole_leader(state.scores) if progress(state.game, state.scores) >= state.options["target"] else None
+
+
+def progress(game: str, scores: tuple[int, ...]) -> int:
+    """The figure that is held against the target: the most points that a seat has won, or has lost."""
+    return -min(scores) if GAMES[game].penalties else max(scores)
 
 
 def _outcome(rules: AnyGame, state: State) -> Outcome | None:

@@ -50,7 +50,7 @@ def checked_observation(observation: Observation) -> Observation:
 
 
 def _sample(rules: AnyGame, view: View, rng: Random) -> State:
-    table = rules.sample(view, getattr(view, rules.field), rng)
+    table = rules.sample(view, view.plugin.data if view.plugin else getattr(view, rules.field), rng)
     held = tuple(
         SeatMove(
             seat,

@@ -90,6 +90,20 @@ class State(Value, frozen=True):
     outcome: Outcome | None = None
 
 
+class Pile(Value, frozen=True):
+    """Cards on the table, as a plug-in describes them for the pages to draw."""
+
+    name: str
+    cards: tuple[Card, ...]  # Face up.
+    face_down: int  # How many more lie beside those.
+    seat: int | None = None  # Whose they are.
+
+
+class PluginView(Value, frozen=True):
+    data: Any  # Of the game's `view_type`.
+    piles: tuple[Pile, ...]
+
+
 class CommonView(Value, frozen=True):
     """The part of a view that is the same in every game."""
 

@@ -1,10 +1,12 @@
 """A state from outside is input: this checks it whole, so that the rules can trust it."""
 
 from functools import lru_cache
+from typing import Any
 
 from cardhall.engine.cards import BIT, card_set
-from cardhall.engine.errors import GameError, InvalidState, require
+from cardhall.engine.errors import GameError, InvalidState, UnknownGame, require
 from cardhall.engine.games import GAMES, AnyGame
+from cardhall.engine.games.places import all_cards
 from cardhall.engine.options import Options, resolve
 from cardhall.engine.play import checked_seed, read_deals, table_size, winner
 from cardhall.engine.state import FORMAT_VERSION, Outcome, RoundResult, State
@@ -22,8 +24,10 @@ def check_version(version: int) -> None:
 
 
 def rules_of(game: str) -> AnyGame:
-    require(game in GAMES, "the game is missing or unknown")
-    return GAMES[game]
+    try:
+        return GAMES[game]
+    except UnknownGame as error:
+        raise InvalidState(str(error) if game else "the game is missing") from None
 
 
 def check_state(state: State) -> None:
@@ -35,7 +39,7 @@ def check_state(state: State) -> None:
         _check_progress(state)
         require(isinstance(state.table, rules.round_type), "the table is not of this game")
         require(len(state.table.hands) == len(state.scores), "there must be a hand for each seat")
-        rules.validate(state.table, state)
+        (_check_plugin_round if rules.is_plugin else rules.validate)(state.table, state)
         _check_turn(rules, state)
     except InvalidState:
         raise
@@ -43,6 +47,21 @@ def check_state(state: State) -> None:
         # Some of these name cards, and a front end may pass our message on to a player.
         detail = error.rule or error.reason.lower().replace("_", " ")
         raise InvalidState(f"the state could not come from the rules ({detail})") from None
+
+
+def _check_plugin_round(table: Any, state: State) -> None:
+    """What holds in any game, so that a plug-in's `validate` need only add what is particular to it."""
+    rules = GAMES[state.game]
+    is_whole = sorted(all_cards(rules, table)) == sorted(rules.pack(state.options))
+    require(is_whole, "every card of the pack must be in exactly one place")
+    try:
+        rules.validate(table, state)
+        rules.show(table, state.options)
+        for seat in rules.acting(table):
+            can_move = seat in range(len(state.scores)) and rules.legal(table, seat, state.options)
+            require(can_move, "a seat that acts has no move")
+    except LookupError:
+        raise InvalidState("the round names a seat or a card that cannot be there") from None
 
 
 def _check_setup(rules: AnyGame, state: State) -> None:

@@ -4,11 +4,12 @@ from cardhall.engine.cards import names
 from cardhall.engine.events import Event, Log
 from cardhall.engine.games import GAMES, View
 from cardhall.engine.play import check_seat, legal
-from cardhall.engine.state import CommonView, State, Value
+from cardhall.engine.state import CommonView, PluginView, State, Value
 
 _PARTS = View.__struct_fields__[len(CommonView.__struct_fields__) :]
 # The unset parts that come before each game's own. To pass that by name would double the cost of a View.
 _UNSET = {game.id: (None,) * _PARTS.index(game.field) for game in GAMES.values()}
+_UNSET_FOR_PLUGIN = (None,) * _PARTS.index("plugin")
 
 
 class Observation(Value, frozen=True):
@@ -29,7 +30,12 @@ def view(state: State, seat: int | None) -> View:
         for held in state.held_moves:
             if held.seat == seat:
                 held_move = held.move
-    parts = (*_UNSET[state.game], GAMES[state.game].show(state.table, state.options))
+    rules = GAMES[state.game]
+    shown = rules.show(state.table, state.options)
+    if rules.view_type is None:
+        parts = (*_UNSET[state.game], shown)
+    else:
+        parts = (*_UNSET_FOR_PLUGIN, PluginView(shown, rules.piles(shown)))
     return View(
         state.game,
         state.options,

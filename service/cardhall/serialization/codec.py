@@ -1,8 +1,8 @@
 """The engine's values to and from protobuf messages.
 
 A value's fields have the names of its message's fields, and `_conversion` says how each type crosses, so
-a new game needs nothing here. Reading checks only what it must to build the value, and `check_state` does
-the rest.
+a new game needs nothing here. A plug-in's own parts go through `generic`. Reading checks only what it must
+to build the value, and `check_state` does the rest.
 """
 
 from collections.abc import Callable
@@ -15,15 +15,17 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from msgspec import Struct, structs
 
 from cardhall.engine.cards import CardSet, card_set, names
-from cardhall.engine.errors import InvalidOptions, InvalidSeat
+from cardhall.engine.errors import InvalidOptions, InvalidSeat, quote, require
 from cardhall.engine.events import Event
 from cardhall.engine.explaining.values import Explanation
-from cardhall.engine.games import GAMES
+from cardhall.engine.games import GAMES, AnyGame, View
 from cardhall.engine.options import FrozenOptions, Options
 from cardhall.engine.play import MAX_DEALS
 from cardhall.engine.record import Record
-from cardhall.engine.state import Outcome, RoundResult, SeatMove, State
+from cardhall.engine.state import Outcome, PluginView, RoundResult, SeatMove, State
+from cardhall.engine.validation import rules_of
 from cardhall.engine.views import Observation
+from cardhall.serialization import generic
 from cardhall.v1 import common_pb2, explanation_pb2, record_pb2, state_pb2
 
 V = TypeVar("V", bound=Struct)
@@ -36,6 +38,7 @@ _MESSAGES: dict[type, type[Message]] = {
     Explanation: explanation_pb2.Explanation,
     Record: record_pb2.GameRecord,
 }
+_OF_A_GAME = (State, View, Record)
 # A state's `table` travels as the member of its message's `oneof` that is named for the game.
 ROUND_TYPES = {game.field: game.round_type for game in GAMES.values()}
 
@@ -61,11 +64,30 @@ def to_bytes(value: Struct) -> bytes:
 def to_fields(value: Struct) -> Any:
     """The value as a dict, which a message's constructor takes in place of a message within it."""
     fields = structs.asdict(value)
+    if "game" in fields and type(value) in _OF_A_GAME and GAMES[fields["game"]].view_type:
+        return _plugin_fields(value, fields)
     for name, write in _writers(type(value)):
         fields[name] = write(fields[name]) if fields[name] else None
     if type(value) is State:
         fields[GAMES[value.game].field] = to_fields(fields.pop("table"))
     return fields
+
+
+def _plugin_fields(value: Struct, fields: dict[str, Any]) -> dict[str, Any]:
+    for name, write in _writers(type(value)):
+        if name not in ("options", "plugin"):
+            fields[name] = write(fields[name]) if fields[name] else None
+    fields["options"] = generic.options_fields(fields["options"])
+    if isinstance(value, State):
+        fields["plugin"] = {"version": GAMES[value.game].version, "data": generic.write_data(fields.pop("table"))}
+    elif part := fields.get("plugin"):
+        fields["plugin"] = {"data": generic.write_data(part.data), "piles": map(structs.asdict, part.piles)}
+    return fields
+
+
+def options_fields(game: str, options: Options) -> Any:
+    """For a message's field `options`."""
+    return generic.options_fields(options) if GAMES[game].is_plugin else dict(options)
 
 
 def from_message(kind: type[V], message: Message) -> V:
@@ -77,15 +99,38 @@ def from_message(kind: type[V], message: Message) -> V:
             fields[name] = read(getattr(message, name)) if read else getattr(message, name)
     if kind is State:
         game = message.WhichOneof("table")
-        fields["table"] = game and from_message(ROUND_TYPES[game], getattr(message, game))
+        if game == "plugin":
+            fields["table"] = _plugin_round(rules_of(fields["game"]), getattr(message, game))
+        else:
+            fields["table"] = game and from_message(ROUND_TYPES[game], getattr(message, game))
+    elif kind is View and (part := fields.get("plugin")):
+        rules = rules_of(fields["game"])
+        require(rules.is_plugin, f"the view lacks its {rules.field} part")
+        fields["plugin"] = PluginView(generic.read_data(rules, rules.view_type, part.data), part.piles)
     return kind(**fields)
+
+
+def _plugin_round(rules: AnyGame, message: state_pb2.PluginRound) -> Any:
+    require(rules.is_plugin, "the table is not of this game")
+    require(
+        message.version == rules.version,
+        f"this state is of version {message.version} of {rules.id}, and version {rules.version} is installed",
+    )
+    return generic.read_data(rules, rules.round_type, message.data)
 
 
 def read_options(message: common_pb2.Options) -> FrozenOptions:
     if len(UnknownFieldSet(message)):
         # To drop it would be to play by other rules than the caller chose.
         raise InvalidOptions("an option is newer than this version of Cardhall")
-    return FrozenOptions({field.name: value for field, value in message.ListFields()})
+    options = {field.name: value for field, value in message.ListFields()}
+    if "plugin" in options:
+        own = generic.plain_data(options.pop("plugin"))
+        for name, value in own.items():
+            if name in options or not isinstance(value, int):
+                raise InvalidOptions(f"the option {quote(name)} must be given once, as a whole number or a switch")
+        options |= own
+    return FrozenOptions(options)
 
 
 def missing_seat() -> InvalidSeat:

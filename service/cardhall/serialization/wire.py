@@ -11,6 +11,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
+from google.protobuf import struct_pb2
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
 
@@ -25,6 +26,7 @@ from cardhall.engine.errors import (
 )
 from cardhall.engine.validation import check_version
 from cardhall.serialization.codec import ROUND_TYPES
+from cardhall.serialization.generic import as_message, plain_data
 
 
 class InvalidRequest(GameError):
@@ -50,6 +52,9 @@ _JSON_TYPES: dict[int, tuple[Any, str]] = {
 }
 # Protobuf's JSON lets 7 be written as "7" or 7.0.
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,10})(\.0)?")
+_PARTS = {*ROUND_TYPES, "plugin"}
+_ANY_DATA = struct_pb2.Struct.DESCRIPTOR
+_DEEPEST_DATA = 20  # Protobuf reads 100 messages deep, and a level of data takes three.
 _encode = msgspec.json.Encoder().encode
 Place = tuple[str | int, ...]
 
@@ -111,7 +116,7 @@ def _checked_fields(descriptor: Any, given: dict[str, Any], path: Place) -> dict
             checked[field.name] = [_checked_value(field, item, (*place, at)) for at, item in enumerate(value)]
         else:
             raise _mistake(place, "must be a list")
-    if len(games := sorted(checked.keys() & ROUND_TYPES)) > 1:
+    if len(games := sorted(checked.keys() & _PARTS)) > 1:
         raise _mistake(path, f"cannot have both {games[0]} and {games[1]}")
     return checked
 
@@ -130,7 +135,20 @@ def _checked_value(field: Any, value: Any, path: Place) -> Any:
         value = int(whole[1])
     if type(value) is not wanted or (wanted is int and not -(2**31) <= value < 2**31):
         raise _mistake(path, f"must be {wording}")
-    return _checked_fields(field.message_type, value, path) if wanted is dict else value
+    if wanted is not dict:
+        return value
+    if field.message_type is not _ANY_DATA:
+        return _checked_fields(field.message_type, value, path)
+    if not _fits(value, _DEEPEST_DATA):
+        raise _mistake(path, "is nested too deeply, or holds too large a number")
+    return as_message(value)
+
+
+def _fits(data: Any, levels: int) -> bool:
+    if isinstance(data, dict | list):
+        items = data.values() if isinstance(data, dict) else data
+        return levels > 0 and all(_fits(item, levels - 1) for item in items)
+    return not isinstance(data, int) or abs(data) <= 2**53
 
 
 def _mistake(path: Place, cause: str) -> GameError:
@@ -163,6 +181,8 @@ def _plan(descriptor: Any) -> tuple[dict[str, Any], dict[Any, tuple[str, Any]]]:
     blanks, converters = {}, {}
     for field in descriptor.fields:
         convert: Any = _plain if field.message_type else None
+        if field.message_type is _ANY_DATA:
+            convert = plain_data
         if field.is_repeated:
             convert = _plain_list if field.message_type else itemgetter(slice(None))
         converters[field] = field.name, convert

@@ -8,7 +8,7 @@ from cardhall.engine.errors import GameError, GameOver, InvalidSeat, NotYourTurn
 from cardhall.engine.events import Log
 from cardhall.engine.explaining.arranging import arrange
 from cardhall.engine.explaining.hints import explain_move
-from cardhall.engine.games import GAMES
+from cardhall.engine.games import all_games
 from cardhall.engine.options import Option
 from cardhall.engine.play import MAX_DEALS, apply, check_move, start
 from cardhall.engine.sampling import checked_observation, sample
@@ -46,8 +46,9 @@ class Calls:
                     name=game.name,
                     table_sizes=sorted(game.hand_sizes),
                     options=map(_option_info, game.options),
+                    plugin_version=game.version if game.is_plugin else None,
                 )
-                for game in GAMES.values()
+                for game in all_games()[0]
             ]
         )
 

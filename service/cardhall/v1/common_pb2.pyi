@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -146,6 +147,7 @@ class Options(_message.Message):
     GAUGE_RESETS_FIELD_NUMBER: _builtins.int
     ACES_FIELD_NUMBER: _builtins.int
     SPADES_DOUBLE_FIELD_NUMBER: _builtins.int
+    PLUGIN_FIELD_NUMBER: _builtins.int
     target: _builtins.int
     """Points that win the game."""
     max_rounds: _builtins.int
@@ -187,6 +189,10 @@ class Options(_message.Message):
 
     Gin Rummy: a spade as the first upcard doubles the round's points.
     """
+    @_builtins.property
+    def plugin(self) -> _struct_pb2.Struct:
+        """A plug-in's options, by name, except target and max_rounds."""
+
     def __init__(
         self,
         *,
@@ -209,10 +215,11 @@ class Options(_message.Message):
         gauge_resets: _builtins.bool | None = ...,
         aces: _builtins.bool | None = ...,
         spades_double: _builtins.bool | None = ...,
+        plugin: _struct_pb2.Struct | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "plugin", b"plugin", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "plugin", b"plugin", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aces: _TypeAlias = _typing.Literal["aces"]  # noqa: Y015
     _WhichOneofArgType__aces: _TypeAlias = _typing.Literal["_aces", b"_aces"]  # noqa: Y015

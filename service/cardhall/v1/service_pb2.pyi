@@ -120,10 +120,13 @@ class GameInfo(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     TABLE_SIZES_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    PLUGIN_VERSION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """For StartGame, such as "gin-rummy"."""
     name: _builtins.str
     """For people, such as "Gin Rummy"."""
+    plugin_version: _builtins.int
+    """Set for a game from a plug-in: its own version. Its own options then go in Options.plugin."""
     @_builtins.property
     def table_sizes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The numbers of players that it takes, fewest first."""
@@ -139,12 +142,15 @@ class GameInfo(_message.Message):
         name: _builtins.str = ...,
         table_sizes: _abc.Iterable[_builtins.int] | None = ...,
         options: _abc.Iterable[Global___OptionInfo] | None = ...,
+        plugin_version: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_plugin_version", b"_plugin_version", "plugin_version", b"plugin_version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "name", b"name", "options", b"options", "table_sizes", b"table_sizes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_plugin_version", b"_plugin_version", "id", b"id", "name", b"name", "options", b"options", "plugin_version", b"plugin_version", "table_sizes", b"table_sizes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__plugin_version: _TypeAlias = _typing.Literal["plugin_version"]  # noqa: Y015
+    _WhichOneofArgType__plugin_version: _TypeAlias = _typing.Literal["_plugin_version", b"_plugin_version"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__plugin_version) -> _WhichOneofReturnType__plugin_version | None: ...
 
 Global___GameInfo: _TypeAlias = GameInfo  # noqa: Y015
 

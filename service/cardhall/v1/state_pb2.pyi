@@ -13,6 +13,7 @@ from cardhall.v1 import syncd_pb2 as _syncd_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -50,6 +51,7 @@ class GameState(_message.Message):
     RUMMY_500_FIELD_NUMBER: _builtins.int
     SIPA_FIELD_NUMBER: _builtins.int
     SYNCD_FIELD_NUMBER: _builtins.int
+    PLUGIN_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """A server refuses a format that is newer than its own."""
     game: _builtins.str
@@ -114,6 +116,10 @@ class GameState(_message.Message):
     def syncd(self) -> _syncd_pb2.SyncdRound:
         """With "syncd"."""
 
+    @_builtins.property
+    def plugin(self) -> Global___PluginRound:
+        """With any game from a plug-in."""
+
     def __init__(
         self,
         *,
@@ -136,12 +142,13 @@ class GameState(_message.Message):
         rummy_500: _rummy_500_pb2.Rummy500Round | None = ...,
         sipa: _sipa_pb2.SipaRound | None = ...,
         syncd: _syncd_pb2.SyncdRound | None = ...,
+        plugin: Global___PluginRound | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["gin_rummy", b"gin_rummy", "last_round", b"last_round", "options", b"options", "outcome", b"outcome", "rummy", b"rummy", "rummy_500", b"rummy_500", "sipa", b"sipa", "syncd", b"syncd", "table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["gin_rummy", b"gin_rummy", "last_round", b"last_round", "options", b"options", "outcome", b"outcome", "plugin", b"plugin", "rummy", b"rummy", "rummy_500", b"rummy_500", "sipa", b"sipa", "syncd", b"syncd", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["acting_seats", b"acting_seats", "dealer", b"dealer", "deals", b"deals", "format_version", b"format_version", "game", b"game", "gin_rummy", b"gin_rummy", "held_moves", b"held_moves", "last_round", b"last_round", "options", b"options", "outcome", b"outcome", "round", b"round", "rounds_won", b"rounds_won", "rummy", b"rummy", "rummy_500", b"rummy_500", "scores", b"scores", "seed", b"seed", "sipa", b"sipa", "step", b"step", "syncd", b"syncd", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acting_seats", b"acting_seats", "dealer", b"dealer", "deals", b"deals", "format_version", b"format_version", "game", b"game", "gin_rummy", b"gin_rummy", "held_moves", b"held_moves", "last_round", b"last_round", "options", b"options", "outcome", b"outcome", "plugin", b"plugin", "round", b"round", "rounds_won", b"rounds_won", "rummy", b"rummy", "rummy_500", b"rummy_500", "scores", b"scores", "seed", b"seed", "sipa", b"sipa", "step", b"step", "syncd", b"syncd", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_table: _TypeAlias = _typing.Literal["gin_rummy", "rummy", "rummy_500", "sipa", "syncd"]  # noqa: Y015
+    _WhichOneofReturnType_table: _TypeAlias = _typing.Literal["gin_rummy", "rummy", "rummy_500", "sipa", "syncd", "plugin"]  # noqa: Y015
     _WhichOneofArgType_table: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_table) -> _WhichOneofReturnType_table | None: ...
 
@@ -172,6 +179,7 @@ class View(_message.Message):
     RUMMY_500_FIELD_NUMBER: _builtins.int
     SIPA_FIELD_NUMBER: _builtins.int
     SYNCD_FIELD_NUMBER: _builtins.int
+    PLUGIN_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Such as "gin-rummy"."""
     seat: _builtins.int
@@ -236,6 +244,10 @@ class View(_message.Message):
     def syncd(self) -> _syncd_pb2.SyncdView:
         """With "syncd"."""
 
+    @_builtins.property
+    def plugin(self) -> Global___PluginView:
+        """With any game from a plug-in."""
+
     def __init__(
         self,
         *,
@@ -258,16 +270,17 @@ class View(_message.Message):
         rummy_500: _rummy_500_pb2.Rummy500View | None = ...,
         sipa: _sipa_pb2.SipaView | None = ...,
         syncd: _syncd_pb2.SyncdView | None = ...,
+        plugin: Global___PluginView | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_held_move", b"_held_move", "_seat", b"_seat", "gin_rummy", b"gin_rummy", "held_move", b"held_move", "last_round", b"last_round", "options", b"options", "outcome", b"outcome", "rummy", b"rummy", "rummy_500", b"rummy_500", "seat", b"seat", "sipa", b"sipa", "syncd", b"syncd", "table", b"table"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_held_move", b"_held_move", "_seat", b"_seat", "gin_rummy", b"gin_rummy", "held_move", b"held_move", "last_round", b"last_round", "options", b"options", "outcome", b"outcome", "plugin", b"plugin", "rummy", b"rummy", "rummy_500", b"rummy_500", "seat", b"seat", "sipa", b"sipa", "syncd", b"syncd", "table", b"table"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_held_move", b"_held_move", "_seat", b"_seat", "acting_seats", b"acting_seats", "dealer", b"dealer", "game", b"game", "gin_rummy", b"gin_rummy", "hand", b"hand", "hand_sizes", b"hand_sizes", "held_move", b"held_move", "last_round", b"last_round", "options", b"options", "outcome", b"outcome", "round", b"round", "rounds_won", b"rounds_won", "rummy", b"rummy", "rummy_500", b"rummy_500", "scores", b"scores", "seat", b"seat", "sipa", b"sipa", "step", b"step", "syncd", b"syncd", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_held_move", b"_held_move", "_seat", b"_seat", "acting_seats", b"acting_seats", "dealer", b"dealer", "game", b"game", "gin_rummy", b"gin_rummy", "hand", b"hand", "hand_sizes", b"hand_sizes", "held_move", b"held_move", "last_round", b"last_round", "options", b"options", "outcome", b"outcome", "plugin", b"plugin", "round", b"round", "rounds_won", b"rounds_won", "rummy", b"rummy", "rummy_500", b"rummy_500", "scores", b"scores", "seat", b"seat", "sipa", b"sipa", "step", b"step", "syncd", b"syncd", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__held_move: _TypeAlias = _typing.Literal["held_move"]  # noqa: Y015
     _WhichOneofArgType__held_move: _TypeAlias = _typing.Literal["_held_move", b"_held_move"]  # noqa: Y015
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
-    _WhichOneofReturnType_table: _TypeAlias = _typing.Literal["gin_rummy", "rummy", "rummy_500", "sipa", "syncd"]  # noqa: Y015
+    _WhichOneofReturnType_table: _TypeAlias = _typing.Literal["gin_rummy", "rummy", "rummy_500", "sipa", "syncd", "plugin"]  # noqa: Y015
     _WhichOneofArgType_table: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__held_move) -> _WhichOneofReturnType__held_move | None: ...
@@ -277,6 +290,102 @@ class View(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_table) -> _WhichOneofReturnType_table | None: ...
 
 Global___View: _TypeAlias = View  # noqa: Y015
+
+@_typing.final
+class PluginRound(_message.Message):
+    """The round of a game from a plug-in."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    version: _builtins.int
+    """The game's own version. A server refuses any but the one that it has installed."""
+    @_builtins.property
+    def data(self) -> _struct_pb2.Struct:
+        """In a form of the game's own."""
+
+    def __init__(
+        self,
+        *,
+        version: _builtins.int = ...,
+        data: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PluginRound: _TypeAlias = PluginRound  # noqa: Y015
+
+@_typing.final
+class PluginView(_message.Message):
+    """What everybody sees of the round, in a game from a plug-in."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    PILES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def data(self) -> _struct_pb2.Struct:
+        """In a form of the game's own, which its rules page describes."""
+
+    @_builtins.property
+    def piles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pile]:
+        """The same for a page to draw. Empty if the game does not describe its piles."""
+
+    def __init__(
+        self,
+        *,
+        data: _struct_pb2.Struct | None = ...,
+        piles: _abc.Iterable[Global___Pile] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "piles", b"piles"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PluginView: _TypeAlias = PluginView  # noqa: Y015
+
+@_typing.final
+class Pile(_message.Message):
+    """Cards that lie together on the table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    CARDS_FIELD_NUMBER: _builtins.int
+    FACE_DOWN_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """For people, such as "Stock"."""
+    face_down: _builtins.int
+    """How many more lie face down."""
+    seat: _builtins.int
+    """Whose they are, if anybody's."""
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that lie face up."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        cards: _abc.Iterable[_builtins.str] | None = ...,
+        face_down: _builtins.int = ...,
+        seat: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "cards", b"cards", "face_down", b"face_down", "name", b"name", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___Pile: _TypeAlias = Pile  # noqa: Y015
 
 @_typing.final
 class Observation(_message.Message):

@@ -38,7 +38,7 @@ const withCards = (text) => text.split(CARD_IN_TEXT).map((part, index) => (index
 
 /** A hand as a player would hold it: colours alternate, and the trick games keep the ace on top. */
 function arranged(cards, view, byRank) {
-  const ranks = view.sipa || view.syncd ? "23456789TJQKA" : "A23456789TJQK";
+  const ranks = view.sipa || view.syncd || view.plugin ? "23456789TJQKA" : "A23456789TJQK";
   const suit = (card) => Object.keys(SUITS).indexOf(card[1]);
   const rank = (card) => ranks.indexOf(card[0]);
   const place = (card) => (byRank ? rank(card) * 4 + suit(card) : suit(card) * 13 + rank(card));

@@ -5,6 +5,7 @@ const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const ordinal = (place) => ["first", "second", "third", "fourth", "fifth"][place - 1] ?? place;
 
 const ENDINGS = {
+  "round-over": ({ by }) => (by ? [by, " ended the round."] : "The round was played out."),
   knock: ({ by, deadwood, defender_deadwood }) => [
     by,
     ` knocked with ${deadwood} deadwood, against ${defender_deadwood}.`,
@@ -33,6 +34,7 @@ const ENDINGS = {
 };
 
 const TERMS = {
+  "round-score": ({ details }) => ["for the round", details.map(({ name, value }) => ` · ${name} ${value}`)],
   deadwood: ({ by, laid_off }) => [
     "deadwood held by ",
     by,
@@ -65,6 +67,9 @@ const TERMS = {
 
 /** Why the game goes on, or why it is over. */
 const STANDINGS = {
+  "below-limit": ({ target }) => `Nobody has lost ${target} yet, so the game goes on.`,
+  "tied-at-limit": () => "The lead is shared, so the game goes on until somebody is ahead alone.",
+  limit: ({ by, target }) => ["The limit of ", target, " lost points is reached, and ", by, " has lost the fewest."],
   "below-target": ({ target }) => `Nobody has ${target} yet, so the game goes on.`,
   "tied-at-target": ({ score }) => `The lead is shared at ${score}, so the game goes on until somebody is ahead alone.`,
   target: ({ by, score, target }) => [by, ` reached ${score}, in a game to ${target}.`],
@@ -81,7 +86,7 @@ const TRICK_REASONS = {
 
 function worded(table, { code, seat, cards, value, details }, names) {
   const facts = Object.fromEntries(details.map((detail) => [detail.name, detail.value]));
-  return table[code]?.({ ...facts, cards, value, by: seat != null && names && who(names, seat) }) ?? code;
+  return table[code]?.({ ...facts, details, cards, value, by: seat != null && names && who(names, seat) }) ?? code;
 }
 
 const why = (table, reason, names) => el("p.why", { "data-code": reason.code }, worded(table, reason, names));

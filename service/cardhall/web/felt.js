@@ -37,7 +37,7 @@ function seatAt(scene, seat) {
   const { view } = scene;
   const acting = view.acting_seats.includes(seat);
   const waiting = view.syncd && !acting && (scene.held[seat] ? withCards(scene.held[seat]) : "ready");
-  const facts = [DRAWINGS[view.game].fact?.(gamePart(view), seat), waiting].filter(Boolean);
+  const facts = [drawingOf(view).fact?.(gamePart(view), seat), waiting].filter(Boolean);
   const plate = el(
     "div.plate",
     { title: acting && "To move" },
@@ -57,7 +57,7 @@ function seatAt(scene, seat) {
 
 function inPlay(scene) {
   const { view, near, names } = scene;
-  const drawing = DRAWINGS[view.game];
+  const drawing = drawingOf(view);
   const heading = [`Round ${view.round}`, `Game to ${view.options.target}`, drawing.heading?.(gamePart(view))];
   // Play passes to the left, as at a real table.
   const others = names.slice(1).map((_, index) => (near + 1 + index) % names.length);

@@ -1,7 +1,7 @@
 // The middle of the table, and what each game shows beside a seat's name.
 
 /** The part of a view that is named for its game. */
-const gamePart = (view) => view[view.game.replace("-", "_")];
+const gamePart = (view) => view.plugin ?? view[view.game.replace("-", "_")];
 
 function faceDown(caption, size, attributes) {
   const top = back({ "aria-label": `${caption}, ${size} cards`, role: "img", ...attributes });

@@ -33,7 +33,7 @@ const SENTENCES = {
   draw: (event, by) => [by, " drew ", event.card ? mention(event.card) : "from the stock"],
   take: (event, by) => [by, " took ", mention(event.card)],
   dig: (event, by) => [by, " dug for ", mention(event.card), `, taking ${event.cards.length} cards`],
-  pass: (event, by) => [by, " passed"],
+  pass: (event, by) => [by, " passed", event.card && [" ", mention(event.card)]],
   discard: (event, by) => [by, " discarded ", mention(event.card)],
   knock: (event, by) => [by, " knocked with ", mention(event.card)],
   "big-gin": (event, by) => [by, " called Big Gin"],
@@ -49,11 +49,19 @@ const SENTENCES = {
   "game-end": () => ["The game is over"],
 };
 
+// A plug-in may tell of these without their card.
+const ABOUT_A_CARD = ["upcard", "trumps", "take", "dig", "discard", "knock", "layoff", "lead", "play"];
+
+function plainSentence({ kind, card, cards, number }, by) {
+  return [by, by && ": ", kind, " ", mentions(card ? [card, ...cards] : cards), number != null && ` ${number}`];
+}
+
 /** A line for each event that is worth one. */
 function sentences(events, names) {
   return events.flatMap((event) => {
     const by = event.seat != null && who(names, event.seat);
-    const words = (SENTENCES[event.kind] ?? (() => [by, ` ${event.kind}`]))(event, by);
+    const isWhole = Object.hasOwn(SENTENCES, event.kind) && (event.card || !ABOUT_A_CARD.includes(event.kind));
+    const words = (isWhole ? SENTENCES[event.kind] : plainSentence)(event, by);
     return words ? [el("span.line", null, words)] : [];
   });
 }

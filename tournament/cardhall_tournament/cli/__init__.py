@@ -57,12 +57,13 @@ def main() -> None:
         app = build_app()
         gc.freeze()  # What is loaded by now lives to the end, so the collector need not search it, even then.
         app(prog_name="cardhall")
-    except (Refusal, OSError) as error:
+    except Exception as error:
+        from cardhall.engine.errors import UnknownGame
         from cardhall_tournament.text import printable
 
-        print(f"cardhall: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
-    except Exception:
+        if isinstance(error, Refusal | OSError | UnknownGame):
+            print(f"cardhall: {printable(str(error))}", file=sys.stderr)
+            sys.exit(2)
         # Exit 1 means "no" to scripts, so a bug of ours must not end that way.
         sys.excepthook(*sys.exc_info())
         print("cardhall: this is a bug in Cardhall", file=sys.stderr)

@@ -27,6 +27,7 @@ def review(
 ) -> None:
     """List the decisions of a bot that cost it most, in the house expert's opinion."""
     from cardhall.engine.errors import quote, suggest
+    from cardhall.engine.games import GAMES
     from cardhall_tournament.review import reviewing
     from cardhall_tournament.review.printing import review_json, review_text
     from cardhall_tournament.store.folder import reading
@@ -34,6 +35,8 @@ def review(
     folder = folder.parent if folder.is_file() else folder
     with reading(folder) as store:
         records = store.records()
+        if GAMES[records.league.game].is_plugin:
+            raise Refusal(f"{records.league.game} is a plug-in, and only a built-in game's expert can judge moves")
         if bot not in (names := records.league.names):
             raise Refusal(f"--bot: this run has no bot {quote(bot)}; {suggest(bot, names)}")
         rows, played = reviewing.choose_rows(records, bot, games)

@@ -43,6 +43,7 @@ class Libraries(Struct, frozen=True):
 
     requirements: tuple[str, ...]
     dir: str
+    game: str = ""  # If it is a plug-in, the environment has it too.
 
 
 class Bot(Struct, frozen=True, kw_only=True):

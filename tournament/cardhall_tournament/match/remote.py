@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from cardhall import Event, IllegalMove, Observation, Outcome
 from cardhall.engine.state import RoundResult, Start
-from cardhall.serialization.codec import from_message, to_fields
+from cardhall.serialization.codec import from_message, options_fields, to_fields
 from cardhall.server.client import open_channel
 from cardhall.v1 import common_pb2
 from cardhall.v1.service_pb2 import ApplyMovesRequest, ListGamesRequest, Position, StartGameRequest
@@ -87,7 +87,7 @@ class RemoteGame:
     ) -> None:
         self._engine = engine
         self._untold: list[list[Event]] = [[] for _ in range(players)]
-        request = StartGameRequest(game=game, players=players, options=dict(options), seed=seed)  # type: ignore[arg-type]
+        request = StartGameRequest(game=game, players=players, options=options_fields(game, options), seed=seed)
         if start:
             request.start.CopyFrom(common_pb2.Start(**to_fields(start)))
         self._arrive(_call(engine, "StartGame", request).position)

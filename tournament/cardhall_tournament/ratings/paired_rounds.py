@@ -33,6 +33,7 @@ class WinChances:
     """
 
     def __init__(self, rounds: Sequence[Round], target: int, max_rounds: int) -> None:
+        """A target below 0 is reached by the lowest score, in a game of penalties."""
         self._target, self._max_rounds = target, max_rounds
         self._known: dict[tuple[tuple[int, ...], int, int], Floats] = {}
         players = len(rounds[0].points)
@@ -52,7 +53,8 @@ class WinChances:
 
     def _is_won(self, scores: Ints) -> NDArray[np.bool_]:
         top = scores.max(axis=0)
-        is_won: NDArray[np.bool_] = (top >= self._target) & ((scores == top).sum(axis=0) == 1)
+        reached = top >= self._target if self._target > 0 else scores.min(axis=0) <= self._target
+        is_won: NDArray[np.bool_] = reached & ((scores == top).sum(axis=0) == 1)
         return is_won
 
     def after(self, round: Round) -> Floats:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from cardhall.engine.games import GAMES
 from cardhall_tournament.config.league import League
 from cardhall_tournament.ratings.gain import Gain
 from cardhall_tournament.ratings.paired_rounds import PairedRounds, Round
@@ -74,7 +75,8 @@ class GateTest:
         self._store, self._league, self._gate = store, league, league.gate
         self._tables = store.tables.current()  # One, unless the run stopped before it was drawn.
         self._test = SequentialTest(league.gate.elo0, league.gate.elo1, league.gate.alpha, league.gate.beta)
-        self._rounds = PairedRounds(league.options["target"], league.options["max_rounds"])
+        sign = -1 if GAMES[league.game].penalties else 1
+        self._rounds = PairedRounds(sign * league.options["target"], league.options["max_rounds"])
         self._games = 0
         self._ending: tuple[str, str] | None = None  # A verdict and its reason, other than from the scores.
         if league.gate.skip_identical and store.get("copies", []):

@@ -20,7 +20,7 @@ def libraries_for(league: League, folder: Path) -> Libraries | None:
     if league.libraries is None:
         return None
     name = sha256(json.dumps(league.libraries).encode()).hexdigest()[:16]
-    return Libraries(league.libraries, str(folder.resolve() / LIBRARIES / name))
+    return Libraries(league.libraries, str(folder.resolve() / LIBRARIES / name), league.game)
 
 
 def install(libraries: Libraries) -> None:
@@ -29,7 +29,8 @@ def install(libraries: Libraries) -> None:
     It is ready only once it is marked.
     """
     home = Path(libraries.dir)
-    mark, maker = home / "made-by", json.dumps([sys.version, sys.base_prefix, libraries.dir, own_packages()])
+    ours = own_packages(libraries.game)
+    mark, maker = home / "made-by", json.dumps([sys.version, sys.base_prefix, libraries.dir, ours])
     if mark.exists() and mark.read_text() == maker:
         return
     remove(home)
@@ -43,7 +44,7 @@ def install(libraries: Libraries) -> None:
         if failure:
             raise Failure(f"the league's libraries could not be installed: {words[2]} {failure}\n{output}")
     [packages] = home.glob("lib/python*/site-packages")
-    for name, path in own_packages().items():
+    for name, path in ours.items():
         if not (packages / name).exists():
             (packages / name).symlink_to(path)
     mark.write_text(maker)

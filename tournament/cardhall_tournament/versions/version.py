@@ -8,7 +8,8 @@ from typing import IO, Any, NamedTuple
 from msgspec.structs import asdict
 
 from cardhall.engine.errors import quote
-from cardhall_bots.house import REVISIONS
+from cardhall.engine.games import GAMES
+from cardhall_bots.house import revision
 from cardhall_tournament.config.league import Bot, League
 from cardhall_tournament.stop import Stop
 
@@ -40,10 +41,12 @@ def differing(one: Mapping[str, object], other: Mapping[str, object]) -> list[st
 def settings_of(bot: Bot, league: League) -> dict[str, Any]:
     """All but its files that bears on how a bot plays. The store keeps it, so its form must stay."""
     limits = {name: value for name, value in asdict(bot.limits).items() if name != "build_ms"}
-    command = [f"house:{bot.house}", REVISIONS[league.game][bot.house]] if bot.house else list(bot.run)
+    command = [f"house:{bot.house}", revision(league.game, bot.house)] if bot.house else list(bot.run)
     settings = {"command": command, "build": list(bot.build), "env": bot.env, "limits": limits}
     if league.libraries is not None and not bot.house:
         settings["libraries"] = list(league.libraries)
+    if GAMES[league.game].is_plugin:  # Under new rules, every game is played again.
+        settings["game_version"] = GAMES[league.game].version
     return settings
 
 

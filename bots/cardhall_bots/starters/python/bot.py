@@ -14,7 +14,7 @@ def choose(turn: dict[str, Any], rng: Random) -> str:
     view = turn["view"]
     legal: list[str] = turn["legal"]
     hand = view["hand"]  # Like ["AC", "7H", "TS"].
-    table = view[view["game"].replace("-", "_")]  # This game's own part of the view.
+    table = view.get("plugin") or view[view["game"].replace("-", "_")]  # This game's own part of the view.
 
     if "take" in legal and neighbours(table["discards"][-1], hand) >= 2:
         return "take"

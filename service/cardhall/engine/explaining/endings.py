@@ -2,6 +2,8 @@
 
 from cardhall.engine.explaining.values import ZERO, GameExplanation, Reason, RoundExplanation, reason
 from cardhall.engine.explaining.workings import figures, working
+from cardhall.engine.games import GAMES
+from cardhall.engine.play import progress
 from cardhall.engine.state import Bonus, RoundResult, State, sole_leader
 
 
@@ -33,6 +35,8 @@ def _round_points(state: State) -> tuple[int, ...]:
 
 
 def _ending(state: State, result: RoundResult) -> Reason:
+    if GAMES[state.game].is_plugin:
+        return reason("round-over", result.ended_by)
     if result.reason in ("void", "stalemate", "max-turns"):
         return _why_stopped(state, result)
     if result.reason in ("knock", "undercut") and (knocker := result.ended_by) is not None:
@@ -59,16 +63,16 @@ def _why_stopped(state: State, result: RoundResult) -> Reason:
 
 def _next(state: State) -> Reason:
     scores, target = _round_points(state), state.options["target"]
+    score, goal = progress(state.game, scores), "limit" if GAMES[state.game].penalties else "target"
     if state.outcome is None:
-        code = "below-target" if max(scores) < target else "tied-at-target"
-        return reason(code, score=max(scores), target=target)
+        return reason(f"below-{goal}" if score < target else f"tied-at-{goal}", score=score, target=target)
     if state.outcome.reason == "target":
-        return reason("target", sole_leader(scores), score=max(scores), target=target)
+        return reason(goal, sole_leader(scores), score=score, target=target)
     return reason("max-rounds", max_rounds=state.options["max_rounds"])
 
 
 def _bonus(state: State, bonus: Bonus) -> Reason:
     code, won = f"{bonus.name}-bonus", state.rounds_won[bonus.seat]
-    if bonus.name == "line":
+    if bonus.name == "line" and "line_bonus" in state.options:
         return reason(code, rounds=won, each=state.options["line_bonus"])
     return reason(code, rounds=won) if bonus.name == "shutout" else reason(code)

@@ -7,6 +7,7 @@ from cardhall.engine.events import Log
 from cardhall.engine.explaining.endings import explain_game, explain_round
 from cardhall.engine.explaining.tricks import explain_trick
 from cardhall.engine.explaining.values import Explanation, TrickExplanation
+from cardhall.engine.games import GAMES
 from cardhall.engine.state import State
 
 
@@ -16,7 +17,8 @@ def explain(state: State, log: Log | None = None, since: int = 0) -> Explanation
     With no log, those that the state recalls: this round's tricks, the last round and the outcome.
     """
     if log is None:
-        taken = range(1, len(getattr(state.table, "tricks", ())) + 1)
+        played = () if GAMES[state.game].is_plugin else getattr(state.table, "tricks", ())
+        taken = range(1, len(played) + 1)
         tricks = [explain_trick(state.table, state.round, number) for number in taken]
         scored = [state] if state.last_round else []
     else:

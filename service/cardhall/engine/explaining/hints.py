@@ -26,6 +26,8 @@ def explain_move(observation: Observation, move: str) -> Reason:
         return reason("play-dug-card", cards=(view.rummy_500.dug,))
     if len(legal) == 1:
         return reason("only-move")
+    if view.plugin:
+        return reason("bot-choice")
     if view.game in ACE_HIGH:
         return _rummy(view, getattr(view, rules.field), read, legal)
     playable = [rules.read(each).card for each in legal]

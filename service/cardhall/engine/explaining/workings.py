@@ -8,6 +8,8 @@ from cardhall.engine.state import RoundResult
 
 
 def working(game: str, result: RoundResult, seat: int) -> Working:
+    if game not in _WORKINGS:
+        return ZERO.plus(result.seats[seat].points, Reason("round-score", (), result.seats[seat].details))
     if result.reason in ("void", "stalemate"):
         return ZERO.plus(0, reason("void-round"))
     return _WORKINGS[game](result, seat)

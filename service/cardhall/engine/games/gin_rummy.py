@@ -297,6 +297,8 @@ GAME = Game(
         Option("spades_double", False, "a spade as the first upcard doubles the round", house_rule=True),
     ),
     round_type=Round,
+    face_up=("discards",),
+    face_down=("stock",),
     read=reader(
         {
             "draw": Takes.NOTHING,

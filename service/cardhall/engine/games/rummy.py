@@ -181,6 +181,8 @@ GAME = Game(
         Option("going_rummy", False, "going out in one turn doubles the points"),
     ),
     round_type=Round,
+    face_up=("discards", "melds"),
+    face_down=("stock",),
     read=reader(melding.VERBS),
     begin=begin,
     acting=piles.acting,

@@ -226,6 +226,8 @@ GAME = Game(
     hand_sizes={2: 13, 3: 7, 4: 7},
     options=(*usual_options(target=500), MAX_TURNS),
     round_type=Round,
+    face_up=("discards", "melds"),
+    face_down=("stock",),
     read=reader({**melding.VERBS, "dig": Takes.CARD, "pass": Takes.NOTHING}),
     begin=begin,
     acting=piles.acting,

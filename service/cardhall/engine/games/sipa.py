@@ -104,10 +104,6 @@ def next_dealer(state: State, result: RoundResult) -> int:
     return int(result.winner == 1)
 
 
-def tell_deal(log: Log, round: Round) -> None:
-    """Nothing is turned up."""
-
-
 def tell_move(log: Log, before: Round, seat: int, move: Move, after: Round) -> None:
     log.tell_all("play", seat, move.card)
     if before.lead:
@@ -163,13 +159,14 @@ GAME = Game(
         Option("aces", False, "four aces join the pack, above the kings"),
     ),
     round_type=Round,
+    face_up=("tricks", "lead"),
+    face_down=("rest",),
     read=_read,
     begin=begin,
     acting=acting,
     legal=legal,
     check=check,
     apply=apply,
-    tell_deal=tell_deal,
     tell_move=tell_move,
     show=show,
     sample=sample,

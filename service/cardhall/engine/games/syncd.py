@@ -221,6 +221,8 @@ GAME = Game(
     hand_sizes=_HAND_SIZES,
     options=usual_options(target=30),
     round_type=Round,
+    face_up=("tricks", "trick"),
+    face_down=("center", "spare"),
     read=reader({"bid": Takes.NUMBER, "play": Takes.CARD}),
     begin=begin,
     acting=acting,

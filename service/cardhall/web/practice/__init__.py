@@ -1,4 +1,4 @@
-"""The page where people play, against house bots or each other. It imports only `cardhall.web`.
+"""The page where people play, against house bots or each other. It imports `web` and `engine`.
 
 `seats/` talks to the server and stores games, `play/` is the game on the screen, and `screens/` is all
 that stands around it. The scripts become one module, in the order of SCRIPTS.
@@ -7,7 +7,7 @@ that stands around it. The scripts become one module, in the order of SCRIPTS.
 from functools import cache
 
 from cardhall.web.document import document, read
-from cardhall.web.practice.rules import full_rules
+from cardhall.web.practice.rules import full_rules, plugin_rules
 
 SCRIPTS = {
     "seats": ("storage", "calls", "browser", "table"),
@@ -22,7 +22,7 @@ def page(tables: bool = False) -> str:
     scripts = [f"{folder}/{name}.js" for folder, names in SCRIPTS.items() for name in names]
     return document(
         "Cardhall",
-        read(__name__, "practice.html", "primers.html") + full_rules(),
+        read(__name__, "practice.html", "primers.html") + full_rules() + plugin_rules(),
         style=read(__name__, "styles/frame.css", "styles/lobby.css", "styles/play.css"),
         script=f"const HAS_TABLES = {str(tables).lower()};\n" + read(__name__, *scripts),
         connect="'self'",

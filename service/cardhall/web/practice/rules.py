@@ -1,9 +1,12 @@
 """Each game's full rules, taken from its page of the manual, so that there is no second copy to drift."""
 
 import re
+from html import escape
 from importlib.resources import files
 
 from markdown_it import MarkdownIt
+
+from cardhall.engine.games import all_games
 
 _MANUAL = files("cardhall.web.practice") / "manual"
 _RUMMIES = ("README", "What the three rummy games share")
@@ -14,6 +17,10 @@ _ASIDES = (
     r"^(\| (ruling|detail) \||### (The knocker's melds|Moving at once))(?s:.*?)(?=^##|\Z)",
     r"^(?!\|).*[Ee]ach seat's result.*\n(.+\n)*",
 )
+_PLUGIN_PRIMER = """<section data-plugin data-game="{id}" data-name="{name}" data-cards="JH QS KD">
+<p class="aim">{aim}</p>
+<ol><li>Select cards in your hand, and the moves that use them appear below it.</li>
+<li>Press a move to make it.</li></ol></section>"""
 
 
 def full_rules() -> str:
@@ -22,9 +29,22 @@ def full_rules() -> str:
     return "".join(f'<template id="rules-{game}">{_rules(game)}</template>' for game in games)
 
 
+def plugin_rules() -> str:
+    """HTML: what primers.html and `full_rules` have for a built-in game, from each plug-in's rules page."""
+    primers, templates = "", ""
+    for game in (game for game in all_games()[0] if game.is_plugin):
+        paragraphs = [each for each in game.rules.split("\n\n") if each.strip() and not each.startswith("#")]
+        primers += _PLUGIN_PRIMER.format(id=game.id, name=escape(game.name), aim=escape("".join(paragraphs[:1])))
+        templates += f'<template id="rules-{game.id}">{_html(re.sub(r"(?m)^#+ ", "### ", game.rules))}</template>'
+    return f'<template id="plugin-primers">{primers}</template>{templates}'
+
+
 def _rules(game: str) -> str:
     parts = [*_FIRST.get(game, ()), (game, "Rules"), (game, "Round results")]
-    text = "\n".join(_section(page, heading) for page, heading in parts)
+    return _html("\n".join(_section(page, heading) for page, heading in parts))
+
+
+def _html(text: str) -> str:
     # The server has no other page to link to.
     text = re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", text)
     return str(MarkdownIt(options_update={"html": False}).enable("table").render(text))

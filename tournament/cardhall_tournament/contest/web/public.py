@@ -112,10 +112,15 @@ def league_file(visit: Visit) -> Response:
 
 def manual(visit: Visit) -> Response:
     name = visit.request.path_params["path"]
-    if not re.fullmatch(r"(\w+/)?[\w-]{1,50}\.md", name) or not (_MANUAL / name).is_file():
+    game = GAMES[visit.contest.league.game]
+    if game.is_plugin and name == f"games/{game.id}.md":
+        page = game.rules or f"# {game.name}\n\nThis game's package has no rules page."
+    elif re.fullmatch(r"(\w+/)?[\w-]{1,50}\.md", name) and (_MANUAL / name).is_file():
+        page = (_MANUAL / name).read_text(encoding="utf-8")
+    else:
         raise not_found()
     markdown = MarkdownIt(options_update={"html": False}).enable("table").disable("image")
-    tokens = markdown.parse((_MANUAL / name).read_text(encoding="utf-8"))
+    tokens = markdown.parse(page)
     for heading, text in pairwise(tokens):
         if heading.type == "heading_open":
             heading.attrs["id"] = re.sub(r"[^\w\- ]", "", text.content.lower()).replace(" ", "-")

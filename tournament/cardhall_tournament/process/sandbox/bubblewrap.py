@@ -14,6 +14,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cardhall.engine.games import GAMES, installed, plugin_entry
 from cardhall_tournament.config.league import Bot, League
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process.processes import Launch
@@ -38,21 +39,24 @@ _BEFORE_BWRAP = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 3<"$0"'
 
 
 @cache
-def own_packages() -> dict[str, str]:
-    """Where the packages are that a bot needs in order to import cardhall and cardhall_bots."""
+def own_packages(game: str = "") -> dict[str, str]:
+    """Where the packages are that a bot needs in order to import cardhall and cardhall_bots, and play."""
     specs = {name: find_spec(name) for name in ("cardhall", "cardhall_bots", "msgspec")}
-    return {name: os.path.dirname(spec.origin) for name, spec in specs.items() if spec and spec.origin}
+    ours = {name: os.path.dirname(spec.origin) for name, spec in specs.items() if spec and spec.origin}
+    entry = plugin_entry(game) if game and game not in GAMES else None
+    return ours | {os.path.basename(path): path for path in installed.paths(entry)} if entry else ours
 
 
 class Sandbox(Struct, frozen=True):
     read: tuple[str, ...] = ()  # Shown to every bot, beside the system's programs.
     hidden: tuple[str, ...] = ()  # Covered up where they lie within what is shown.
+    game: str = ""  # If it is a plug-in, its package is shown.
 
     def shown(self, bot: Bot | None = None) -> list[str]:
         settings = [path for pattern in _SETTINGS for path in glob(pattern)]
         environments = [*self.read, *([bot.libraries.dir] if bot and bot.libraries else [])]
         pythons = [base for path in environments for base in _base_python(path)]
-        paths = (*_SYSTEM, *settings, *own_packages().values(), *pythons, *self.read)
+        paths = (*_SYSTEM, *settings, *own_packages(self.game).values(), *pythons, *self.read)
         return [path for path in paths if os.path.exists(path)]
 
     def search_path(self) -> str:
@@ -80,7 +84,7 @@ class Sandbox(Struct, frozen=True):
             words += ["--symlink", os.readlink(path), path] if is_link else ["--ro-bind", path, path]
         for name in "passwd", "group":
             words += ["--ro-bind", str(_ETC / name), f"/etc/{name}"]
-        for name, path in own_packages().items():
+        for name, path in own_packages(self.game).items():
             words += ["--symlink", path, f"{_USER_PACKAGES}/{name}"]
         search_path = self.search_path()
         if bot.libraries:
@@ -153,7 +157,7 @@ def sandbox_for(league: League, *folders: Path) -> Sandbox | None:
         *league.hidden,
         *(bot.source for bot in league.bots),
     ]
-    return Sandbox(league.read, tuple(path for path in hidden if path and os.path.isabs(path)))
+    return Sandbox(league.read, tuple(path for path in hidden if path and os.path.isabs(path)), league.game)
 
 
 def is_within(path: str, folders: Sequence[str]) -> bool:

@@ -111,6 +111,11 @@ def _list(fields: dict[str, Any], name: str) -> list[Any]:
     return value
 
 
+def _options(options: dict[str, Any]) -> dict[str, Any]:
+    """The services keep a plug-in's own options apart."""
+    return {name: value for name, value in options.items() if name != "plugin"} | keyed(options.get("plugin", {}))
+
+
 def _move(move: object) -> object:
     if isinstance(move, dict) and move.keys() == {"seat", "move"} and move["seat"] is not None:
         return move
@@ -143,7 +148,7 @@ def _record(document: object) -> Record:
     fields |= {
         "format_version": fields.get("format_version") or RECORD_VERSION,
         "seed": str(fields["seed"]) if type(fields["seed"]) is int else fields["seed"],
-        "options": keyed(fields.get("options", {})),
+        "options": _options(keyed(fields.get("options", {}))),
         "deals": [_deal(deal) for deal in _list(fields, "deals")],
         "moves": [_move(move) for move in _list(fields, "moves")],
         "bots": _list(fields, "bots"),

@@ -20,7 +20,8 @@ function choose(choice) {
 function toggle(card) {
   const { view } = game.saved.shown;
   const isRefused = game.advice?.kind === "refusal" && game.selected.length === 1 && !gamePart(view).dug;
-  const others = gamePart(view).melds && !isRefused ? game.selected.filter((each) => each !== card) : [];
+  const takesSeveral = view.plugin ? legalMoves().some((move) => ownCardsIn(move).length > 1) : gamePart(view).melds;
+  const others = takesSeveral && !isRefused ? game.selected.filter((each) => each !== card) : [];
   choose({ selected: game.selected.includes(card) ? others : [...others, card] });
 }
 
@@ -55,6 +56,10 @@ function control(place, value) {
         "data-fits": legalMoves().includes(`layoff ${game.selected} ${value}`),
       });
     default:
+      if (view.plugin) {
+        const isIdle = legalMoves().length > 0 && !legalMoves().some((move) => moveWords(move).includes(value));
+        return button(null, named.includes(value), { ...pressed, onclick: () => toggle(value), "data-idle": isIdle });
+      }
       if (isRummy(view)) {
         return button(null, named.includes(value), {
           ...pressed,
@@ -121,6 +126,18 @@ function bidButtons() {
   ];
 }
 
+const ownCardsIn = (move) => moveWords(move).filter((word) => game.saved.shown.view.hand.includes(word));
+
+/** In a plug-in's game: each legal move that names no card of the hand, or just those that are selected. */
+function pluginButtons() {
+  const fits = (cards) => !cards.length || [...cards].sort().join() === [...game.selected].sort().join();
+  const button = (move) => {
+    const attributes = { "data-key": move.replace(/\W/g, "-"), "data-move": move, "data-hinted": game.hint === move };
+    return el("button.primary", { ...attributes, onclick: once(() => play(move)) }, withCards(capital(move)));
+  };
+  return legalMoves().filter((move) => fits(ownCardsIn(move))).map(button);
+}
+
 function actions() {
   const { shown } = game.saved;
   if (isOver(game.saved))
@@ -131,9 +148,11 @@ function actions() {
   if (!legalMoves().length) return invite;
   const [card] = game.selected;
   return [
-    isRummy(shown.view) && rummyButtons(shown),
-    offers("bid") && bidButtons(),
-    offers("play") && card && actionButton("play", ["Play ", mention(card)], () => play(`play ${card}`)),
+    shown.view.plugin ? pluginButtons() : [
+      isRummy(shown.view) && rummyButtons(shown),
+      offers("bid") && bidButtons(),
+      offers("play") && card && actionButton("play", ["Play ", mention(card)], () => play(`play ${card}`)),
+    ],
     el("button", { "data-key": "hint", "data-letter": "H", onclick: hint }, "Hint"),
   ];
 }

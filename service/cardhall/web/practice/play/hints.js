@@ -1,6 +1,7 @@
 // A hint: the expert's move, selected and ready to be made, with the engine's reason for it.
 
 const HINT_REASONS = {
+  "bot-choice": () => "That is what the house bot would do.",
   "only-move": () => "It is your only move.",
   "take-for-meld": ({ cards }) => `It makes the meld ${cards.join(" ")}.`,
   "take-for-layoff": () => "You can lay it off at once.",

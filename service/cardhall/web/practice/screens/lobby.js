@@ -79,7 +79,7 @@ function unfinishedLine(saved) {
 }
 
 function drawUnfinished() {
-  const unfinished = storedGames().filter((saved) => saved.shown && !isOver(saved));
+  const unfinished = storedGames().filter((saved) => saved.shown && !isOver(saved) && primerOf(saved.shown.view.game));
   fill(byId("unfinished-list"), unfinished.map(unfinishedLine));
   byId("unfinished").hidden = !unfinished.length;
 }
@@ -97,7 +97,7 @@ function openLobby(words = "") {
 async function fillLobby() {
   gameInfos = (await call("EngineService/ListGames", {})).games;
   fill(byId("games"), gameInfos.map(gameTile));
-  byId("setup").elements.game.value = settings.game ?? gameInfos[0].id;
+  byId("setup").elements.game.value = (gameInfos.find(({ id }) => id === settings.game) ?? gameInfos[0]).id;
   for (const id of ["level", "name"]) byId(id).value = settings[id] ?? byId(id).value;
   byId("clock").value = settings.clock || "";
   byId("with-friends").hidden = !HAS_TABLES;
@@ -141,5 +141,6 @@ byId("setup").onsubmit = (event) => {
     clock: Number(byId("clock").value),
   };
   remember({ ...common, games: { ...settings.games, [common.game]: ofGame } });
-  startGame({ ...common, ...ofGame });
+  const { target, max_rounds, ...plugin } = ofGame.options;
+  startGame({ ...common, ...ofGame, ...(isPlugin(common.game) && { options: { target, max_rounds, plugin } }) });
 };

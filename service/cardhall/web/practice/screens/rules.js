@@ -1,7 +1,8 @@
 // The aim, the terms and the rules of a game, from primers.html and the manual.
 
-const primerOf = (id) => byId("primers").content.querySelector(`[data-game="${id}"]`);
-const termsOf = (id) => [...byId("terms").content.children].filter((entry) => new RegExp(entry.dataset.games).test(id));
+const primerOf = (id) => ["primers", "plugin-primers"].map((each) => byId(each).content.querySelector(`[data-game="${id}"]`)).find(Boolean);
+const isPlugin = (id) => "plugin" in primerOf(id).dataset;
+const termsOf = (id) => isPlugin(id) ? [] : [...byId("terms").content.children].filter((entry) => new RegExp(entry.dataset.games).test(id));
 
 /** Puts `replace(text)` in the place of each text in the node. */
 function rewriteTexts(node, replace) {
@@ -19,15 +20,15 @@ function openRules(id, word) {
   const primer = primerOf(id);
   const terms = termsOf(id).map(copyWithCards);
   const wanted = terms.find((entry) => entry.dataset.words?.split("|").includes(word?.toLowerCase()));
-  const options = game?.saved.shown && Object.entries(game.saved.shown.view.options);
+  const { plugin, ...usual } = game?.saved.shown?.view.options ?? {};
+  const options = game?.saved.shown && Object.entries({ ...usual, ...plugin });
   byId("rules-title").textContent = primer.dataset.name;
   fill(
     byId("rules-text"),
     copyWithCards(primer.querySelector(".aim")),
     el("h3", null, "Your turn"),
     copyWithCards(primer.querySelector("ol")),
-    el("h3", null, "Terms"),
-    el("dl", null, terms),
+    terms.length > 0 && [el("h3", null, "Terms"), el("dl", null, terms)],
     document.importNode(byId("keys").content, true),
     el(
       "details",
@@ -52,6 +53,7 @@ const term = (word) =>
 
 function linkTerms(node) {
   const words = termsOf(game.saved.shown.view.game).flatMap((entry) => entry.dataset.words?.split("|") ?? []);
+  if (!words.length) return node;
   const pattern = new RegExp(`\\b(${words.sort((a, b) => b.length - a.length).join("|")})\\b`, "i");
   return rewriteTexts(node, (text) => text.split(pattern).map((part, at) => (at % 2 ? term(part) : part)));
 }

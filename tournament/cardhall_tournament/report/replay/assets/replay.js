@@ -31,7 +31,7 @@ function sceneAt(stop, names, isOpen, near) {
   const [common, part, more] = stop.fields;
   const ifOpen = (look) => names.map((_, seat) => (isOpen(seat) ? look(seat) : undefined));
   return {
-    view: { ...common, [common.game.replace("-", "_")]: part },
+    view: { ...common, [part.piles ? "plugin" : common.game.replace("-", "_")]: part },
     explanation: more.explanation,
     names,
     near,

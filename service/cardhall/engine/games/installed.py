@@ -1,0 +1,82 @@
+"""Games from other packages, found through the entry point `cardhall.games`. None is loaded until needed."""
+
+import re
+from functools import cache
+from os.path import dirname
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import fields
+
+from cardhall.engine.cards import CardSet
+from cardhall.engine.errors import UnknownGame, quote
+from cardhall.engine.game import Game
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+GROUP = "cardhall.games"
+ID = re.compile(r"(?=.{1,40}\Z)[a-z][a-z0-9]*(-[a-z0-9]+)*")
+ID_RULE = "up to 40 small letters, digits and single hyphens, beginning with a letter"
+
+
+@cache
+def entries() -> tuple["EntryPoint", ...]:
+    """In the order of their names, and then of their packages' names."""
+    from importlib.metadata import entry_points  # Slow, and the built-in games do without it.
+
+    return tuple(sorted(entry_points(group=GROUP), key=lambda entry: (entry.name, package(entry))))
+
+
+def package(entry: "EntryPoint") -> str:
+    return entry.dist.name if entry.dist else entry.module
+
+
+def paths(entry: "EntryPoint") -> list[str]:
+    """What another Python needs in order to find and load it: its package or module, and its metadata."""
+    from importlib.util import find_spec
+
+    spec = find_spec(entry.module.partition(".")[0])
+    code = [*(spec.submodule_search_locations or [str(spec.origin)])] if spec else []
+    listed = entry.dist.files if entry.dist else None
+    return code + [dirname(str(file.locate())) for file in listed or () if file.name == "entry_points.txt"]
+
+
+def load(entry: "EntryPoint") -> Game[Any, Any]:
+    game = _game_or_fault(entry)
+    if isinstance(game, str):
+        raise UnknownGame(f"the game {quote(entry.name)} of the package {package(entry)} is broken: {game}")
+    return game
+
+
+@cache
+def _game_or_fault(entry: "EntryPoint") -> Game[Any, Any] | str:
+    try:
+        game: Game[Any, Any] = entry.load()
+        if not isinstance(game, Game):
+            return f"{entry.value} is not a Game"
+        if game.id != entry.name:
+            return f"its id is {quote(game.id)}, and must be the name of its entry point"
+        return fault(game) or game
+    except (Exception, SystemExit) as error:
+        return f"{type(error).__name__}: {error}"
+
+
+def fault(game: Game[Any, Any]) -> str | None:
+    """What is wrong with a plug-in's description of itself."""
+    if not ID.fullmatch(game.id):
+        return f"its id must be {ID_RULE}"
+    if not all(
+        isinstance(kind, type) and issubclass(kind, Struct) for kind in (game.round_type, game.view_type)
+    ):
+        return "its round_type and view_type must be subclasses of Value"
+    places = {each.name: each.type for each in fields(game.round_type)}
+    if places.get("hands") != tuple[CardSet, ...]:
+        return "its round needs the field hands: tuple[CardSet, ...]"
+    if unknown := {*game.face_up, *game.face_down} - places.keys():
+        return f"face_up or face_down names {quote(min(unknown))}, which is no field of its round"
+    if not {"target", "max_rounds"} <= {option.name for option in game.options}:
+        return "its options must include usual_options(...)"
+    if not game.hand_sizes or not 2 <= min(game.hand_sizes) <= max(game.hand_sizes) <= 6:
+        return "its hand_sizes must be for tables of 2 to 6 players"
+    return None if game.simple else "it has no simple bot"
