@@ -46,7 +46,7 @@ lint: .venv/with-web,cluster,lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy bots/training bots/examples/python deploy/action protos/generate.py .ci/floors.py
+	$(BIN)/mypy bots/training bots/examples/python service/examples/hearts/cardhall_hearts deploy/action protos/generate.py .ci/floors.py
 	$(BIN)/lint-imports
 	$(BIN)/buf lint protos
 	$(BIN)/buf breaking protos --against protos/released.binpb

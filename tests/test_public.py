@@ -1,5 +1,6 @@
 """What users rely on. Lines may be added to tests/fixtures/public.txt, but none may change or go."""
 
+import dataclasses
 import inspect
 import json
 import shutil
@@ -8,11 +9,13 @@ import typer.main
 from msgspec import Struct
 
 import cardhall
+import cardhall.plugin
 import cardhall_bots
 from cardhall_tournament.cli import build_app
 from tests import support
 
 FIXTURES = support.ROOT / "tests" / "fixtures"
+NOT_PUBLIC = ("_", "tell_draw", "tell_end", "tell_hand", "tell_trick")
 
 
 def arguments(name, function):
@@ -26,17 +29,24 @@ def arguments(name, function):
 
 
 def python_names():
-    for module in cardhall, cardhall_bots:
+    for module in cardhall, cardhall.plugin, cardhall_bots:
         for short in module.__all__:
             name, value = f"{module.__name__}.{short}", getattr(module, short)
-            if not inspect.isclass(value):
+            if short in ("PACK", "Card", "CardSet", "Options", "Value"):
+                yield name
+            elif short == "Game":
+                for each in dataclasses.fields(value):
+                    yield f"{name}.{each.name}" + " is needed" * (each.default is dataclasses.MISSING)
+            elif not inspect.isclass(value):
                 yield from arguments(name, value)
             elif issubclass(value, Struct):
                 yield from (f"{name}.{field}" for field in value.__struct_fields__ if field != "table")
+            elif short in ("Takes", "Option"):
+                yield from (f"{name}.{each}" for each in getattr(value, "_fields", None) or value.__members__)
             else:
                 yield f"{name} is a {value.__base__.__name__}"
                 for method, function in vars(value).items():
-                    if inspect.isfunction(function) and not method.startswith(("_", "tell_")):
+                    if inspect.isfunction(function) and not method.startswith(NOT_PUBLIC):
                         yield from arguments(f"{name}.{method}", function)
 
 

@@ -182,7 +182,9 @@ def _end_round(rules: AnyGame, state: State, result: RoundResult, log: Log | Non
 
 def winner(state: State) -> int | None:
     """The seat that leads alone, once the target is reached."""
-    return sole_leader(state.scores) if progress(state.game, state.scores) >= state.options["target"] else None
+    return (
+        sole_leader(state.scores) if progress(state.game, state.scores) >= state.options["target"] else None
+    )
 
 
 def progress(game: str, scores: tuple[int, ...]) -> int:

@@ -79,7 +79,10 @@ def _plugin_fields(value: Struct, fields: dict[str, Any]) -> dict[str, Any]:
             fields[name] = write(fields[name]) if fields[name] else None
     fields["options"] = generic.options_fields(fields["options"])
     if isinstance(value, State):
-        fields["plugin"] = {"version": GAMES[value.game].version, "data": generic.write_data(fields.pop("table"))}
+        fields["plugin"] = {
+            "version": GAMES[value.game].version,
+            "data": generic.write_data(fields.pop("table")),
+        }
     elif part := fields.get("plugin"):
         fields["plugin"] = {"data": generic.write_data(part.data), "piles": map(structs.asdict, part.piles)}
     return fields
@@ -128,7 +131,9 @@ def read_options(message: common_pb2.Options) -> FrozenOptions:
         own = generic.plain_data(options.pop("plugin"))
         for name, value in own.items():
             if name in options or not isinstance(value, int):
-                raise InvalidOptions(f"the option {quote(name)} must be given once, as a whole number or a switch")
+                raise InvalidOptions(
+                    f"the option {quote(name)} must be given once, as a whole number or a switch"
+                )
         options |= own
     return FrozenOptions(options)
 

@@ -62,7 +62,9 @@ def read_data(game: AnyGame, kind: Any, message: struct_pb2.Struct) -> Any:
 
 
 def _read_set(cards: object) -> CardSet:
-    require(isinstance(cards, list) and all(type(card) is str for card in cards), "cards must be a list of names")
+    require(
+        isinstance(cards, list) and all(type(card) is str for card in cards), "cards must be a list of names"
+    )
     return card_set(cards)  # type: ignore[arg-type]
 
 

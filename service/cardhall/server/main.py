@@ -9,6 +9,7 @@ import structlog
 from prometheus_client import CollectorRegistry
 
 from cardhall import __version__
+from cardhall.engine.games import all_games
 from cardhall.server.calls import HouseBots
 from cardhall.server.listeners.metrics_listener import serve_metrics
 from cardhall.server.listeners.sockets import (
@@ -41,6 +42,8 @@ def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
     """Serves until SIGTERM or SIGINT, and says which came. Raises BadSetting if it cannot start."""
     signals = stop_signals()
     configure_logs(settings.log_level)
+    for problem in all_games()[1]:
+        log.warning("a plug-in is left out", problem=problem)
     allow_many_connections(settings.max_watchers if settings.tables is not None else 0)
     registry = CollectorRegistry()
     listening = {}

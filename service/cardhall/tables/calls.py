@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 
 from cardhall.engine.errors import InvalidOptions
 from cardhall.engine.play import start
-from cardhall.serialization.codec import options_fields, read_options
+from cardhall.serialization.codec import read_options
 from cardhall.serialization.wire import InvalidRequest
 from cardhall.tables import keys, messages
 from cardhall.tables.errors import (
@@ -168,7 +168,7 @@ class TableCalls:
         live, seat = await self._enter_seat(request.key)
         now = live.table.now
         view = (await messages.observation(live.table, now, seat, now.step)).view
-        asked = service_pb2.ArrangeHandRequest(game=view.game, options=options_fields(view.game, view.options), cards=view.hand)
+        asked = service_pb2.ArrangeHandRequest(game=view.game, options=view.options, cards=view.hand)
         arrangement = await self._ask(self._engine.ArrangeHand, asked)
         return pb.GetArrangementResponse(arrangement=arrangement, step=now.step)
 

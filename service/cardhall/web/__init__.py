@@ -1,1 +1,1 @@
-"""The scripts and styles that draw a game in a browser. It imports nothing else of Cardhall."""
+"""The scripts and styles that draw a game in a browser. It may import `engine`."""

@@ -7,7 +7,16 @@ from importlib.resources import files
 from urllib.parse import quote
 
 _WEB = "cardhall.web"
-_SCRIPTS = ("dom.js", "cards.js", "words.js", "explanations.js", "middle.js", "generic.js", "showdown.js", "felt.js")
+_SCRIPTS = (
+    "dom.js",
+    "cards.js",
+    "words.js",
+    "explanations.js",
+    "middle.js",
+    "generic.js",
+    "showdown.js",
+    "felt.js",
+)
 _ICON = (
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><rect width='16' height='16' rx='3' "
     "fill='#17604a'/><path d='M8 2l4.5 6L8 14 3.5 8z' fill='#fff'/></svg>"

@@ -1,6 +1,14 @@
 """The commands `games` and `new-game`."""
 
+import os
+import shlex
 import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from cardhall_tournament.errors import Refusal
 
 
 def games() -> None:
@@ -21,4 +29,32 @@ def games() -> None:
         print()
 
 
-COMMANDS = (games,)
+def new_game(
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="Its name is the game's id. Nothing is overwritten.")
+    ],
+) -> None:
+    """Write a package with a small whole game, to start your own from."""
+    from cardhall.engine.errors import quote
+    from cardhall.engine.games import installed, is_built_in
+    from cardhall.plugin.starter import module_of, write_package
+    from cardhall_tournament.text import printable
+
+    id = os.path.basename(os.path.abspath(folder))
+    if not installed.ID.fullmatch(id):
+        raise Refusal(
+            f"the folder's name is the game's id, so it must be {installed.ID_RULE}, not {quote(id)}"
+        )
+    if is_built_in(id) or id in ("bots", "tournament"):  # The last two would shadow Cardhall's own packages.
+        raise Refusal(f"Cardhall itself uses the name {quote(id)}; choose another DIR")
+    try:
+        write_package(id, folder)
+    except FileExistsError as error:
+        raise Refusal(f"{error.filename} is in the way, and is left as it was; choose another DIR") from None
+    word = shlex.quote(os.path.join(".", folder))
+    print(printable(f"Wrote a game. Its rules are in {folder / module_of(id) / 'game.py'}."))
+    print(printable(f"\nNext:\n  pip install --editable {word}\n  pytest {word}"))
+    print(f"  cardhall match {id} house:simple house:random --deals 20")
+
+
+COMMANDS = (games, new_game)

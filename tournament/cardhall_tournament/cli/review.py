@@ -36,7 +36,9 @@ def review(
     with reading(folder) as store:
         records = store.records()
         if GAMES[records.league.game].is_plugin:
-            raise Refusal(f"{records.league.game} is a plug-in, and only a built-in game's expert can judge moves")
+            raise Refusal(
+                f"{records.league.game} is a plug-in, and only a built-in game's expert can judge moves"
+            )
         if bot not in (names := records.league.names):
             raise Refusal(f"--bot: this run has no bot {quote(bot)}; {suggest(bot, names)}")
         rows, played = reviewing.choose_rows(records, bot, games)

@@ -87,7 +87,9 @@ class RemoteGame:
     ) -> None:
         self._engine = engine
         self._untold: list[list[Event]] = [[] for _ in range(players)]
-        request = StartGameRequest(game=game, players=players, options=options_fields(game, options), seed=seed)
+        request = StartGameRequest(
+            game=game, players=players, options=options_fields(game, options), seed=seed
+        )
         if start:
             request.start.CopyFrom(common_pb2.Start(**to_fields(start)))
         self._arrive(_call(engine, "StartGame", request).position)

@@ -42,7 +42,12 @@ def settings_of(bot: Bot, league: League) -> dict[str, Any]:
     """All but its files that bears on how a bot plays. The store keeps it, so its form must stay."""
     limits = {name: value for name, value in asdict(bot.limits).items() if name != "build_ms"}
     command = [f"house:{bot.house}", revision(league.game, bot.house)] if bot.house else list(bot.run)
-    settings = {"command": command, "build": list(bot.build), "env": bot.env, "limits": limits}
+    settings: dict[str, Any] = {
+        "command": command,
+        "build": list(bot.build),
+        "env": bot.env,
+        "limits": limits,
+    }
     if league.libraries is not None and not bot.house:
         settings["libraries"] = list(league.libraries)
     if GAMES[league.game].is_plugin:  # Under new rules, every game is played again.

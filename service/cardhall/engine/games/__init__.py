@@ -66,6 +66,10 @@ def find_game(name: str) -> AnyGame:
     raise UnknownGame(f"there is no game {quote(name)}; {advice}")
 
 
+def is_built_in(name: str) -> bool:
+    return any(_letters(game.id) == _letters(name) for game in _ALL)
+
+
 def plugin_entry(name: str) -> "EntryPoint | None":
     """Of two plug-ins with one name, the first has it."""
     return next((entry for entry in installed.entries() if _letters(entry.name) == _letters(name)), None)
@@ -78,7 +82,9 @@ def all_games() -> tuple[list[AnyGame], list[str]]:
     for entry in installed.entries():
         package = installed.package(entry)
         if owner := owners.get(_letters(entry.name)):
-            problems.append(f"the game {quote(entry.name)} of the package {package} has a name that {owner} uses")
+            problems.append(
+                f"the game {quote(entry.name)} of the package {package} has a name that {owner} uses"
+            )
             continue
         owners[_letters(entry.name)] = package
         try:

@@ -30,7 +30,9 @@ def cards_in(value: object, numbers_are_cards: bool = True) -> list[Card]:
     if isinstance(value, tuple):
         return [card for item in value for card in cards_in(item, numbers_are_cards)]
     if isinstance(value, Struct):
-        return [card for name, sets in set_fields(type(value)) for card in cards_in(getattr(value, name), sets)]
+        return [
+            card for name, sets in set_fields(type(value)) for card in cards_in(getattr(value, name), sets)
+        ]
     return []
 
 

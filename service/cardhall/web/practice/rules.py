@@ -34,8 +34,12 @@ def plugin_rules() -> str:
     primers, templates = "", ""
     for game in (game for game in all_games()[0] if game.is_plugin):
         paragraphs = [each for each in game.rules.split("\n\n") if each.strip() and not each.startswith("#")]
-        primers += _PLUGIN_PRIMER.format(id=game.id, name=escape(game.name), aim=escape("".join(paragraphs[:1])))
-        templates += f'<template id="rules-{game.id}">{_html(re.sub(r"(?m)^#+ ", "### ", game.rules))}</template>'
+        primers += _PLUGIN_PRIMER.format(
+            id=game.id, name=escape(game.name), aim=escape("".join(paragraphs[:1]))
+        )
+        templates += (
+            f'<template id="rules-{game.id}">{_html(re.sub(r"(?m)^#+ ", "### ", game.rules))}</template>'
+        )
     return f'<template id="plugin-primers">{primers}</template>{templates}'
 
 

@@ -113,7 +113,9 @@ def _list(fields: dict[str, Any], name: str) -> list[Any]:
 
 def _options(options: dict[str, Any]) -> dict[str, Any]:
     """The services keep a plug-in's own options apart."""
-    return {name: value for name, value in options.items() if name != "plugin"} | keyed(options.get("plugin", {}))
+    return {name: value for name, value in options.items() if name != "plugin"} | keyed(
+        options.get("plugin", {})
+    )
 
 
 def _move(move: object) -> object:
