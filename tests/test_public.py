@@ -10,6 +10,7 @@ from msgspec import Struct
 
 import cardhall
 import cardhall.plugin
+import cardhall.testing
 import cardhall_bots
 from cardhall_tournament.cli import build_app
 from tests import support
@@ -29,7 +30,7 @@ def arguments(name, function):
 
 
 def python_names():
-    for module in cardhall, cardhall.plugin, cardhall_bots:
+    for module in cardhall, cardhall.plugin, cardhall.testing, cardhall_bots:
         for short in module.__all__:
             name, value = f"{module.__name__}.{short}", getattr(module, short)
             if short in ("PACK", "Card", "CardSet", "Options", "Value"):

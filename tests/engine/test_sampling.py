@@ -8,7 +8,7 @@ import pytest
 import cardhall
 from cardhall.engine.cards import names
 from cardhall.engine.games import GAMES
-from tests.engine import secrecy
+from cardhall.testing.hidden import hidden_cards
 from tests.engine.playing import TABLES, after, dealt, steps
 
 pytestmark = pytest.mark.quick
@@ -32,7 +32,7 @@ def test_a_seed_repeats_the_samples_and_each_has_a_new_seed(game):
 @pytest.mark.parametrize(("game", "players"), TABLES)
 def test_at_the_deal_each_unseen_card_is_as_likely_as_any_other(game, players):
     state, count = cardhall.start(game, players=players, seed="even"), 400
-    unseen = set(secrecy.face_down(state)) - set(names(state.table.hands[0]))
+    unseen = {each.card for each in hidden_cards(state) if each.place != 0}
     hands = hands_of(1, state, count)
     held = Counter(card for hand in hands for card in hand)
     assert set(held) == unseen

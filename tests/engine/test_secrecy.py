@@ -10,7 +10,8 @@ from msgspec.structs import replace
 import cardhall
 from cardhall.engine.cards import BIT, names
 from cardhall.engine.games import GAMES
-from tests.engine import secrecy
+from cardhall.testing import secrecy
+from cardhall.testing.hidden import hidden_cards
 from tests.engine.playing import TABLES, steps
 
 pytestmark = pytest.mark.quick
@@ -68,11 +69,11 @@ def says_where_a_card_is(game):
 
 
 def play_under_the_secrecy_law(state, viewer, keenness=0.9):
-    rng, hidden = Random(0), secrecy.face_down(state)
+    rng, hidden = Random(0), hidden_cards(state)
     for before, seat, move, after in steps(state, rng, keenness):
         secrecy.check_position(before, viewer, hidden, [f"discard {card}" for card in BIT], rng)
         secrecy.check_events(before, seat, move, viewer, hidden, rng)
-        hidden = secrecy.face_down(after, hidden)
+        hidden = hidden_cards(after, hidden)
     return after
 
 

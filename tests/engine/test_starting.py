@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import cardhall
 from cardhall.engine.games import GAMES
-from tests.engine import secrecy, slow
+from tests.engine import slow
 from tests.engine.playing import SEEDS, TABLES, after, dealt, seeded, steps
 
 pytestmark = pytest.mark.quick
@@ -181,7 +181,7 @@ def test_with_three_at_syncd_the_trump_card_is_shuffled_back_into_the_center():
     state = cardhall.start("syncd", seed="three")
     center = slow.shuffled(slow.PACK, "three", 1, "deal")[39:]
     assert cardhall.view(state, None).syncd.trump_card == center[0]
-    assert secrecy.in_piles(state.table) == slow.shuffled(center, "three", 1, "center")
+    assert [*state.table.center, *state.table.spare] == slow.shuffled(center, "three", 1, "center")
 
 
 def test_a_hand_of_a_whole_suit_melds_with_its_ace_high():

@@ -67,4 +67,5 @@ def test_a_record_keeps_its_start(start):
 
 def test_the_message_has_every_games_options_and_no_others():
     wanted = {(option.name, option.is_switch) for game in GAMES.values() for option in game.options}
-    assert {(field.name, field.type == field.TYPE_BOOL) for field in Options.DESCRIPTOR.fields} == wanted
+    fields = [field for field in Options.DESCRIPTOR.fields if field.name != "plugin"]
+    assert {(field.name, field.type == field.TYPE_BOOL) for field in fields} == wanted

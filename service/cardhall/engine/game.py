@@ -47,6 +47,7 @@ class Game(Generic[Round, Shown]):
     # The fields of a round in which, with `hands`, every card lies exactly once.
     face_up: tuple[str, ...] = ()
     face_down: tuple[str, ...] = ()
+    turned_up: tuple[str, ...] = ()  # Fields that name cards which all have seen, though they lie hidden.
     read: Callable[[str], Move]
     # From the hands and the rest of the pack. The state has the round's number and dealer.
     begin: Callable[[tuple[CardSet, ...], tuple[Card, ...], State], Round]

@@ -223,6 +223,7 @@ GAME = Game(
     round_type=Round,
     face_up=("tricks", "trick"),
     face_down=("center", "spare"),
+    turned_up=("trump_card",),
     read=reader({"bid": Takes.NUMBER, "play": Takes.CARD}),
     begin=begin,
     acting=acting,

@@ -1,0 +1,9 @@
+"""The engine's laws, for anybody's game. The names in `__all__` are public; see docs/plugins.md.
+
+It may import `engine` and `serialization`.
+"""
+
+from cardhall.testing.checking import check_game
+from cardhall.testing.trial import LawBroken
+
+__all__ = ["LawBroken", "check_game"]
