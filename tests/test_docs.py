@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from tests.plugins.installing import pip_env
 from tests.support import ENV, ROOT, copy_folder, need
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -19,23 +20,24 @@ def named(page):
     return str(page.relative_to(ROOT))
 
 
-def run_block(text, folder):
+def run_block(text, folder, env=ENV):
     words = ["bash", "-euo", "pipefail", "-c", text]
-    return subprocess.run(words, cwd=folder, env=ENV, capture_output=True, text=True, timeout=600)
+    return subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True, timeout=600)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if "\n```sh\n" in page.read_text()], ids=named)
 def test_the_commands_work(page, tmp_path):
     for program in NEEDS.get(page.name, ()):
         need(program)
-    for folder in "bots", "tournament/examples":
+    for folder in "bots", "service/examples", "tournament/examples":
         copy_folder(ROOT / folder, tmp_path / folder)
+    env = ENV | pip_env(tmp_path / "site") if page.name == "your-own-game.md" else ENV
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
             (tmp_path / title).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / title).write_text(text)
         elif language == "sh":
-            done = run_block(text, tmp_path)
+            done = run_block(text, tmp_path, env)
             assert done.returncode == 0, f"{text}\n{done.stdout}\n{done.stderr}"
 
 

@@ -1,8 +1,8 @@
 import pytest
-from cardhall.testing import check_game
 from cardhall_hearts.game import GAME
 
 import cardhall
+from cardhall.testing import check_game
 
 
 def dealt(*hands, **options):

@@ -1,0 +1,112 @@
+"""Games from plug-ins, in both services, at the table and in the viewer."""
+
+import json
+
+import pytest
+
+from tests.plugins.installing import with_hearts
+from tests.server.server import Server
+from tests.support import cardhall, need_module, wait_for
+
+
+@pytest.fixture(scope="module")
+def env(tmp_path_factory):
+    return with_hearts(tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def server(env, tmp_path_factory):
+    need_module("connectrpc")
+    with Server(
+        "--http", "127.0.0.1:0", "--tables", tmp_path_factory.mktemp("hall") / "t.db", env=env
+    ) as server:
+        yield server
+
+
+def reason(server, call, request):
+    return server.post(call, request)[1]["cardhall-reason"]
+
+
+def test_the_engine_carries_a_plugin_as_plain_json(server):
+    assert len(server.logged("a plug-in is left out")) == 6
+    options = {"target": 50, "max_rounds": 200, "plugin": {"passing": False}}
+    position = server.post("StartGame", {"game": "hearts", "options": options, "seed": "s"})[2]["position"]
+    state, [seat] = position["state"], position["acting_seats"]
+    seen = position["observations"][seat]
+    assert (state["plugin"]["version"], state["options"]) == (1, options)
+    assert state["plugin"]["data"]["hands"][seat] == seen["view"]["hand"]
+    assert seen["view"]["plugin"]["data"]["trick"] == [{"card": "2C", "seat": (seat - 1) % 4}]
+
+    hint = server.post("SuggestMove", {"observation": seen, "bot": "expert"})[2]
+    assert hint["why"]["code"] == "bot-choice"
+    moves = [{"seat": seat, "move": hint["move"]}]
+    assert server.post("ApplyMoves", {"state": state, "moves": moves})[2]["position"]["state"]["step"] == 1
+
+    data, deep = state["plugin"]["data"], json.loads("[" * 90 + "]" * 90)
+    changes = [{"hands": [[]] * 4}, {"hands": 7}, {"pass_to": 0.5}, {"plays": [{"seat": 9, "card": "2C"}]}]
+    parts = [{"version": 1, "data": data | change} for change in [*changes, {"plays": deep}]]
+    for part in *parts, {"version": 2, "data": data}, {"version": 1}:
+        assert reason(server, "Observe", {"state": state | {"plugin": part}}) == "INVALID_STATE", part
+    for game in "sipa", "spades":
+        assert reason(server, "Observe", {"state": state | {"game": game}}) == "INVALID_STATE"
+    for own in {"passing": 1}, {"passing": [1]}, {"jokers": 2}:
+        assert (
+            reason(server, "StartGame", {"game": "hearts", "options": {"plugin": own}}) == "INVALID_OPTIONS"
+        )
+
+
+def deal(page, server, name):
+    page.goto(f"http://{server.addresses['http']}/")
+    page.get_by_role("radio", name=name).check()
+    page.click("#deal")
+    page.wait_for_selector('#stage[data-turn="yours"]')
+
+
+def test_hearts_is_played_at_the_table(page, server):
+    deal(page, server, "Hearts")
+    for _ in range(3):
+        step = page.wait_for_selector('#stage[data-turn="yours"]').get_attribute("data-step")
+        page.keyboard.press("h")
+        page.wait_for_selector("#actions [data-move^=pass][data-hinted]:focus")
+        page.keyboard.press("Enter")
+        page.wait_for_selector(f'#stage:not([data-step="{step}"])')
+    page.wait_for_selector("[data-pile] [data-card]")
+    page.click("#open-rules")
+    assert "shot the moon" in page.text_content("#rules-text")
+
+
+def test_a_game_with_no_piles_is_drawn_from_its_view(page, server):
+    deal(page, server, "<b>Bare</b>")
+    assert page.text_content("#title") == "<b>Bare</b>"
+    card = page.locator(".own-hand .card").first
+    name = card.get_attribute("data-card")
+    card.press("Enter")
+    page.press(f'#actions [data-move="play {name}"]', "Enter")
+    page.wait_for_selector(f'.datum [data-card="{name}"]')
+
+
+def test_a_tables_record_replays_in_the_viewer(page, server, env, tmp_path):
+    def table(call, **request):
+        body, headers = json.dumps(request).encode(), {"content-type": "application/json"}
+        return json.loads(server.fetch(f"/cardhall.v1.TableService/{call}", body, headers)[2])
+
+    options = {"max_rounds": 1, "plugin": {"passing": False}}
+    made = table(
+        "CreateTable", game="hearts", options=options, seats=[{"name": "Ann"}, *[{"bot": "simple"}] * 3]
+    )
+    key = table("JoinTable", invitation=made["invitations"][0])["key"]
+
+    def is_over():
+        seen = table("GetTable", key=key)["observation"]
+        if seen["legal"]:
+            table("Move", key=key, step=seen["view"]["step"], move=seen["legal"][0])
+        return "outcome" in seen["view"]
+
+    wait_for(is_over)
+    (tmp_path / "game.json").write_text(json.dumps(table("GetRecord", key=key)["record"]))
+    viewer = cardhall("replay", "game.json", "--html", cwd=tmp_path, env=env).stdout
+    (tmp_path / "game.html").write_text(viewer, encoding="utf-8")
+    page.goto((tmp_path / "game.html").as_uri())
+    page.wait_for_selector('[data-pile] [data-card="2C"]')
+    page.keyboard.press("End")
+    assert page.wait_for_selector(".game-over") and page.locator('.why[data-code="round-score"]').count() == 4
