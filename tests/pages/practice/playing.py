@@ -60,7 +60,8 @@ def follow_hints(page, *stops, wait=True):
 
 def step_aside(page, address):
     """Leaves the page for another of the same server, from which its storage can be reached."""
-    page.goto(urljoin(address, "/healthz"))
+    if page.url != (aside := urljoin(address, "/healthz")):
+        page.goto(aside)
 
 
 def remember(page, address, **settings):

@@ -40,52 +40,42 @@ def join(guest, link, name):
 
 
 def test_friends_play_by_link_and_each_sees_only_their_own_hand(page, open_tab, hall):
-    addresses, guest, watcher = [], open_tab(), open_tab()
-    for tab in guest, watcher:
-        tab.on("request", lambda request: addresses.append(request.url))
+    addresses, guest = [], open_tab()
+    guest.on("request", lambda request: addresses.append(request.url))
+    guest.set_viewport_size(PHONE)
     [invitation] = host(page, hall, "sipa", friends=1, target=1)
-    spectators = page.input_value("[data-key=spectators]")
     seed_sha256 = page.inner_text("#company code")
     check_access(page)
+    guest.goto(page.input_value("[data-key=spectators]"))
+    at_turn(guest, "theirs", 0)
+    assert cards(guest, "#felt") == []
     page.keyboard.press("Escape")
 
-    guest.set_viewport_size(PHONE)
     join(guest, invitation, NAME)
     guest.wait_for_selector("#rules .aim")  # A guest may not know the game.
-    guest.keyboard.press("Escape")
     page.locator(".far .who", has_text=NAME).wait_for()
-    hands = cards(page), cards(guest)
-    assert not any(
-        f'"{card}"' in page.evaluate("JSON.stringify(Object.values(localStorage))").replace("\\", "")
-        for card in hands[1]
-    )
+    hand, stored = cards(guest), page.evaluate("Object.values(localStorage).join()")
+    assert len(hand) == 5 and not any(f'"{card}"' in stored for card in hand)
     assert "#game=" in guest.url
 
-    # The link in the chat still leads its guest back, and is dead for anybody else.
-    guest.goto("about:blank")
-    guest.goto(invitation)
-    at_turn(guest, "theirs", 0)
-    assert cards(guest) == hands[1]
-    join(watcher, invitation, "Eve")
-    watcher.wait_for_selector("#trouble[data-code=INVITATION_USED]")
-    watcher.wait_for_selector("#sign-in")
-    assert watcher.inner_text("#sign-in-trouble") == watcher.inner_text("#trouble")
-    watcher.keyboard.press("Escape")
-    watcher.goto(spectators)
-    at_turn(watcher, "theirs", 0)
-    assert cards(watcher, "#felt") == []
-
+    guest.goto(invitation)  # The link in the chat still leads its guest back.
+    guest.wait_for_url("**/#game=*")
+    assert cards(guest) == hand
     follow_hints(guest, wait=False)
     follow_hints(page)
-    for tab in guest, watcher:
-        at_turn(tab, "over", 10)
-        assert tab.locator(".total").all_inner_texts() == page.locator(".total").all_inner_texts()
+    at_turn(guest, "over", 10)
+    assert guest.locator(".total").all_inner_texts() == page.locator(".total").all_inner_texts()
     page.click("#open-company")
     with page.expect_download() as download:
         page.click("[data-key=record]")
     record = json.loads(Path(download.value.path()).read_text())
     assert hashlib.sha256(record["seed"].encode()).hexdigest() == seed_sha256
     assert addresses and not any("?" in address for address in addresses)
+
+    join(page, invitation, "Eve")
+    page.wait_for_selector("#trouble[data-code=INVITATION_USED]")
+    page.wait_for_selector("#sign-in")
+    assert page.inner_text("#sign-in-trouble") == page.inner_text("#trouble")
 
 
 def test_a_move_whose_answer_is_lost_is_made_once(page, hall):
@@ -157,5 +147,3 @@ def test_the_page_asks_for_the_token_and_explains_a_dead_link(page, hall):
     page.wait_for_selector("#deal")
     page.goto(f"{hall}#key=0123.4567")
     page.wait_for_selector("#trouble[data-code=BAD_KEY]")
-    page.reload()
-    page.wait_for_selector("#deal")

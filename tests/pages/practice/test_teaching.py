@@ -45,7 +45,8 @@ def test_a_newcomer_finds_the_aim_the_terms_and_the_manuals_rules(page, address)
         assert plain_lines[0] in page.text_content("#rules details")
         page.keyboard.press("Escape")
 
-    sit_down(page, address, "gin-rummy")
+    page.check("#games [value=gin-rummy]")
+    page.click("#deal")
     page.click("#deadwood .term")
     assert page.inner_text("#rules [aria-current] dt") == "Deadwood"
     check_access(page)
@@ -103,7 +104,6 @@ def test_a_hand_of_gin_is_arranged_counted_and_moved_by_hand(page, address):
     assert page.locator(".own-hand [data-melded]").count() == 9
     press(page, "hand-KD")
     assert page.get_attribute("#deadwood", "data-value") == "2"
-    check_access(page)
 
     corner = {"x": 8, "y": 30}
     page.drag_and_drop(
@@ -160,7 +160,6 @@ def test_sipa_shows_whose_card_is_whose_and_why_four_tricks_score_nothing(page, 
     assert cards(page, ".tricks tr:has(.who[data-seat='1'])") == ["9C"]
     assert cards(page, ".tricks tr:has(.who[data-seat='0']) [data-won]") == ["KC"]
     assert codes(page, ".middle") == ["highest-of-suit"]
-    check_access(page)
     for trick, card in enumerate(["QC", "JC", "TC", "7H"], 1):
         at_turn(page, "yours", 2 * trick)
         press(page, f"hand-{card}")

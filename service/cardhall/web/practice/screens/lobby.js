@@ -95,7 +95,8 @@ function openLobby(words = "") {
 }
 
 async function fillLobby() {
-  gameInfos = (await call("EngineService/ListGames", {})).games;
+  // A server may have games that this page cannot draw.
+  gameInfos = (await call("EngineService/ListGames", {})).games.filter((info) => primerOf(info.id));
   fill(byId("games"), gameInfos.map(gameTile));
   byId("setup").elements.game.value = (gameInfos.find(({ id }) => id === settings.game) ?? gameInfos[0]).id;
   for (const id of ["level", "name"]) byId(id).value = settings[id] ?? byId(id).value;
