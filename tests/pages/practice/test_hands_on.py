@@ -27,9 +27,14 @@ HIDDEN = """(path) => [...document.querySelectorAll(path)].filter((node) => {
 ESSENTIALS = ".own-hand .card, #actions button, #advice, #menu button"
 
 
+def box_of(page, path):
+    """Finds and measures in one step, since the table may be drawn anew between two."""
+    return page.evaluate("(path) => document.querySelector(path).getBoundingClientRect().toJSON()", path)
+
+
 def double_tap(page, key, then):
     """The second tap lands once `then` is on the screen. Their times are given, as a busy machine is slow."""
-    box = page.locator(f"[data-key={key}]").bounding_box()
+    box = box_of(page, f"[data-key={key}]")
     place = {
         "x": box["x"] + box["width"] / 2,
         "y": box["y"] + box["height"] / 2,
@@ -94,7 +99,7 @@ def test_a_phone_shows_the_whole_hand_upright_and_sideways(page, address):
             page.evaluate("new Promise((drawn) => requestAnimationFrame(drawn))")
             assert len(cards(page)) == count
             assert page.evaluate(HIDDEN, ESSENTIALS) == [], size
-            assert page.locator(".own-hand .card").first.bounding_box()["width"] >= 34
+            assert box_of(page, ".own-hand .card")["width"] >= 34
             assert page.evaluate("document.documentElement.scrollHeight") <= size["height"]
 
     sit_down(page, address, "rummy-500", **deep_pile(22))
