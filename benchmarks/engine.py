@@ -21,11 +21,11 @@ HANDS = 20_000
 rng = Random(0)
 
 
-def play(game: str, players: int, with_view: bool) -> int:
+def play(game: str, players: int, with_view: bool, house_rules: dict[str, int]) -> int:
     """Random rounds, deals included, until there have been enough decisions."""
-    decisions = 0
+    decisions, options = 0, {"max_rounds": 1, **house_rules}
     while decisions < DECISIONS:
-        state = cardhall.start(game, players=players, options={"max_rounds": 1}, seed=str(rng.random()))
+        state = cardhall.start(game, players=players, options=options, seed=str(rng.random()))
         while state.acting_seats:
             seat = state.acting_seats[0]
             legal = cardhall.observe(state, seat).legal if with_view else cardhall.legal(state, seat)
@@ -34,8 +34,10 @@ def play(game: str, players: int, with_view: bool) -> int:
     return decisions
 
 
-def ours(game: str = "gin-rummy", players: int = 2, with_view: bool = False) -> Callable[[], float]:
-    return partial(rate, partial(play, game, players, with_view))
+def ours(
+    game: str = "gin-rummy", players: int = 2, with_view: bool = False, **house_rules: int
+) -> Callable[[], float]:
+    return partial(rate, partial(play, game, players, with_view, house_rules))
 
 
 def play_open_spiel(states: Iterable[Any]) -> int:
@@ -96,10 +98,19 @@ def compare_games() -> None:
                 compare(work, "Gin's", ours(game.id, players), ours(), 0.33)
 
 
+def compare_house_rules() -> None:
+    for game in "rummy", "rummy-500":
+        for players in 2, 4:
+            work = f"random {GAMES[game].name} rounds for {players}, two packs and four jokers, decisions a second"
+            wild = ours(game, players, False, packs=2, jokers=4)
+            compare(work, "the usual game's", wild, ours(game, players), 0.33)
+
+
 def main() -> None:
     compare_play()
     compare_deadwood()
     compare_games()
+    compare_house_rules()
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""Melds and deadwood, from the names of cards or from their bits."""
+"""Melds and deadwood, from the names of cards or from their bits. They are for one pack with no jokers."""
 
 from collections.abc import Iterable
 
-from cardhall.engine.cards import ALL_CARDS, BIT, Card, CardSet, card_set, names
+from cardhall.engine.cards import ALL_CARDS, BIT, JOKER, Card, CardSet, card_set, names
 from cardhall.engine.errors import InvalidState, quote
 from cardhall.engine.rummy.deadwood import best_meldings
 from cardhall.engine.rummy.deadwood import deadwood as least_deadwood
@@ -46,10 +46,14 @@ def _read(cards: Iterable[Card] | int, most: int) -> CardSet:
     try:
         found = card_set(listed)
     except (InvalidState, TypeError):
+        found = None
+    if found is None or found > ALL_CARDS:
+        if JOKER in listed:
+            raise ValueError(f"{JOKER} is a joker, which only cardhall.arrange takes")
         for card in listed:
             if not isinstance(card, str) or card not in BIT:
-                raise ValueError(f"{quote(card)} is no card; write them like '7H' or 'TD'") from None
-        raise ValueError(f"{max(listed, key=listed.count)} is there twice") from None
+                raise ValueError(f"{quote(card)} is no card; write them like '7H' or 'TD'")
+        raise ValueError(f"{max(listed, key=listed.count)} is there twice")
     if len(listed) > most:
         raise ValueError(f"at most {most} cards can be arranged, and there are {len(listed)}")
     return found

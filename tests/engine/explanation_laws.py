@@ -5,7 +5,7 @@ from operator import add, mul, sub
 from msgspec import json
 
 import cardhall
-from tests.engine import slow
+from tests.engine import slow, slow_table
 
 OPERATORS = {"+": add, "-": sub, "*": mul}
 
@@ -51,7 +51,7 @@ def check_round(round, result, before):
     assert round.ending.seat == (result.ended_by if "rummy" in before.game else result.winner)
     for term in (term for seat in round.seats for term in seat.terms):
         if term.code in ("deadwood", "hand") and before.game != "rummy-500":
-            assert term.value == slow.value(term.cards)
+            assert term.value == slow_table.in_hand(term.cards, "ace_high" in before.options)
 
 
 def check_trick(trick, event, before):

@@ -1,6 +1,7 @@
 """Runs the laws of `cardhall.testing` on the built-in games, with players that meld, and three laws more."""
 
 from functools import cache, partial
+from random import Random
 
 import cardhall
 from cardhall.serialization.codec import to_message
@@ -9,7 +10,7 @@ from cardhall.testing.trial import Trial
 from tests.engine import explanation_laws, slow
 from tests.engine.playing import choose
 
-MOST_STATE_BYTES = 2000  # With no prepared deals, however long the game has run.
+MOST_STATE_BYTES = 2000  # For each pack, with no prepared deals, however long the game has run.
 
 
 def check_game(state, rng, keenness, share, stored_share=1):
@@ -32,7 +33,9 @@ def moves_are_explained(at):
 
 
 def states_stay_small(at):
-    assert at.state.deals or to_message(at.state).ByteSize() <= MOST_STATE_BYTES
+    assert at.state.deals or to_message(at.state).ByteSize() <= MOST_STATE_BYTES * at.state.options.get(
+        "packs", 1
+    )
 
 
 def every_legal_move_is_attempted(at):
@@ -41,7 +44,19 @@ def every_legal_move_is_attempted(at):
 
 
 def attempts(state):
-    return every_move(state.game, len(getattr(state.table, "melds", ())))
+    moves = every_move(state.game, len(getattr(state.table, "melds", ())))
+    return [*moves, *moves_with_twins(state)] if state.options.keys() & {"packs", "jokers"} else moves
+
+
+def moves_with_twins(state):
+    """Deeper digs, and some moves with jokers. No long meld, as that may be legal though unlisted."""
+    table, rng = state.table, Random(state.step)
+    moves = ["discard XX", "dig XX", *(f"dig {card} {twin}" for card in table.discards for twin in (2, 3))]
+    moves += [f"layoff XX={card} {at}" for at in range(len(table.melds)) for card in rng.sample(slow.PACK, 8)]
+    for trio in rng.sample([meld for meld in slow.MELDS_ACE_HIGH.values() if len(meld) == 3], 50):
+        moves.append("meld " + ",".join(rng.choice(["", "XX="]) + card for card in trio))
+    listed = [move for seat in state.acting_seats for move in cardhall.legal(state, seat)]
+    return moves + [move for move in listed if "XX" in move]
 
 
 @cache

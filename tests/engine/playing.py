@@ -4,11 +4,24 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 import cardhall
-from cardhall.engine.cards import BIT
+from cardhall.engine.cards import ALL_CARDS, ANY_BIT, minus
 from cardhall.engine.games import GAMES
 from cardhall.engine.rummy.deadwood import deadwood
 
 TABLES = [(game.id, players) for game in GAMES.values() for players in game.hand_sizes]
+# In each game, every two house rules meet at one of these.
+HOUSE_TABLES = [
+    (
+        "rummy",
+        8,
+        {"packs": 2, "jokers": 4, "ace_high": True, "first_meld": 30, "must_discard": True, "hand_size": 11},
+    ),
+    ("rummy", 3, {"jokers": 2, "hand_size": 3, "going_rummy": True}),
+    ("rummy", 7, {"packs": 2}),
+    ("rummy-500", 2, {"packs": 2, "jokers": 3, "first_meld": 45, "must_discard": True, "hand_size": 5}),
+    ("rummy-500", 8, {"packs": 2, "jokers": 4}),
+    ("rummy-500", 3, {"jokers": 1, "must_discard": True, "hand_size": 3}),
+]
 SEEDS = st.text(min_size=1, max_size=12)
 KEENNESS = st.sampled_from([0.9, 1, 0.5, 0])
 
@@ -23,7 +36,21 @@ def seeded(examples):
     )
 
 
-def options_of(game):
+def fitted(game, players, options):
+    """The options, with the house rules changed as little as it takes to suit each other and the table."""
+    options = dict(options)
+    if players > max(GAMES[game].hand_sizes):
+        options["packs"] = 2
+    packs = options.get("packs", 1)
+    if "jokers" in options:
+        options["jokers"] = min(options["jokers"], 2 * packs)
+    if options.get("hand_size"):
+        room = 52 * packs + options.get("jokers", 0) - 11
+        options["hand_size"] = min(max(options["hand_size"], 3), room // players)
+    return options
+
+
+def options_of(game, players=2):
     """Any options, but few rounds, and often a target or a limit on turns that play will reach."""
     drawn = {
         option.name: st.booleans() if option.is_switch else st.integers(option.least, option.most)
@@ -33,7 +60,8 @@ def options_of(game):
     if "max_turns" in drawn:
         drawn["max_turns"] = st.integers(1, 30) | st.integers(30, 200)
     del drawn["max_rounds"]
-    return st.fixed_dictionaries({"max_rounds": st.sampled_from([3, 2, 1])}, optional=drawn)
+    chosen = st.fixed_dictionaries({"max_rounds": st.sampled_from([3, 2, 1])}, optional=drawn)
+    return chosen.map(lambda options: fitted(game, players, options))
 
 
 def choose(state, seat, rng, keenness):
@@ -41,7 +69,9 @@ def choose(state, seat, rng, keenness):
     legal = cardhall.legal(state, seat)
     if "rummy" not in state.game or rng.random() >= keenness:
         return rng.choice(legal)
-    hand = state.table.hands[seat]
+    hand = state.table.hands[seat] & ALL_CARDS
+    if hand.bit_count() > 20 and state.options.keys() & {"first_meld", "packs"}:
+        return rng.choice(legal)  # Such hands come often here, and their deadwood is slow to find.
     if "big-gin" in legal:
         return "big-gin"
     bold = [move for move in legal if move.startswith(("knock", "meld", "layoff", "dig"))]
@@ -50,15 +80,17 @@ def choose(state, seat, rng, keenness):
     if "take" in legal:
         return (
             "take"
-            if deadwood(hand | BIT[state.table.discards[-1]]) <= deadwood(hand)
+            if deadwood(hand | ANY_BIT[state.table.discards[-1]] & ALL_CARDS) <= deadwood(hand)
             else rng.choice([move for move in legal if move != "take"])
         )
     partings = [move for move in legal if move.startswith(("discard", "knock"))]
     if not partings:
         return rng.choice(legal)
-    best = min(partings, key=lambda move: deadwood(hand ^ BIT[move[-2:]]))
+    best = min(partings, key=lambda move: deadwood(minus(hand, ANY_BIT[move[-2:]])))
     gin = f"knock {best[-2:]}"
-    return gin if gin in legal and not deadwood(hand ^ BIT[best[-2:]]) and rng.random() < 0.8 else best
+    return (
+        gin if gin in legal and not deadwood(minus(hand, ANY_BIT[best[-2:]])) and rng.random() < 0.8 else best
+    )
 
 
 def steps(state, rng, keenness=0.9):

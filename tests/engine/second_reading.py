@@ -3,9 +3,10 @@
 A script yields the legal moves by seat, is sent the moves made by seat, and returns the points.
 """
 
+from collections import Counter
 from itertools import count
 
-from tests.engine import slow
+from tests.engine import slow, slow_table
 from tests.engine.slow import PACK, shuffled, value
 
 HAND_SIZES = {
@@ -20,7 +21,11 @@ HAND_SIZES = {
 def whole_game(game, players, options, seed, after_round):
     """Returns the final scores and places. `after_round` is told the scores whenever play goes on."""
     scores, winners, dealer = [0] * players, [], players - 1
-    pack = PACK
+    pack = PACK * options.get("packs", 1) + ["XX"] * options.get("jokers", 0)
+    size = options.get("hand_size") or (
+        7 if "packs" in options and players > 2 else HAND_SIZES[game][players]
+    )
+    hold = Counter if game in ("rummy", "rummy-500") else set
     if game == "sipa":
         pack = [card for card in PACK if card[0] in "789TJQK" + "A" * options["aces"]]
     for number in range(1, options["max_rounds"] + 1):
@@ -30,7 +35,7 @@ def whole_game(game, players, options, seed, after_round):
             return shuffled(cards, seed, number, purpose)
 
         rest = shuffle(pack, "deal")
-        hands = [{rest.pop(0) for _ in range(HAND_SIZES[game][players])} for _ in scores]
+        hands = [hold(rest.pop(0) for _ in range(size)) for _ in scores]
         points, winner = yield from ROUNDS[game](hands, rest, (dealer + 1) % players, options, shuffle)
         scores = [score + more for score, more in zip(scores, points)]
         winners.append(winner)
@@ -95,54 +100,46 @@ def gin_rummy(hands, stock, seat, options, shuffle):
         seat, verb = 1 - seat, None
 
 
-def table_moves(hand, table, melds):
-    """Each meld and lay-off, with the cards that it plays."""
-    moves = {f"meld {','.join(order)}": cards for cards, order in melds.items() if cards <= hand}
-    for number, meld in enumerate(table):
-        moves |= {f"layoff {card} {number}": {card} for card in hand if meld | {card} in melds}
-    return moves
+def rules_for(options, ace_high, has_melded):
+    least = 0 if has_melded else options.get("first_meld", 0)
+    return slow_table.Rules(ace_high, least, options.get("must_discard", False))
 
 
-def finish_turn(seat, hand, pile, table, melds, taken=None, dug=None):
-    """Melds, lay-offs and the discard. Returns what the cards played are worth in Rummy 500."""
+def finish_turn(seat, hand, pile, table, rules, taken=None, dug=None):
+    """Melds, lay-offs and the discard. Returns what the cards played are worth."""
     worth = 0
     while hand:
-        plays = {
-            move: cards for move, cards in table_moves(hand, table, melds).items() if dug in (None, *cards)
-        }
+        plays = slow_table.plays(hand, table, rules, dug)
         discards = [] if dug else [f"discard {card}" for card in hand if card != taken or len(hand) == 1]
         words = yield from ask(seat, [*plays, *discards])
         if words[0] == "discard":
-            hand.remove(words[1])
+            hand -= Counter([words[1]])
             pile.append(words[1])
             break
         cards = plays[" ".join(words[:-1])]
         if words[0] == "meld":
-            table.append(frozenset())
+            table.append(())
         number = -1 if words[0] == "meld" else int(words[2])
-        table[number] |= cards
-        ranks = {card[0] for card in table[number]}
-        low_ace = "2" in ranks and "K" not in ranks
-        worth += value(cards) if low_ace else value_500(cards)
-        hand -= cards
-        dug = None
+        table[number] = slow_table.lying([*table[number], *cards], rules.ace_high)
+        worth += slow_table.on_table(cards, table[number], rules.ace_high)
+        hand -= slow_table.used(cards)
+        taken = None if taken in slow_table.used(cards) else taken
+        dug, rules = None, rules._replace(least=0)
     return worth
 
 
-def value_500(cards):
-    return sum(15 if card[0] == "A" else value([card]) for card in cards)
-
-
 def rummy(hands, stock, seat, options, shuffle):
-    pile, table, opened, reshuffles = [stock.pop(0)], [], set(), 0
+    pile, table, opened, reshuffles, ace_high = [stock.pop(0)], [], set(), 0, options.get("ace_high", False)
     for turn in count(1):
         verb, _ = yield from ask(seat, ["draw", "take"])
         taken = pile.pop() if verb == "take" else None
-        hands[seat].add(taken or stock.pop(0))
-        played = yield from finish_turn(seat, hands[seat], pile, table, slow.MELDS, taken)
+        hands[seat][taken or stock.pop(0)] += 1
+        rules = rules_for(options, ace_high, seat in opened)
+        played = yield from finish_turn(seat, hands[seat], pile, table, rules, taken)
         if not hands[seat]:
             doubled = options["going_rummy"] and seat not in opened
-            return only(seat, sum(map(value, hands)) * (2 if doubled else 1), len(hands))
+            left = sum(slow_table.in_hand(hand.elements(), ace_high) for hand in hands)
+            return only(seat, left * (2 if doubled else 1), len(hands))
         if played:
             opened.add(seat)
         if turn == options["max_turns"] or (not stock and reshuffles == options["reshuffles"]):
@@ -154,29 +151,26 @@ def rummy(hands, stock, seat, options, shuffle):
 
 
 def rummy_500(hands, stock, seat, options, shuffle):
-    pile, table, melded, melds = [stock.pop(0)], [], [0] * len(hands), slow.MELDS_ACE_HIGH
+    pile, table, melded = [stock.pop(0)], [], [0] * len(hands)
     for _ in range(options["max_turns"]):
-        hand = hands[seat]
-        digs = [
-            f"dig {card}"
-            for at, card in enumerate(pile[:-1])
-            if any(card in cards for cards in table_moves(hand | set(pile[at:]), table, melds).values())
-        ]
-        verb, dug, *_ = yield from ask(seat, ["draw" if stock else "pass", "take", *digs])
+        hand, rules = hands[seat], rules_for(options, True, melded[seat])
+        digs = slow_table.digs(hand, pile, table, rules)
+        words = yield from ask(seat, ["draw" if stock else "pass", "take", *digs])
+        verb, dug = words[:2]
         if verb == "pass":
             break
         taken = pile[-1] if verb == "take" else None
         if verb == "draw":
-            hand.add(stock.pop(0))
+            hand[stock.pop(0)] += 1
         else:
-            at = pile.index(dug or taken)
+            at = -1 if taken else digs[" ".join(words[:-1])]
             hand.update(pile[at:])
             del pile[at:]
-        melded[seat] += yield from finish_turn(seat, hand, pile, table, melds, taken, dug or None)
+        melded[seat] += yield from finish_turn(seat, hand, pile, table, rules, taken, dug or None)
         if not hand:
             break
         seat = (seat + 1) % len(hands)
-    return [worth - value_500(hand) for worth, hand in zip(melded, hands)], None
+    return [worth - slow_table.in_hand(hand.elements(), True) for worth, hand in zip(melded, hands)], None
 
 
 def plays(hand, lead):

@@ -1,6 +1,7 @@
 """Cards, melds and deadwood, written slowly and plainly from the rules. It shares no code with the engine."""
 
 import hashlib
+from collections import Counter
 from functools import lru_cache
 from itertools import combinations
 
@@ -9,10 +10,12 @@ PACK = [rank + suit for suit in "CDHS" for rank in RANKS]
 
 
 def shuffled(cards, seed, round_number, purpose):
-    cards = sorted(cards, key=PACK.index)
+    """Pack order has the first of each pair of twins, then the second, and then the jokers."""
+    held = Counter(cards)
+    cards = [card for twin in (1, 2) for card in PACK if held[card] >= twin] + ["XX"] * held["XX"]
     stream = hashlib.shake_256(f"{seed}/{round_number}/{purpose}".encode()).digest(8 * len(cards))
-    number = {card: int.from_bytes(stream[8 * at : 8 * at + 8], "big") for at, card in enumerate(cards)}
-    return sorted(cards, key=number.get)
+    numbers = [int.from_bytes(stream[8 * at : 8 * at + 8], "big") for at in range(len(cards))]
+    return [card for _, card in sorted(zip(numbers, cards))]
 
 
 def value(cards):

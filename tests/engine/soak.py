@@ -8,6 +8,7 @@ from random import Random
 import cardhall
 from cardhall.engine.games import GAMES
 from tests.engine.laws import check_game
+from tests.engine.playing import fitted
 
 STORED_SHARE = 0.2
 
@@ -32,6 +33,9 @@ def soak(game, moves, share, seed):
         name = f"{seed}/{games}"
         rng = Random(name)
         players, options = rng.choice(list(game.hand_sizes)), random_options(game, rng)
+        if options.get("packs") == 2:
+            players = rng.randint(2, 8)
+        options = fitted(game.id, players, options)
         state = cardhall.start(game.id, players=players, options=options, seed=name)
         try:
             played += check_game(state, rng, rng.choice([0, 0.5, 0.9, 1]), share, STORED_SHARE)

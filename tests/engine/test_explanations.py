@@ -173,9 +173,17 @@ def test_only_a_legal_move_is_explained():
     assert refusal.value.rule == "not-listed"
 
 
+# Seat 0 digs to the bottom of a long pile, and then holds too many cards to arrange.
+HOARD = (
+    dealt("rummy-500", "9C 9D XX", rest="9S 2C 2C 3C 3C 4C 4C 5C 5C 6C 6C", packs=2, jokers=1, hand_size=15),
+    [move for rank in "2233445566" for move in ("draw", f"discard {rank}C")]
+    + ["dig 9S", "meld 9C,9D,9S", "discard 2C"],
+)
+
+
 def many_moves():
     rng = Random(0)
-    for state, moves in [*RARE_ENDS, TIE, OVERTAKEN, SHUTOUT, SEVENS, BREAKER]:
+    for state, moves in [*RARE_ENDS, TIE, OVERTAKEN, SHUTOUT, SEVENS, BREAKER, HOARD]:
         for move in moves:
             yield state, state.acting_seats[0], move
             state = after(state, move)

@@ -10,14 +10,24 @@ import cardhall
 from cardhall.engine.games import GAMES
 from cardhall.serialization.codec import to_message
 from tests.engine import laws, second_reading, soak
-from tests.engine.playing import KEENNESS, SEEDS, TABLES, choose, options_of, play_out, seeded, steps
+from tests.engine.playing import (
+    HOUSE_TABLES,
+    KEENNESS,
+    SEEDS,
+    TABLES,
+    choose,
+    options_of,
+    play_out,
+    seeded,
+    steps,
+)
 
 
 @pytest.mark.parametrize(("game", "players"), TABLES)
 @seeded(8)
 @given(data=st.data(), seed=SEEDS, keenness=KEENNESS)
 def test_the_laws_hold(game, players, data, seed, keenness):
-    state = cardhall.start(game, players=players, options=data.draw(options_of(game)), seed=seed)
+    state = cardhall.start(game, players=players, options=data.draw(options_of(game, players)), seed=seed)
     laws.check_game(state, Random(seed), keenness, share=0.05 if "rummy" in game else 0.12)
 
 
@@ -25,13 +35,24 @@ def test_the_laws_hold(game, players, data, seed, keenness):
 @seeded(20)
 @given(data=st.data(), seed=SEEDS, keenness=KEENNESS)
 def test_a_second_reading_of_the_rules_agrees_move_by_move(game, players, data, seed, keenness):
-    state = cardhall.start(game, players=players, options=data.draw(options_of(game)), seed=seed)
-    rng = Random(seed)
+    state = cardhall.start(game, players=players, options=data.draw(options_of(game, players)), seed=seed)
+    check_against_the_second_reading(state, Random(seed), keenness)
 
+
+@pytest.mark.parametrize(("game", "players", "options"), HOUSE_TABLES)
+def test_the_laws_and_the_second_reading_hold_under_house_rules(game, players, options):
+    state = cardhall.start(
+        game, players=players, options=options | {"max_rounds": 2, "max_turns": 50}, seed="house"
+    )
+    laws.check_game(state, Random(0), 0.9, share=0.02, stored_share=0.5)
+    check_against_the_second_reading(state, Random(1), 0.5)
+
+
+def check_against_the_second_reading(state, rng, keenness):
     def same_scores(scores):
         assert list(state.scores) == scores
 
-    script = second_reading.whole_game(game, players, state.options, seed, same_scores)
+    script = second_reading.whole_game(state.game, len(state.scores), state.options, state.seed, same_scores)
     moves = None
     with pytest.raises(StopIteration) as end:
         while legal := script.send(moves):

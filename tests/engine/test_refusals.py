@@ -29,9 +29,9 @@ def with_no_stock():
     return next(state for *_, state in steps(state, Random(0), 0) if "pass" in cardhall.legal(state, 0))
 
 
-def in_both_rummies(*refusal):
+def in_both_rummies(*refusal, **options):
     hand = "4H 5H 6H QS KS AS 2S 9C 9D 3D"
-    return [(dealt(game, hand, rest="TC JH"), *refusal) for game in ("rummy", "rummy-500")]
+    return [(dealt(game, hand, rest="TC JH", **options), *refusal) for game in ("rummy", "rummy-500")]
 
 
 # A position, the moves from it, and the rule that the last of them breaks.
@@ -63,6 +63,29 @@ REFUSALS = [
     *in_both_rummies(["draw", "meld 4H,5H,6H", "layoff 3D 1"], "no-such-meld"),
     *in_both_rummies(["draw", "meld 4H,5H,6H", "layoff 3D -1"], "no-such-meld"),
     *in_both_rummies(["draw", "meld 4H,5H,6H", "layoff 3D 0"], "does-not-fit"),
+    *in_both_rummies(["draw", "meld 4H,5H,6H"], "first-meld-too-low", first_meld=16),
+    *in_both_rummies(["draw", "meld 4H,5H,XX=6H"], "card-not-held"),
+    *[
+        (dealt(game, *hands, rest="7H 2C", hand_size=3, **options), moves, rule)
+        for game in ("rummy", "rummy-500")
+        for hands, options, moves, rule in [
+            (["4H 5H 6H"], {"must_discard": True}, ["take", "meld 4H,5H,6H,7H"], "must-discard"),
+            (["4H 5H 6H"], {"must_discard": True}, ["take", "meld 4H,5H,6H", "layoff 7H 0"], "must-discard"),
+            (["7H 7C 7D"], {"packs": 2}, ["take", "meld 7C,7D,7H", "layoff 7H 0"], "does-not-fit"),
+            (["7H 7C 7D"], {"packs": 2}, ["take", "discard 7H"], "card-just-taken"),
+            (["XX XX XX"], {"packs": 2, "jokers": 3}, ["take", "meld XX=2C,XX=3C,XX=4C"], "not-a-meld"),
+            (["XX 2D 3D"], {"jokers": 2}, ["take", "meld XX=5H,XX=6H,7H"], "card-not-held"),
+        ]
+    ],
+    *[
+        (
+            dealt(game, "4H 5H 6H", "7H", rest="KS 2C 3C", first_meld=15),
+            ["draw", "meld 4H,5H,6H", "discard 2C", "draw", "layoff 7H 0"],
+            "must-meld-first",
+        )
+        for game in ("rummy", "rummy-500")
+    ],
+    (FIVE_HUNDRED, ["dig 9S 2"], "not-in-pile"),
     (RUMMY, ["draw", "meld QS,KS,AS"], "not-a-meld"),
     (FIVE_HUNDRED, ["dig JH"], "not-in-pile"),
     (FIVE_HUNDRED, ["dig 3C"], "dig-top-card"),

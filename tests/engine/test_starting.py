@@ -59,7 +59,8 @@ def test_an_option_takes_its_range_and_nothing_else(game, option):
     good = [False, True] if option.is_switch else [option.least, option.most]
     bad = [0, 1] if option.is_switch else [option.least - 1, option.most + 1, True]
     for value in good:
-        options = cardhall.start(game, options={option.name: value}).options
+        packs = {"packs": 2} if option.name == "jokers" else {}
+        options = cardhall.start(game, options={option.name: value} | packs).options
         assert options.get(option.name) == (None if option.house_rule and value == option.default else value)
     for value in [*bad, "1", 1.0, None]:
         assert option.name in refusal("INVALID_OPTIONS", game, options={option.name: value})

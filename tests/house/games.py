@@ -20,12 +20,12 @@ def play(game, levels, seed, bot_seed=1, **options):
     return moves, state
 
 
-def least_lead(game, players, level, others, deals):
+def least_lead(game, players, level, others, deals, **options):
     """The low end of the 95% interval of one bot's lead in a round, with each deal played from every seat."""
 
     def lead(deal, seat):
         levels = [level if each == seat else others for each in range(players)]
-        scores = play(game, levels, f"strength-{deal}", deal * 8, max_rounds=1)[1].scores
+        scores = play(game, levels, f"strength-{deal}", deal * 8, max_rounds=1, **options)[1].scores
         return scores[seat] - (sum(scores) - scores[seat]) / (players - 1)
 
     leads = [mean(lead(deal, seat) for seat in range(players)) for deal in range(deals)]

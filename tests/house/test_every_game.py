@@ -9,7 +9,8 @@ import pytest
 
 import cardhall
 from cardhall.engine.games import GAMES
-from cardhall_bots.house import LEVELS, REVISIONS, choose
+from cardhall_bots.house import LEVELS, REVISIONS, assess, choose
+from tests.engine.playing import HOUSE_TABLES
 from tests.house.games import TABLES, least_lead, play
 from tests.support import ENV, ROOT
 
@@ -42,6 +43,20 @@ def test_every_level_has_a_legal_move_wherever_careless_play_leads(game, players
             for move in moves:
                 assert cardhall.check_move(state, seat, move) == move
             state = cardhall.apply(state, seat, rng.choice([moves[0], *moves]))
+
+
+@pytest.mark.parametrize(("game", "players", "options"), HOUSE_TABLES)
+def test_every_level_has_a_listed_move_and_the_expert_an_opinion_under_house_rules(game, players, options):
+    rng = Random(0)
+    state = cardhall.start(game, players=players, options=options, seed="house")
+    while not state.outcome and state.step < 150:
+        seat = state.acting_seats[0]
+        observation = cardhall.observe(state, seat)
+        moves = [choose(level, observation, 0) for level in LEVELS]
+        assert set(moves) <= set(observation.legal)
+        if len(observation.legal) > 1:
+            assert assess(observation, moves[0]).better[0] == moves[-1]
+        state = cardhall.apply(state, seat, rng.choice(moves))
 
 
 @pytest.mark.parametrize("level", ["simple", "expert"])

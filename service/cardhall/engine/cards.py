@@ -1,7 +1,12 @@
-"""Cards. One card is its name, such as "7H"; a set of cards is an integer with a bit for each."""
+"""Cards. One card is its name, such as "7H"; a set of cards is an integer with a bit for each.
+
+A set may hold two packs and four jokers. The first 52 bits say which cards it has, the next 52 which of
+those it has twice, and a row of bits above them counts its jokers. So equal sets are equal integers, and
+`&` gives what two sets share. To add or remove cards where there may be twins, use `plus` and `minus`.
+"""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import Annotated, TypeVar
 
 from cardhall.engine.errors import InvalidState
@@ -19,12 +24,39 @@ PACK = tuple(rank + suit for suit in SUITS for rank in RANKS)
 
 # Bits are in pack order, 13 to a suit, so a run is a row of bits.
 BIT = {card: 1 << index for index, card in enumerate(PACK)}
-_bit_of = BIT.__getitem__
 ALL_CARDS = (1 << 52) - 1
 ONE_SUIT = (1 << 13) - 1
 TWO_SUITS = (1 << 26) - 1
 SUIT_CARDS = {suit: ONE_SUIT << 13 * index for index, suit in enumerate(SUITS)}
 ACES = sum(BIT["A" + suit] for suit in SUITS)
+
+JOKER = "XX"
+ONE_JOKER = 1 << 104  # A set has a joker if it is at least this.
+MOST_JOKERS = 4
+ANY_BIT = {**BIT, JOKER: ONE_JOKER}
+DISTINCT = ALL_CARDS | ONE_JOKER  # Leaves one of each name.
+_bit_of = ANY_BIT.__getitem__
+
+
+def jokers_in(cards: CardSet) -> int:
+    return (cards >> 104).bit_count()
+
+
+def plus(cards: CardSet, more: CardSet) -> CardSet:
+    """Both sets together. A third twin or a fifth joker is lost."""
+    if not cards & more:
+        return cards | more
+    jokers = min(jokers_in(cards) + jokers_in(more), MOST_JOKERS)
+    return cards | more | (cards & more & ALL_CARDS) << 52 | (1 << jokers) - 1 << 104
+
+
+def minus(cards: CardSet, gone: CardSet) -> CardSet:
+    """The set without those of `gone` that it has."""
+    if cards <= ALL_CARDS:
+        return cards & ~gone
+    twins = cards >> 52 & ALL_CARDS
+    once = cards & ALL_CARDS & ~gone | twins & ~(gone >> 52)
+    return once | (twins & ~gone) << 52 | cards >> 104 + jokers_in(gone) << 104
 
 
 def card_set(cards: Sequence[Card]) -> CardSet:
@@ -33,7 +65,9 @@ def card_set(cards: Sequence[Card]) -> CardSet:
     except KeyError:
         raise InvalidState("a list of cards holds something that is no card") from None
     if found.bit_count() != len(cards):  # Adding a bit twice carries, and so loses one.
-        raise InvalidState("a list of cards holds a card twice")
+        found = reduce(plus, map(_bit_of, cards))
+        if found.bit_count() != len(cards):
+            raise InvalidState("a list of cards holds a card too often")
     return found
 
 
@@ -54,6 +88,9 @@ def lister(prefix: str) -> Callable[[CardSet], tuple[str, ...]]:
     def listed(cards: CardSet) -> tuple[str, ...]:
         if not by_suit:  # Made at first use, so that a process pays only for the games that it plays.
             by_suit[:] = [_suit_lists(prefix, suit) for suit in SUITS]
+        if cards > ALL_CARDS:
+            jokers = (prefix + JOKER,) * jokers_in(cards)
+            return listed(cards & ALL_CARDS) + listed(cards >> 52 & ALL_CARDS) + jokers
         clubs, diamonds, hearts, spades = by_suit
         low, high = cards & TWO_SUITS, cards >> 26  # Python is quicker with integers of under 30 bits.
         return clubs[low & ONE_SUIT] + diamonds[low >> 13] + hearts[high & ONE_SUIT] + spades[high >> 13]
@@ -70,6 +107,10 @@ def read_card(word: str) -> Card | None:
     return card if card in BIT and word.strip().isascii() else None
 
 
+def read_card_or_joker(word: str) -> Card | None:
+    return JOKER if word.strip().upper() == JOKER else read_card(word)
+
+
 def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
     """A copy of `values` with one of them replaced."""
     changed = list(values)
@@ -78,6 +119,5 @@ def put(values: tuple[T, ...], index: int, value: T) -> tuple[T, ...]:
 
 
 def require_whole_pack(pack: CardSet, *places: CardSet) -> None:
-    # Both hold only if the places are disjoint: an overlap carries, and loses a bit.
-    if sum(places) != pack or sum(map(int.bit_count, places)) != pack.bit_count():
+    if reduce(plus, places) != pack or sum(map(int.bit_count, places)) != pack.bit_count():
         raise InvalidState("every card of the pack must be in exactly one place")

@@ -6,7 +6,7 @@ from struct import unpack
 
 from msgspec import Struct
 
-from cardhall.engine.cards import Card, CardSet, card_set, read_card
+from cardhall.engine.cards import Card, CardSet, card_set, read_card_or_joker
 from cardhall.engine.errors import InvalidDeal, quote
 
 
@@ -38,8 +38,9 @@ def deal_out(
 ) -> tuple[tuple[CardSet, ...], tuple[Card, ...]]:
     """The hands, and the rest of the pack with its top card first."""
     if prepared:
-        named = {*prepared.rest, *(card for hand in prepared.hands for card in hand.cards)}
-        free = [card for card in shuffled if card not in named]
+        free = list(shuffled)
+        for card in *prepared.rest, *(card for hand in prepared.hands for card in hand.cards):
+            free.remove(card)  # Of twins, the one nearer the top.
         shuffled = []
         for seat in range(players):
             given = prepared.hands[seat].cards if seat < len(prepared.hands) else ()
@@ -54,7 +55,7 @@ def deal_out(
 
 def read_deal(deal: Deal, number: int, pack: Sequence[Card], players: int, hand_size: int) -> Deal:
     """The deal, checked, with its cards in the engine's spelling."""
-    unused = set(pack)
+    unused = list(pack)
 
     def read(words: tuple[str, ...], place: str, room: int) -> tuple[Card, ...]:
         where = f"deal {number}, {place}"
@@ -62,12 +63,13 @@ def read_deal(deal: Deal, number: int, pack: Sequence[Card], players: int, hand_
             raise InvalidDeal(f"{where}: {len(words)} cards, but there is room for {room}")
         cards = []
         for position, word in enumerate(words, 1):
-            card = read_card(word)
+            card = read_card_or_joker(word)
             if card is None:
                 raise InvalidDeal(f"{where}: {quote(word)} is no card; write them like 7H or TD")
             if card not in unused:
                 # Its position, not its name: an error may travel further than a hand should.
-                cause = "is named twice" if card in pack else "is not in this game's pack"
+                often = "twice" if pack.count(card) == 1 else "too often"
+                cause = f"is named {often}" if card in pack else "is not in this game's pack"
                 raise InvalidDeal(f"{where}: card {position} {cause}")
             unused.remove(card)
             cards.append(card)

@@ -7,9 +7,19 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from cardhall.engine.cards import BIT, Card, CardSet, card_set, read_card
+from cardhall.engine.cards import (
+    ANY_BIT,
+    BIT,
+    JOKER,
+    MOST_JOKERS,
+    Card,
+    CardSet,
+    card_set,
+    read_card,
+    read_card_or_joker,
+)
 from cardhall.engine.errors import IllegalMove, UnreadableMove, quote, suggest
-from cardhall.engine.rummy.melds import in_order
+from cardhall.engine.rummy.melds import AS_JOKER, cards_used, faces, in_order
 
 MAX_MOVE_LENGTH = 1000
 
@@ -19,6 +29,8 @@ class Takes(Enum):
 
     NOTHING = ""
     CARD = " 7H"
+    CARD_OR_JOKER = " KD"
+    CARD_IN_PILE = " 9S"  # Or with a number, for the twin that is so many of its name from the top.
     NUMBER = " 2"
     CARD_AND_NUMBER = " 7H 0"
     MELD = " 4H,5H,6H"
@@ -29,9 +41,10 @@ class Move(Struct, frozen=True, gc=False):
     text: str
     verb: str
     card: Card = ""
-    bit: CardSet = 0
+    bit: CardSet = 0  # Of the card, or of all that a meld takes from the hand.
     number: int = 0
     melds: tuple[CardSet, ...] = ()
+    cards: tuple[Card, ...] = ()  # A meld as it is written, with its jokers.
 
 
 def reader(verbs: Mapping[str, Takes]) -> Callable[[str], Move]:
@@ -41,7 +54,7 @@ def reader(verbs: Mapping[str, Takes]) -> Callable[[str], Move]:
     def read(text: str) -> Move:
         if len(text) > MAX_MOVE_LENGTH:
             raise UnreadableMove(f"a move has at most {MAX_MOVE_LENGTH} characters")
-        verb, *words = ",".join(part.strip() for part in text.split(",")).split() or [""]
+        verb, *words = "".join(part.strip() for part in re.split("([,=])", text)).split() or [""]
         takes = verbs.get(verb.lower()) if verb.isascii() else None
         if takes is None:
             raise UnreadableMove(f"{quote(verb)} is no move of this game; {suggest(verb, verbs)}")
@@ -62,12 +75,19 @@ def _read_words(verb: str, takes: Takes, words: list[str]) -> Move | None:
             return Move(f"{verb} {int(number)}", verb, number=int(number))
         case Takes.CARD, [word] if card := read_card(word):
             return Move(f"{verb} {card}", verb, card, BIT[card])
-        case Takes.CARD_AND_NUMBER, [word, number] if (card := read_card(word)) and _is_number(number):
-            return Move(f"{verb} {card} {int(number)}", verb, card, BIT[card], int(number))
-        case Takes.MELD, [word] if meld := _read_meld(word):
-            return Move(f"{verb} {spell_meld(meld)}", verb, melds=(meld,))
+        case Takes.CARD_OR_JOKER, [word] if card := read_card_or_joker(word):
+            return Move(f"{verb} {card}", verb, card, ANY_BIT[card])
+        case Takes.CARD_IN_PILE, [word, *more] if card := read_card_or_joker(word):
+            if more in ([], ["1"], ["2"], ["3"], ["4"]):
+                twin = int(more[0]) if more else 1
+                return Move(f"{verb} {spell_twin(card, twin)}", verb, card, ANY_BIT[card], twin)
+        case Takes.CARD_AND_NUMBER, [word, number] if (card := _read_laid(word)) and _is_number(number):
+            return Move(f"{verb} {card} {int(number)}", verb, card, ANY_BIT[card[:2]], int(number))
+        case Takes.MELD, [word] if cards := _read_meld(word, _read_laid):
+            meld = card_set(faces(cards))
+            return Move(f"{verb} {','.join(cards)}", verb, bit=cards_used(cards), melds=(meld,), cards=cards)
         case Takes.CARD_AND_MELDS, [word, *more] if card := read_card(word):
-            melds = tuple(map(_read_meld, more))
+            melds = tuple(card_set(_read_meld(each, read_card)) for each in more)
             if all(melds):
                 text = " ".join([verb, card, *map(spell_meld, melds)])
                 return Move(text, verb, card, BIT[card], melds=melds)
@@ -78,15 +98,30 @@ def _is_number(word: str) -> bool:
     return re.fullmatch("-?[0-9]{1,20}", word) is not None
 
 
-def _read_meld(word: str) -> CardSet:
-    """The cards between the commas, or none if one cannot be read."""
+def _read_laid(word: str) -> Card | None:
+    """A card for the table, where a joker says what it stands for."""
+    if word[:3].upper() != f"{JOKER}=":
+        return read_card(word)
+    face = read_card(word[3:])
+    return face and AS_JOKER[face]
+
+
+def _read_meld(word: str, read: Callable[[str], Card | None]) -> tuple[Card, ...]:
+    """The cards between the commas, in a meld's order, or none if one cannot be read."""
     parts = word.split(",")
-    cards = [card for card in map(read_card, parts) if card]
+    cards = [card for card in map(read, parts) if card]
     if len(cards) < len(parts):
-        return 0
-    if len(set(cards)) < len(cards):
+        return ()
+    by_face = {card[-2:]: card for card in cards}
+    if len(by_face) < len(cards):
         raise IllegalMove("a meld cannot hold a card twice", rule="not-a-meld")
-    return card_set(cards)
+    if sum(card not in BIT for card in cards) > MOST_JOKERS:
+        raise IllegalMove(f"no game has more than {MOST_JOKERS} jokers", rule="card-not-held")
+    return tuple(by_face[face] for face in in_order(card_set(list(by_face))))
+
+
+def spell_twin(card: Card, twin: int) -> str:
+    return card if twin == 1 else f"{card} {twin}"
 
 
 def spell_meld(meld: CardSet) -> str:

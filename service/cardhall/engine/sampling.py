@@ -34,8 +34,10 @@ def checked_observation(observation: Observation) -> Observation:
     require(options == view.options, "the view lacks an option, or lists a house rule that is off")
     require(view.seat in (None, *range(players)), "the view's seat is out of range")
     require(len(view.hand_sizes) == players, "the view must have a hand size for each seat")
-    require(all(0 <= size <= 52 for size in view.hand_sizes), "a hand size is out of range")
+    pack = rules.pack(options)
+    require(all(0 <= size <= len(pack) for size in view.hand_sizes), "a hand size is out of range")
     require(getattr(view, rules.field) is not None, f"the view lacks its {rules.field} part")
+    require(not card_set(view.hand) & ~card_set(pack), "the hand has a card too many for the pack")
     view = replace(view, options=options, hand=names(card_set(view.hand)))
     try:
         state = _sample(rules, view, Random(0))

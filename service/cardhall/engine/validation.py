@@ -9,6 +9,7 @@ from cardhall.engine.games import GAMES, AnyGame
 from cardhall.engine.games.places import all_cards
 from cardhall.engine.options import Options, resolve
 from cardhall.engine.play import checked_seed, read_deals, table_size, winner
+from cardhall.engine.rummy.melds import TABLE_CARDS, cards_used
 from cardhall.engine.state import FORMAT_VERSION, Outcome, RoundResult, State
 
 # Far above any real game, and far enough below 2**31 that no round can carry a figure past it.
@@ -106,7 +107,9 @@ def _check_result(result: RoundResult, players: int) -> None:
     require(result.round >= 1 and len(result.reason) <= _LONGEST_NAME, "last_round is malformed")
     for seat in result.seats:
         card_set(seat.cards)
-        card_set([card for meld in seat.melds for card in meld.cards])
+        melded = [card for meld in seat.melds for card in meld.cards]
+        require(TABLE_CARDS.issuperset(melded), "a meld in last_round holds something that is no card")
+        cards_used(melded)
         require(
             len(seat.details) <= 10 and len(seat.melds) + len(seat.layoffs) <= 52, "last_round is too long"
         )

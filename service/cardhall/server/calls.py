@@ -135,6 +135,7 @@ def _option_info(option: Option) -> pb.OptionInfo:
         default=int(option.default),
         min=option.least,
         max=option.most,
+        max_players=option.max_players,
     )
 
 

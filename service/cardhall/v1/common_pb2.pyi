@@ -23,6 +23,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Cards(_message.Message):
     """A card is a string of two characters: its rank (A23456789TJQK), then its suit (CDHS), such as "7H".
     Pack order is clubs, diamonds, hearts, spades, each from ace to king. Seats count from 0.
+    A second pack comes after the first, and then the jokers. A joker is "XX", and on the table "XX=7H".
 
     A list of cards, where a list of lists is needed.
     """
@@ -147,6 +148,12 @@ class Options(_message.Message):
     GAUGE_RESETS_FIELD_NUMBER: _builtins.int
     ACES_FIELD_NUMBER: _builtins.int
     SPADES_DOUBLE_FIELD_NUMBER: _builtins.int
+    ACE_HIGH_FIELD_NUMBER: _builtins.int
+    HAND_SIZE_FIELD_NUMBER: _builtins.int
+    MUST_DISCARD_FIELD_NUMBER: _builtins.int
+    FIRST_MELD_FIELD_NUMBER: _builtins.int
+    PACKS_FIELD_NUMBER: _builtins.int
+    JOKERS_FIELD_NUMBER: _builtins.int
     PLUGIN_FIELD_NUMBER: _builtins.int
     target: _builtins.int
     """Points that win the game."""
@@ -189,6 +196,18 @@ class Options(_message.Message):
 
     Gin Rummy: a spade as the first upcard doubles the round's points.
     """
+    ace_high: _builtins.bool
+    """Rummy: a run may end Q K A, and an ace in the hand counts 15."""
+    hand_size: _builtins.int
+    """Rummy and Rummy 500: cards dealt to each, from 3 to 15. 0 is the usual number."""
+    must_discard: _builtins.bool
+    """Rummy and Rummy 500: a player goes out only by a discard."""
+    first_meld: _builtins.int
+    """Rummy and Rummy 500: the least worth of a player's first meld in a round."""
+    packs: _builtins.int
+    """Rummy and Rummy 500: 1 or 2. Two seat up to eight."""
+    jokers: _builtins.int
+    """Rummy and Rummy 500: jokers added, up to two for each pack."""
     @_builtins.property
     def plugin(self) -> _struct_pb2.Struct:
         """A plug-in's options, by name, except target and max_rounds."""
@@ -215,12 +234,20 @@ class Options(_message.Message):
         gauge_resets: _builtins.bool | None = ...,
         aces: _builtins.bool | None = ...,
         spades_double: _builtins.bool | None = ...,
+        ace_high: _builtins.bool | None = ...,
+        hand_size: _builtins.int | None = ...,
+        must_discard: _builtins.bool | None = ...,
+        first_meld: _builtins.int | None = ...,
+        packs: _builtins.int | None = ...,
+        jokers: _builtins.int | None = ...,
         plugin: _struct_pb2.Struct | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "plugin", b"plugin", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_ace_high", b"_ace_high", "_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_first_meld", b"_first_meld", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_hand_size", b"_hand_size", "_jokers", b"_jokers", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_must_discard", b"_must_discard", "_oklahoma", b"_oklahoma", "_packs", b"_packs", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "ace_high", b"ace_high", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "first_meld", b"first_meld", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "hand_size", b"hand_size", "jokers", b"jokers", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "must_discard", b"must_discard", "oklahoma", b"oklahoma", "packs", b"packs", "plugin", b"plugin", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_oklahoma", b"_oklahoma", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "oklahoma", b"oklahoma", "plugin", b"plugin", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ace_high", b"_ace_high", "_aces", b"_aces", "_big_gin", b"_big_gin", "_big_gin_bonus", b"_big_gin_bonus", "_combos", b"_combos", "_first_meld", b"_first_meld", "_game_bonus", b"_game_bonus", "_gauge_resets", b"_gauge_resets", "_gin_bonus", b"_gin_bonus", "_going_rummy", b"_going_rummy", "_hand_size", b"_hand_size", "_jokers", b"_jokers", "_knock_limit", b"_knock_limit", "_line_bonus", b"_line_bonus", "_max_rounds", b"_max_rounds", "_max_turns", b"_max_turns", "_must_discard", b"_must_discard", "_oklahoma", b"_oklahoma", "_packs", b"_packs", "_reshuffles", b"_reshuffles", "_shutout", b"_shutout", "_spades_double", b"_spades_double", "_target", b"_target", "_undercut_bonus", b"_undercut_bonus", "_upcard_offer", b"_upcard_offer", "ace_high", b"ace_high", "aces", b"aces", "big_gin", b"big_gin", "big_gin_bonus", b"big_gin_bonus", "combos", b"combos", "first_meld", b"first_meld", "game_bonus", b"game_bonus", "gauge_resets", b"gauge_resets", "gin_bonus", b"gin_bonus", "going_rummy", b"going_rummy", "hand_size", b"hand_size", "jokers", b"jokers", "knock_limit", b"knock_limit", "line_bonus", b"line_bonus", "max_rounds", b"max_rounds", "max_turns", b"max_turns", "must_discard", b"must_discard", "oklahoma", b"oklahoma", "packs", b"packs", "plugin", b"plugin", "reshuffles", b"reshuffles", "shutout", b"shutout", "spades_double", b"spades_double", "target", b"target", "undercut_bonus", b"undercut_bonus", "upcard_offer", b"upcard_offer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__ace_high: _TypeAlias = _typing.Literal["ace_high"]  # noqa: Y015
+    _WhichOneofArgType__ace_high: _TypeAlias = _typing.Literal["_ace_high", b"_ace_high"]  # noqa: Y015
     _WhichOneofReturnType__aces: _TypeAlias = _typing.Literal["aces"]  # noqa: Y015
     _WhichOneofArgType__aces: _TypeAlias = _typing.Literal["_aces", b"_aces"]  # noqa: Y015
     _WhichOneofReturnType__big_gin: _TypeAlias = _typing.Literal["big_gin"]  # noqa: Y015
@@ -229,6 +256,8 @@ class Options(_message.Message):
     _WhichOneofArgType__big_gin_bonus: _TypeAlias = _typing.Literal["_big_gin_bonus", b"_big_gin_bonus"]  # noqa: Y015
     _WhichOneofReturnType__combos: _TypeAlias = _typing.Literal["combos"]  # noqa: Y015
     _WhichOneofArgType__combos: _TypeAlias = _typing.Literal["_combos", b"_combos"]  # noqa: Y015
+    _WhichOneofReturnType__first_meld: _TypeAlias = _typing.Literal["first_meld"]  # noqa: Y015
+    _WhichOneofArgType__first_meld: _TypeAlias = _typing.Literal["_first_meld", b"_first_meld"]  # noqa: Y015
     _WhichOneofReturnType__game_bonus: _TypeAlias = _typing.Literal["game_bonus"]  # noqa: Y015
     _WhichOneofArgType__game_bonus: _TypeAlias = _typing.Literal["_game_bonus", b"_game_bonus"]  # noqa: Y015
     _WhichOneofReturnType__gauge_resets: _TypeAlias = _typing.Literal["gauge_resets"]  # noqa: Y015
@@ -237,6 +266,10 @@ class Options(_message.Message):
     _WhichOneofArgType__gin_bonus: _TypeAlias = _typing.Literal["_gin_bonus", b"_gin_bonus"]  # noqa: Y015
     _WhichOneofReturnType__going_rummy: _TypeAlias = _typing.Literal["going_rummy"]  # noqa: Y015
     _WhichOneofArgType__going_rummy: _TypeAlias = _typing.Literal["_going_rummy", b"_going_rummy"]  # noqa: Y015
+    _WhichOneofReturnType__hand_size: _TypeAlias = _typing.Literal["hand_size"]  # noqa: Y015
+    _WhichOneofArgType__hand_size: _TypeAlias = _typing.Literal["_hand_size", b"_hand_size"]  # noqa: Y015
+    _WhichOneofReturnType__jokers: _TypeAlias = _typing.Literal["jokers"]  # noqa: Y015
+    _WhichOneofArgType__jokers: _TypeAlias = _typing.Literal["_jokers", b"_jokers"]  # noqa: Y015
     _WhichOneofReturnType__knock_limit: _TypeAlias = _typing.Literal["knock_limit"]  # noqa: Y015
     _WhichOneofArgType__knock_limit: _TypeAlias = _typing.Literal["_knock_limit", b"_knock_limit"]  # noqa: Y015
     _WhichOneofReturnType__line_bonus: _TypeAlias = _typing.Literal["line_bonus"]  # noqa: Y015
@@ -245,8 +278,12 @@ class Options(_message.Message):
     _WhichOneofArgType__max_rounds: _TypeAlias = _typing.Literal["_max_rounds", b"_max_rounds"]  # noqa: Y015
     _WhichOneofReturnType__max_turns: _TypeAlias = _typing.Literal["max_turns"]  # noqa: Y015
     _WhichOneofArgType__max_turns: _TypeAlias = _typing.Literal["_max_turns", b"_max_turns"]  # noqa: Y015
+    _WhichOneofReturnType__must_discard: _TypeAlias = _typing.Literal["must_discard"]  # noqa: Y015
+    _WhichOneofArgType__must_discard: _TypeAlias = _typing.Literal["_must_discard", b"_must_discard"]  # noqa: Y015
     _WhichOneofReturnType__oklahoma: _TypeAlias = _typing.Literal["oklahoma"]  # noqa: Y015
     _WhichOneofArgType__oklahoma: _TypeAlias = _typing.Literal["_oklahoma", b"_oklahoma"]  # noqa: Y015
+    _WhichOneofReturnType__packs: _TypeAlias = _typing.Literal["packs"]  # noqa: Y015
+    _WhichOneofArgType__packs: _TypeAlias = _typing.Literal["_packs", b"_packs"]  # noqa: Y015
     _WhichOneofReturnType__reshuffles: _TypeAlias = _typing.Literal["reshuffles"]  # noqa: Y015
     _WhichOneofArgType__reshuffles: _TypeAlias = _typing.Literal["_reshuffles", b"_reshuffles"]  # noqa: Y015
     _WhichOneofReturnType__shutout: _TypeAlias = _typing.Literal["shutout"]  # noqa: Y015
@@ -260,6 +297,8 @@ class Options(_message.Message):
     _WhichOneofReturnType__upcard_offer: _TypeAlias = _typing.Literal["upcard_offer"]  # noqa: Y015
     _WhichOneofArgType__upcard_offer: _TypeAlias = _typing.Literal["_upcard_offer", b"_upcard_offer"]  # noqa: Y015
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ace_high) -> _WhichOneofReturnType__ace_high | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__aces) -> _WhichOneofReturnType__aces | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__big_gin) -> _WhichOneofReturnType__big_gin | None: ...
@@ -267,6 +306,8 @@ class Options(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__big_gin_bonus) -> _WhichOneofReturnType__big_gin_bonus | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__combos) -> _WhichOneofReturnType__combos | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__first_meld) -> _WhichOneofReturnType__first_meld | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__game_bonus) -> _WhichOneofReturnType__game_bonus | None: ...
     @_typing.overload
@@ -276,6 +317,10 @@ class Options(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__going_rummy) -> _WhichOneofReturnType__going_rummy | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hand_size) -> _WhichOneofReturnType__hand_size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__jokers) -> _WhichOneofReturnType__jokers | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__knock_limit) -> _WhichOneofReturnType__knock_limit | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__line_bonus) -> _WhichOneofReturnType__line_bonus | None: ...
@@ -284,7 +329,11 @@ class Options(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_turns) -> _WhichOneofReturnType__max_turns | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__must_discard) -> _WhichOneofReturnType__must_discard | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__oklahoma) -> _WhichOneofReturnType__oklahoma | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__packs) -> _WhichOneofReturnType__packs | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reshuffles) -> _WhichOneofReturnType__reshuffles | None: ...
     @_typing.overload
@@ -338,7 +387,7 @@ class Meld(_message.Message):
     OWNERS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """A run is in rank order."""
+        """A run is in rank order. A joker says what it stands for, as in "XX=7H"."""
 
     @_builtins.property
     def owners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -357,6 +406,30 @@ class Meld(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Meld: _TypeAlias = Meld  # noqa: Y015
+
+@_typing.final
+class KnownBySeat(_message.Message):
+    """The cards in hands that everybody has seen, in a round with two packs or jokers."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HANDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cards]:
+        """By seat."""
+
+    def __init__(
+        self,
+        *,
+        hands: _abc.Iterable[Global___Cards] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KnownBySeat: _TypeAlias = KnownBySeat  # noqa: Y015
 
 @_typing.final
 class Detail(_message.Message):

@@ -35,6 +35,7 @@ class Rummy500Round(_message.Message):
     TAKEN_FIELD_NUMBER: _builtins.int
     MELDS_FIELD_NUMBER: _builtins.int
     DUG_FIELD_NUMBER: _builtins.int
+    KNOWN_BY_SEAT_FIELD_NUMBER: _builtins.int
     phase: _builtins.str
     """"draw", "discard" (the seat may also meld and lay off) or "over"."""
     turn: _builtins.int
@@ -65,6 +66,10 @@ class Rummy500Round(_message.Message):
     def melds(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Meld]:
         """On the table. A lay-off names one by its index."""
 
+    @_builtins.property
+    def known_by_seat(self) -> _common_pb2.KnownBySeat:
+        """In place of `known`, with two packs or jokers."""
+
     def __init__(
         self,
         *,
@@ -78,10 +83,11 @@ class Rummy500Round(_message.Message):
         taken: _builtins.str | None = ...,
         melds: _abc.Iterable[_common_pb2.Meld] | None = ...,
         dug: _builtins.str | None = ...,
+        known_by_seat: _common_pb2.KnownBySeat | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_dug", b"_dug", "_taken", b"_taken", "dug", b"dug", "taken", b"taken"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_dug", b"_dug", "_taken", b"_taken", "dug", b"dug", "known_by_seat", b"known_by_seat", "taken", b"taken"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dug", b"_dug", "_taken", b"_taken", "discards", b"discards", "dug", b"dug", "hands", b"hands", "known", b"known", "melds", b"melds", "phase", b"phase", "stock", b"stock", "taken", b"taken", "turn", b"turn", "turns_played", b"turns_played"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dug", b"_dug", "_taken", b"_taken", "discards", b"discards", "dug", b"dug", "hands", b"hands", "known", b"known", "known_by_seat", b"known_by_seat", "melds", b"melds", "phase", b"phase", "stock", b"stock", "taken", b"taken", "turn", b"turn", "turns_played", b"turns_played"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dug: _TypeAlias = _typing.Literal["dug"]  # noqa: Y015
     _WhichOneofArgType__dug: _TypeAlias = _typing.Literal["_dug", b"_dug"]  # noqa: Y015

@@ -37,6 +37,7 @@ class RummyRound(_message.Message):
     OPENED_FIELD_NUMBER: _builtins.int
     RESHUFFLES_USED_FIELD_NUMBER: _builtins.int
     RESHUFFLED_FIELD_NUMBER: _builtins.int
+    KNOWN_BY_SEAT_FIELD_NUMBER: _builtins.int
     phase: _builtins.str
     """"draw", "discard" (the seat may also meld and lay off) or "over"."""
     turn: _builtins.int
@@ -75,6 +76,10 @@ class RummyRound(_message.Message):
     def reshuffled(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The cards that the last reshuffle put into the stock, in pack order."""
 
+    @_builtins.property
+    def known_by_seat(self) -> _common_pb2.KnownBySeat:
+        """In place of `known`, with two packs or jokers."""
+
     def __init__(
         self,
         *,
@@ -90,10 +95,11 @@ class RummyRound(_message.Message):
         opened: _abc.Iterable[_builtins.bool] | None = ...,
         reshuffles_used: _builtins.int = ...,
         reshuffled: _abc.Iterable[_builtins.str] | None = ...,
+        known_by_seat: _common_pb2.KnownBySeat | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_taken", b"_taken", "taken", b"taken"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_taken", b"_taken", "known_by_seat", b"known_by_seat", "taken", b"taken"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_taken", b"_taken", "discards", b"discards", "hands", b"hands", "known", b"known", "melds", b"melds", "opened", b"opened", "phase", b"phase", "reshuffled", b"reshuffled", "reshuffles_used", b"reshuffles_used", "stock", b"stock", "taken", b"taken", "turn", b"turn", "turns_played", b"turns_played"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_taken", b"_taken", "discards", b"discards", "hands", b"hands", "known", b"known", "known_by_seat", b"known_by_seat", "melds", b"melds", "opened", b"opened", "phase", b"phase", "reshuffled", b"reshuffled", "reshuffles_used", b"reshuffles_used", "stock", b"stock", "taken", b"taken", "turn", b"turn", "turns_played", b"turns_played"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__taken: _TypeAlias = _typing.Literal["taken"]  # noqa: Y015
     _WhichOneofArgType__taken: _TypeAlias = _typing.Literal["_taken", b"_taken"]  # noqa: Y015

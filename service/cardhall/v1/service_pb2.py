@@ -27,7 +27,7 @@ from cardhall.v1 import explanation_pb2 as cardhall_dot_v1_dot_explanation__pb2
 from cardhall.v1 import state_pb2 as cardhall_dot_v1_dot_state__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63\x61rdhall/v1/service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x18\x63\x61rdhall/v1/common.proto\x1a\x1d\x63\x61rdhall/v1/explanation.proto\x1a\x17\x63\x61rdhall/v1/state.proto\"\xcb\x01\n\x08Position\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12.\n\x0cobservations\x18\x02 \x03(\x0b\x32\x18.cardhall.v1.Observation\x12+\n\tspectator\x18\x03 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x14\n\x0c\x61\x63ting_seats\x18\x04 \x03(\x05\x12%\n\x07outcome\x18\x05 \x01(\x0b\x32\x14.cardhall.v1.Outcome\"\x12\n\x10ListGamesRequest\"9\n\x11ListGamesResponse\x12$\n\x05games\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.GameInfo\"\x93\x01\n\x08GameInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0btable_sizes\x18\x03 \x03(\x05\x12(\n\x07options\x18\x04 \x03(\x0b\x32\x17.cardhall.v1.OptionInfo\x12\x1b\n\x0eplugin_version\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x11\n\x0f_plugin_version\"b\n\nOptionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x61\x62out\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x04 \x01(\x05\x12\x0b\n\x03min\x18\x05 \x01(\x05\x12\x0b\n\x03max\x18\x06 \x01(\x05\"\xca\x01\n\x10StartGameRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x14\n\x07players\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12%\n\x07options\x18\x03 \x01(\x0b\x32\x14.cardhall.v1.Options\x12\x11\n\x04seed\x18\x04 \x01(\tH\x01\x88\x01\x01\x12 \n\x05\x64\x65\x61ls\x18\x05 \x03(\x0b\x32\x11.cardhall.v1.Deal\x12!\n\x05start\x18\x06 \x01(\x0b\x32\x12.cardhall.v1.StartB\n\n\x08_playersB\x07\n\x05_seed\"<\n\x11StartGameResponse\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.Position\"t\n\x11\x41pplyMovesRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12$\n\x05moves\x18\x02 \x03(\x0b\x32\x15.cardhall.v1.SeatMove\x12\x12\n\nstate_only\x18\x03 \x01(\x08\"=\n\x12\x41pplyMovesResponse\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.Position\"c\n\x10\x43heckMoveRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12\x11\n\x04seat\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04move\x18\x03 \x01(\tB\x07\n\x05_seat\"Q\n\x11\x43heckMoveResponse\x12\r\n\x05legal\x18\x01 \x01(\x08\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\"S\n\x0eObserveRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12\x11\n\x04seat\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_seat\"@\n\x0fObserveResponse\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\"J\n\x16\x42\x61tchApplyMovesRequest\x12\x30\n\x08requests\x18\x01 \x03(\x0b\x32\x1e.cardhall.v1.ApplyMovesRequest\"D\n\x17\x42\x61tchApplyMovesResponse\x12)\n\x07results\x18\x01 \x03(\x0b\x32\x18.cardhall.v1.BatchResult\"g\n\x0b\x42\x61tchResult\x12)\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.PositionH\x00\x12#\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.ErrorH\x00\x42\x08\n\x06result\"l\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x17\n\nmove_index\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\r\n\x0b_move_index\"b\n\x12SuggestMoveRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x10\n\x08\x62ot_seed\x18\x03 \x01(\x05\"E\n\x13SuggestMoveResponse\x12\x0c\n\x04move\x18\x01 \x01(\t\x12 \n\x03why\x18\x02 \x01(\x0b\x32\x13.cardhall.v1.Reason\"~\n\x13SampleStatesRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04seed\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_countB\x07\n\x05_seed\">\n\x14SampleStatesResponse\x12&\n\x06states\x18\x01 \x03(\x0b\x32\x16.cardhall.v1.GameState\"X\n\x12\x41rrangeHandRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12%\n\x07options\x18\x02 \x01(\x0b\x32\x14.cardhall.v1.Options\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\"\x81\x01\n\x13\x41rrangeHandResponse\x12!\n\x05melds\x18\x01 \x03(\x0b\x32\x12.cardhall.v1.Cards\x12\r\n\x05loose\x18\x02 \x03(\t\x12\x10\n\x08\x64\x65\x61\x64wood\x18\x03 \x01(\x05\x12&\n\x08\x64iscards\x18\x04 \x03(\x0b\x32\x14.cardhall.v1.Discard\")\n\x07\x44iscard\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64wood\x18\x02 \x01(\x05\x32\xdf\x05\n\rEngineService\x12J\n\tListGames\x12\x1d.cardhall.v1.ListGamesRequest\x1a\x1e.cardhall.v1.ListGamesResponse\x12J\n\tStartGame\x12\x1d.cardhall.v1.StartGameRequest\x1a\x1e.cardhall.v1.StartGameResponse\x12M\n\nApplyMoves\x12\x1e.cardhall.v1.ApplyMovesRequest\x1a\x1f.cardhall.v1.ApplyMovesResponse\x12J\n\tCheckMove\x12\x1d.cardhall.v1.CheckMoveRequest\x1a\x1e.cardhall.v1.CheckMoveResponse\x12\x44\n\x07Observe\x12\x1b.cardhall.v1.ObserveRequest\x1a\x1c.cardhall.v1.ObserveResponse\x12\\\n\x0f\x42\x61tchApplyMoves\x12#.cardhall.v1.BatchApplyMovesRequest\x1a$.cardhall.v1.BatchApplyMovesResponse\x12P\n\x0bSuggestMove\x12\x1f.cardhall.v1.SuggestMoveRequest\x1a .cardhall.v1.SuggestMoveResponse\x12S\n\x0cSampleStates\x12 .cardhall.v1.SampleStatesRequest\x1a!.cardhall.v1.SampleStatesResponse\x12P\n\x0b\x41rrangeHand\x12\x1f.cardhall.v1.ArrangeHandRequest\x1a .cardhall.v1.ArrangeHandResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63\x61rdhall/v1/service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x18\x63\x61rdhall/v1/common.proto\x1a\x1d\x63\x61rdhall/v1/explanation.proto\x1a\x17\x63\x61rdhall/v1/state.proto\"\xcb\x01\n\x08Position\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12.\n\x0cobservations\x18\x02 \x03(\x0b\x32\x18.cardhall.v1.Observation\x12+\n\tspectator\x18\x03 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x14\n\x0c\x61\x63ting_seats\x18\x04 \x03(\x05\x12%\n\x07outcome\x18\x05 \x01(\x0b\x32\x14.cardhall.v1.Outcome\"\x12\n\x10ListGamesRequest\"9\n\x11ListGamesResponse\x12$\n\x05games\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.GameInfo\"\x93\x01\n\x08GameInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0btable_sizes\x18\x03 \x03(\x05\x12(\n\x07options\x18\x04 \x03(\x0b\x32\x17.cardhall.v1.OptionInfo\x12\x1b\n\x0eplugin_version\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x11\n\x0f_plugin_version\"\x8c\x01\n\nOptionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x61\x62out\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x04 \x01(\x05\x12\x0b\n\x03min\x18\x05 \x01(\x05\x12\x0b\n\x03max\x18\x06 \x01(\x05\x12\x18\n\x0bmax_players\x18\x07 \x01(\x05H\x00\x88\x01\x01\x42\x0e\n\x0c_max_players\"\xca\x01\n\x10StartGameRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x14\n\x07players\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12%\n\x07options\x18\x03 \x01(\x0b\x32\x14.cardhall.v1.Options\x12\x11\n\x04seed\x18\x04 \x01(\tH\x01\x88\x01\x01\x12 \n\x05\x64\x65\x61ls\x18\x05 \x03(\x0b\x32\x11.cardhall.v1.Deal\x12!\n\x05start\x18\x06 \x01(\x0b\x32\x12.cardhall.v1.StartB\n\n\x08_playersB\x07\n\x05_seed\"<\n\x11StartGameResponse\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.Position\"t\n\x11\x41pplyMovesRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12$\n\x05moves\x18\x02 \x03(\x0b\x32\x15.cardhall.v1.SeatMove\x12\x12\n\nstate_only\x18\x03 \x01(\x08\"=\n\x12\x41pplyMovesResponse\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.Position\"c\n\x10\x43heckMoveRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12\x11\n\x04seat\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04move\x18\x03 \x01(\tB\x07\n\x05_seat\"Q\n\x11\x43heckMoveResponse\x12\r\n\x05legal\x18\x01 \x01(\x08\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\"S\n\x0eObserveRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12\x11\n\x04seat\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_seat\"@\n\x0fObserveResponse\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\"J\n\x16\x42\x61tchApplyMovesRequest\x12\x30\n\x08requests\x18\x01 \x03(\x0b\x32\x1e.cardhall.v1.ApplyMovesRequest\"D\n\x17\x42\x61tchApplyMovesResponse\x12)\n\x07results\x18\x01 \x03(\x0b\x32\x18.cardhall.v1.BatchResult\"g\n\x0b\x42\x61tchResult\x12)\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.PositionH\x00\x12#\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.ErrorH\x00\x42\x08\n\x06result\"l\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x17\n\nmove_index\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\r\n\x0b_move_index\"b\n\x12SuggestMoveRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x10\n\x08\x62ot_seed\x18\x03 \x01(\x05\"E\n\x13SuggestMoveResponse\x12\x0c\n\x04move\x18\x01 \x01(\t\x12 \n\x03why\x18\x02 \x01(\x0b\x32\x13.cardhall.v1.Reason\"~\n\x13SampleStatesRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04seed\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_countB\x07\n\x05_seed\">\n\x14SampleStatesResponse\x12&\n\x06states\x18\x01 \x03(\x0b\x32\x16.cardhall.v1.GameState\"X\n\x12\x41rrangeHandRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12%\n\x07options\x18\x02 \x01(\x0b\x32\x14.cardhall.v1.Options\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\"\x81\x01\n\x13\x41rrangeHandResponse\x12!\n\x05melds\x18\x01 \x03(\x0b\x32\x12.cardhall.v1.Cards\x12\r\n\x05loose\x18\x02 \x03(\t\x12\x10\n\x08\x64\x65\x61\x64wood\x18\x03 \x01(\x05\x12&\n\x08\x64iscards\x18\x04 \x03(\x0b\x32\x14.cardhall.v1.Discard\")\n\x07\x44iscard\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64wood\x18\x02 \x01(\x05\x32\xdf\x05\n\rEngineService\x12J\n\tListGames\x12\x1d.cardhall.v1.ListGamesRequest\x1a\x1e.cardhall.v1.ListGamesResponse\x12J\n\tStartGame\x12\x1d.cardhall.v1.StartGameRequest\x1a\x1e.cardhall.v1.StartGameResponse\x12M\n\nApplyMoves\x12\x1e.cardhall.v1.ApplyMovesRequest\x1a\x1f.cardhall.v1.ApplyMovesResponse\x12J\n\tCheckMove\x12\x1d.cardhall.v1.CheckMoveRequest\x1a\x1e.cardhall.v1.CheckMoveResponse\x12\x44\n\x07Observe\x12\x1b.cardhall.v1.ObserveRequest\x1a\x1c.cardhall.v1.ObserveResponse\x12\\\n\x0f\x42\x61tchApplyMoves\x12#.cardhall.v1.BatchApplyMovesRequest\x1a$.cardhall.v1.BatchApplyMovesResponse\x12P\n\x0bSuggestMove\x12\x1f.cardhall.v1.SuggestMoveRequest\x1a .cardhall.v1.SuggestMoveResponse\x12S\n\x0cSampleStates\x12 .cardhall.v1.SampleStatesRequest\x1a!.cardhall.v1.SampleStatesResponse\x12P\n\x0b\x41rrangeHand\x12\x1f.cardhall.v1.ArrangeHandRequest\x1a .cardhall.v1.ArrangeHandResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,46 +42,46 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTGAMESRESPONSE']._serialized_end=407
   _globals['_GAMEINFO']._serialized_start=410
   _globals['_GAMEINFO']._serialized_end=557
-  _globals['_OPTIONINFO']._serialized_start=559
-  _globals['_OPTIONINFO']._serialized_end=657
-  _globals['_STARTGAMEREQUEST']._serialized_start=660
-  _globals['_STARTGAMEREQUEST']._serialized_end=862
-  _globals['_STARTGAMERESPONSE']._serialized_start=864
-  _globals['_STARTGAMERESPONSE']._serialized_end=924
-  _globals['_APPLYMOVESREQUEST']._serialized_start=926
-  _globals['_APPLYMOVESREQUEST']._serialized_end=1042
-  _globals['_APPLYMOVESRESPONSE']._serialized_start=1044
-  _globals['_APPLYMOVESRESPONSE']._serialized_end=1105
-  _globals['_CHECKMOVEREQUEST']._serialized_start=1107
-  _globals['_CHECKMOVEREQUEST']._serialized_end=1206
-  _globals['_CHECKMOVERESPONSE']._serialized_start=1208
-  _globals['_CHECKMOVERESPONSE']._serialized_end=1289
-  _globals['_OBSERVEREQUEST']._serialized_start=1291
-  _globals['_OBSERVEREQUEST']._serialized_end=1374
-  _globals['_OBSERVERESPONSE']._serialized_start=1376
-  _globals['_OBSERVERESPONSE']._serialized_end=1440
-  _globals['_BATCHAPPLYMOVESREQUEST']._serialized_start=1442
-  _globals['_BATCHAPPLYMOVESREQUEST']._serialized_end=1516
-  _globals['_BATCHAPPLYMOVESRESPONSE']._serialized_start=1518
-  _globals['_BATCHAPPLYMOVESRESPONSE']._serialized_end=1586
-  _globals['_BATCHRESULT']._serialized_start=1588
-  _globals['_BATCHRESULT']._serialized_end=1691
-  _globals['_ERROR']._serialized_start=1693
-  _globals['_ERROR']._serialized_end=1801
-  _globals['_SUGGESTMOVEREQUEST']._serialized_start=1803
-  _globals['_SUGGESTMOVEREQUEST']._serialized_end=1901
-  _globals['_SUGGESTMOVERESPONSE']._serialized_start=1903
-  _globals['_SUGGESTMOVERESPONSE']._serialized_end=1972
-  _globals['_SAMPLESTATESREQUEST']._serialized_start=1974
-  _globals['_SAMPLESTATESREQUEST']._serialized_end=2100
-  _globals['_SAMPLESTATESRESPONSE']._serialized_start=2102
-  _globals['_SAMPLESTATESRESPONSE']._serialized_end=2164
-  _globals['_ARRANGEHANDREQUEST']._serialized_start=2166
-  _globals['_ARRANGEHANDREQUEST']._serialized_end=2254
-  _globals['_ARRANGEHANDRESPONSE']._serialized_start=2257
-  _globals['_ARRANGEHANDRESPONSE']._serialized_end=2386
-  _globals['_DISCARD']._serialized_start=2388
-  _globals['_DISCARD']._serialized_end=2429
-  _globals['_ENGINESERVICE']._serialized_start=2432
-  _globals['_ENGINESERVICE']._serialized_end=3167
+  _globals['_OPTIONINFO']._serialized_start=560
+  _globals['_OPTIONINFO']._serialized_end=700
+  _globals['_STARTGAMEREQUEST']._serialized_start=703
+  _globals['_STARTGAMEREQUEST']._serialized_end=905
+  _globals['_STARTGAMERESPONSE']._serialized_start=907
+  _globals['_STARTGAMERESPONSE']._serialized_end=967
+  _globals['_APPLYMOVESREQUEST']._serialized_start=969
+  _globals['_APPLYMOVESREQUEST']._serialized_end=1085
+  _globals['_APPLYMOVESRESPONSE']._serialized_start=1087
+  _globals['_APPLYMOVESRESPONSE']._serialized_end=1148
+  _globals['_CHECKMOVEREQUEST']._serialized_start=1150
+  _globals['_CHECKMOVEREQUEST']._serialized_end=1249
+  _globals['_CHECKMOVERESPONSE']._serialized_start=1251
+  _globals['_CHECKMOVERESPONSE']._serialized_end=1332
+  _globals['_OBSERVEREQUEST']._serialized_start=1334
+  _globals['_OBSERVEREQUEST']._serialized_end=1417
+  _globals['_OBSERVERESPONSE']._serialized_start=1419
+  _globals['_OBSERVERESPONSE']._serialized_end=1483
+  _globals['_BATCHAPPLYMOVESREQUEST']._serialized_start=1485
+  _globals['_BATCHAPPLYMOVESREQUEST']._serialized_end=1559
+  _globals['_BATCHAPPLYMOVESRESPONSE']._serialized_start=1561
+  _globals['_BATCHAPPLYMOVESRESPONSE']._serialized_end=1629
+  _globals['_BATCHRESULT']._serialized_start=1631
+  _globals['_BATCHRESULT']._serialized_end=1734
+  _globals['_ERROR']._serialized_start=1736
+  _globals['_ERROR']._serialized_end=1844
+  _globals['_SUGGESTMOVEREQUEST']._serialized_start=1846
+  _globals['_SUGGESTMOVEREQUEST']._serialized_end=1944
+  _globals['_SUGGESTMOVERESPONSE']._serialized_start=1946
+  _globals['_SUGGESTMOVERESPONSE']._serialized_end=2015
+  _globals['_SAMPLESTATESREQUEST']._serialized_start=2017
+  _globals['_SAMPLESTATESREQUEST']._serialized_end=2143
+  _globals['_SAMPLESTATESRESPONSE']._serialized_start=2145
+  _globals['_SAMPLESTATESRESPONSE']._serialized_end=2207
+  _globals['_ARRANGEHANDREQUEST']._serialized_start=2209
+  _globals['_ARRANGEHANDREQUEST']._serialized_end=2297
+  _globals['_ARRANGEHANDRESPONSE']._serialized_start=2300
+  _globals['_ARRANGEHANDRESPONSE']._serialized_end=2429
+  _globals['_DISCARD']._serialized_start=2431
+  _globals['_DISCARD']._serialized_end=2472
+  _globals['_ENGINESERVICE']._serialized_start=2475
+  _globals['_ENGINESERVICE']._serialized_end=3210
 # @@protoc_insertion_point(module_scope)

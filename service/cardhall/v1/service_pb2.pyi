@@ -129,7 +129,7 @@ class GameInfo(_message.Message):
     """Set for a game from a plug-in: its own version. Its own options then go in Options.plugin."""
     @_builtins.property
     def table_sizes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The numbers of players that it takes, fewest first."""
+        """The numbers of players that it takes with the default options, fewest first."""
 
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___OptionInfo]:
@@ -166,6 +166,7 @@ class OptionInfo(_message.Message):
     DEFAULT_FIELD_NUMBER: _builtins.int
     MIN_FIELD_NUMBER: _builtins.int
     MAX_FIELD_NUMBER: _builtins.int
+    MAX_PLAYERS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name of its field in Options."""
     about: _builtins.str
@@ -178,6 +179,8 @@ class OptionInfo(_message.Message):
     """Its least value."""
     max: _builtins.int
     """Its greatest value."""
+    max_players: _builtins.int
+    """Set if the option adds seats: the largest table when the option has its greatest value."""
     def __init__(
         self,
         *,
@@ -187,12 +190,15 @@ class OptionInfo(_message.Message):
         default: _builtins.int = ...,
         min: _builtins.int = ...,
         max: _builtins.int = ...,
+        max_players: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_players", b"_max_players", "max_players", b"max_players"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "default", b"default", "kind", b"kind", "max", b"max", "min", b"min", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_players", b"_max_players", "about", b"about", "default", b"default", "kind", b"kind", "max", b"max", "max_players", b"max_players", "min", b"min", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__max_players: _TypeAlias = _typing.Literal["max_players"]  # noqa: Y015
+    _WhichOneofArgType__max_players: _TypeAlias = _typing.Literal["_max_players", b"_max_players"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_players) -> _WhichOneofReturnType__max_players | None: ...
 
 Global___OptionInfo: _TypeAlias = OptionInfo  # noqa: Y015
 

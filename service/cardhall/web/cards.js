@@ -1,4 +1,4 @@
-// Cards, face up and face down.
+// Cards, face up and face down. A joker is "XX", and on the table "XX=7H".
 
 // U+FE0E keeps phones from drawing a suit as an emoji.
 const SUITS = {
@@ -8,20 +8,27 @@ const SUITS = {
   H: { sign: "♥\uFE0E", name: "hearts" },
 };
 const RANK_NAMES = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
-const CARD_IN_TEXT = /\b([A2-9TJQK][CDHS])\b/;
+const CARD_IN_TEXT = /\b((?:XX=)?[A2-9TJQK][CDHS]|XX)\b/;
 
 const rankSign = (card) => (card[0] === "T" ? "10" : card[0]);
-const cardName = (card) => `${RANK_NAMES[card[0]] ?? card[0]} of ${SUITS[card[1]].name}`;
+const isJoker = (card) => card.startsWith("XX");
+/** The rank and suit that are drawn on a card. A joker on the table has those of the card that it stands for. */
+const signs = (card) => (card === "XX" ? ["★", ""] : [rankSign(card.slice(-2)), SUITS[card.at(-1)].sign]);
+
+function cardName(card) {
+  if (isJoker(card)) return card === "XX" ? "joker" : `joker as ${cardName(card.slice(-2))}`;
+  return `${RANK_NAMES[card[0]] ?? card[0]} of ${SUITS[card[1]].name}`;
+}
 
 /** A card on the table. With an `onclick` among its attributes it is a button. */
 function face(card, attributes = {}) {
-  const { sign } = SUITS[card[1]];
+  const [rank, sign] = signs(card);
   return el(
     attributes.onclick ? "button.card" : "span.card",
     { role: !attributes.onclick && "img", "aria-label": cardName(card), "data-card": card, ...attributes },
     // The signs are a picture, which the label puts into words.
-    el("span.index", { "data-sign": `${rankSign(card)}\n${sign}` }),
-    el("span.pip", { "data-sign": sign }),
+    el("span.index", { "data-sign": `${rank}\n${sign}` }),
+    el("span.pip", { "data-sign": sign || rank }),
   );
 }
 
@@ -30,7 +37,7 @@ const back = (attributes = {}) => el(attributes.onclick ? "button.card.back" : "
 /** A card in a sentence. */
 function mention(card) {
   const attributes = { role: "img", "aria-label": cardName(card), "data-card": card };
-  return el("span.mention", attributes, rankSign(card) + SUITS[card[1]].sign);
+  return el("span.mention", attributes, card === "XX" ? "Joker" : (isJoker(card) ? "★" : "") + signs(card).join(""));
 }
 
 /** The engine's text, such as a move or a refusal, with its cards drawn. */
@@ -41,7 +48,7 @@ function arranged(cards, view, byRank) {
   const ranks = view.sipa || view.syncd || view.plugin ? "23456789TJQKA" : "A23456789TJQK";
   const suit = (card) => Object.keys(SUITS).indexOf(card[1]);
   const rank = (card) => ranks.indexOf(card[0]);
-  const place = (card) => (byRank ? rank(card) * 4 + suit(card) : suit(card) * 13 + rank(card));
+  const place = (card) => (isJoker(card) ? 52 : byRank ? rank(card) * 4 + suit(card) : suit(card) * 13 + rank(card));
   return [...cards].sort((a, b) => place(a) - place(b));
 }
 

@@ -13,10 +13,9 @@
 //   clock    what stands in the heading
 
 /** A card that is marked if it has just moved. */
-function sceneCard(scene, card, place, attributes) {
+function sceneCard(scene, card, attributes) {
   const moved = (event) => event.kind !== "hand" && (event.card === card || event.cards.includes(card));
-  const control = place && scene.control?.(place, card);
-  return face(card, { "data-fresh": scene.events.some(moved), ...control, ...attributes });
+  return face(card, { "data-fresh": scene.events.some(moved), ...attributes });
 }
 
 function hand(scene, seat) {
@@ -29,7 +28,7 @@ function hand(scene, seat) {
     "div.fan.hand",
     { role: "group", "aria-label": `${view.hand_sizes[seat]} cards` },
     Array.from({ length: view.hand_sizes[seat] - seen.length }, () => back()),
-    seen.map((card) => sceneCard(scene, card, null, chosen(card))),
+    seen.map((card) => sceneCard(scene, card, chosen(card))),
   );
 }
 

@@ -6,7 +6,7 @@ const spaced = (name) => name.replace(/[-_]/g, " ");
 function describedPile(scene, { name, cards, face_down: hidden, seat }) {
   const caption = [seat != null && who(scene.names, seat), seat != null && name && " · ", name, hidden > 0 && ` · ${hidden}`];
   const top = hidden > 0 && back({ role: "img", "aria-label": `${hidden} cards face down` });
-  const shown = [top, ...cards.filter(isCard).map((card) => sceneCard(scene, card, null, { "data-seat": seat }))].filter(Boolean);
+  const shown = [top, ...cards.filter(isCard).map((card) => sceneCard(scene, card, { "data-seat": seat }))].filter(Boolean);
   return spot(caption, shown.length ? shown : gap(), { "data-pile": name });
 }
 

@@ -14,13 +14,17 @@ const gap = (attributes) => el(attributes?.onclick ? "button.card.empty" : "span
 function discardPile(scene, spread) {
   const { discards } = gamePart(scene.view);
   const shown = spread ? discards : discards.slice(-1);
-  const cards = shown.map((card) => sceneCard(scene, card, card === discards.at(-1) ? "pile" : "buried"));
+  const cards = shown.map((card, at) => {
+    const twin = shown.slice(at).filter((each) => each === card).length;
+    const place = at === shown.length - 1 ? "pile" : "buried";
+    return sceneCard(scene, card, scene.control?.(place, twin > 1 ? `${card} ${twin}` : card));
+  });
   const empty = gap({ "aria-label": "Empty discard pile", ...scene.control?.("pile") });
   return spot(`Discards · ${discards.length}`, cards.length ? cards : empty, { "data-place": "discards" });
 }
 
 function tableMeld(scene, meld, number) {
-  const cards = meld.cards.map((card, at) => sceneCard(scene, card, null, { "data-seat": meld.owners[at] }));
+  const cards = meld.cards.map((card, at) => sceneCard(scene, card, { "data-seat": meld.owners[at] }));
   const control = scene.control?.("meld", number);
   const label = control && `Lay off on ${meld.cards.map(cardName).join(", ")}`;
   return el(control ? "button.meld" : "div.meld", { "aria-label": label, ...control }, fan(cards));

@@ -3,7 +3,7 @@
 function shownCards(view, shown) {
   const laid = shown.layoffs.map((layoff) => layoff.card);
   const melded = shown.melds.flatMap((meld) => meld.cards);
-  const used = new Set([...melded, ...laid]);
+  const used = new Set(view.gin_rummy ? [...melded, ...laid] : []); // Elsewhere `cards` has only those that are left.
   const left = arranged(
     shown.cards.filter((card) => !used.has(card)),
     view,

@@ -3,7 +3,6 @@
 from cardhall.engine.views import Observation
 from cardhall_bots.house.learned import Judge, Plan, best
 from cardhall_bots.house.opinions import Opinion
-from cardhall_bots.house.rummy.plays import arrangements
 from cardhall_bots.house.rummy.turns import RUMMY_WON, Turn
 
 # Rummy's expert always goes out, so its network never learnt what waiting is worth, and overrates it.
@@ -28,7 +27,7 @@ def _kind(move: str) -> str:
 def _cost_of_waiting(turn: Turn, made: Plan) -> float:
     """In Rummy, where the expert would go out."""
     outlook = turn.outlook
-    is_ready = made.moves == ("draw",) and not arrangements(outlook.hand, turn.melds, False)[0].loose
+    is_ready = made.moves == ("draw",) and not turn.arrangements(outlook.hand, turn.melds)[0].loose
     if made.worth == RUMMY_WON or is_ready:
         return 0
     won = outlook.their_hands * (len(outlook.shown.known) - 1) * (2 if outlook.may_double else 1)

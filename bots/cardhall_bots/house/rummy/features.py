@@ -1,21 +1,27 @@
-"""What the experts of Rummy and Rummy 500 look at. A change here needs both networks fitted again."""
+"""What the experts of Rummy and Rummy 500 look at. A change here needs both networks fitted again.
+
+The networks were fitted to the usual games. Under house rules they are shown the nearest usual picture: twins
+count once, and sizes stop at the largest that they have met.
+"""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from cardhall.engine.cards import ALL_CARDS, BIT, CardSet, card_set
-from cardhall.engine.games import View, rummy_500
-from cardhall.engine.rummy.melding import melded_cards
-from cardhall.engine.rummy.melds import melds_in
+from cardhall.engine.cards import ALL_CARDS, BIT, ONE_JOKER, CardSet, card_set, minus, plus
+from cardhall.engine.games import View
+from cardhall.engine.rummy.house_rules import whole_pack
+from cardhall.engine.rummy.melding import melded_cards, unseen_cards
+from cardhall.engine.rummy.melds import melds_in, points_ace_high
 from cardhall.engine.rummy.melds import points as ace_low_points
 from cardhall_bots.house.rummy.plays import Melds, Play, completions, next_door, openings, same_rank
 
 _TRIOS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
 _PARTNERS = {bit: [trio ^ bit for trio in _TRIOS if trio & bit] for bit in BIT.values()}
+_LARGEST_STOCK = 32
 # The plans of one turn ask about the same few groups of cards again and again.
 points = lru_cache(maxsize=1024)(ace_low_points)
-hand_value = lru_cache(maxsize=1024)(rummy_500.hand_value)
+hand_value = lru_cache(maxsize=1024)(points_ace_high)
 
 
 class Layout(NamedTuple):
@@ -35,17 +41,20 @@ class Outlook:
         shown, seat = view.rummy or view.rummy_500, view.seat
         assert shown and seat is not None
         self.shown, self.hand = shown, card_set(view.hand)
-        self.ace_high = view.rummy is None
+        self.scores_melds = view.rummy is None
+        self.ace_high = self.scores_melds or "ace_high" in view.options
         self.value = hand_value if self.ace_high else points
-        self.melded = melded_cards(shown.melds)
+        # The cards of which every copy is on the table.
+        self.melded = ALL_CARDS & ~minus(whole_pack(view.options), melded_cards(shown.melds))
         players = len(view.hand_sizes)
         others = [(seat + step) % players for step in range(1, players)]
         known = [card_set(shown.known[other].cards) for other in others]
         sizes = [view.hand_sizes[other] for other in others]
-        self.known, self.next_known = sum(known), known[0]
-        self.unseen = ALL_CARDS & ~(self.hand | self.melded | self.known | card_set(shown.discards))
+        self.known, self.next_known = reduce(plus, known), known[0]
+        unseen = unseen_cards(view.options, shown.discards, shown.melds, self.hand, self.known)
+        self.unseen = unseen & ALL_CARDS
         unseen_count = self.unseen.bit_count() or 1
-        self.next_holds = (sizes[0] - known[0].bit_count()) / unseen_count  # The chance, for an unseen card.
+        self.next_holds = min((sizes[0] - known[0].bit_count()) / unseen_count, 1)  # For an unseen card.
         self.next_size, self.shortest = sizes[0], min(sizes)
         hidden = sum(sizes) - self.known.bit_count()
         in_hands = self.value(self.known) + hidden * self.value(self.unseen) / unseen_count
@@ -60,10 +69,10 @@ class Outlook:
         elif view.rummy_500:
             melded = view.rummy_500.melded
             self.lead = melded[seat] - (sum(melded) - melded[seat]) / len(others)
-        stock = min(stock, view.options["max_turns"] - shown.turns_played - 1)
+        stock = min(stock, _LARGEST_STOCK, view.options["max_turns"] - shown.turns_played - 1)
         owners = {owner for meld in shown.melds for owner in meld.owners}
         self.features = [
-            players,
+            min(players, 4 if self.scores_melds else 6),
             players == 2,
             stock,
             min(stock // players, 3),
@@ -79,13 +88,13 @@ class Outlook:
             sum(other not in owners for other in others),
             round(self.their_hands),
             self.known.bit_count(),
-            self.value(sum(completions(cards, self.ace_high) & cards for cards in known)),
+            sum(self.value(completions(cards, self.ace_high) & cards) for cards in known),
         ]
 
     def layout(self, laid: Melds, made: Sequence[Play], held: Sequence[Play]) -> Layout:
         """`laid` has the melds as they lie before the plays in `made`."""
-        gone = self.melded | sum([play.cards for play in made])
-        kept = sum([play.cards for play in held])
+        gone = self.melded | reduce(plus, [play.cards for play in made], 0)
+        kept = reduce(plus, [play.cards for play in held], 0)
         laid += tuple(play.meld for play in made)
         public, _ = openings(laid, gone, self.ace_high)
         private, run_ends = openings(laid + tuple(play.meld for play in held), gone | kept, self.ace_high)
@@ -141,15 +150,15 @@ class Outlook:
             (wanted & self.known).bit_count(),
             *self._gift(layout, discard),
         ]
-        return features + self._pile(layout, loose, wanted, pile | discard) if self.ace_high else features
+        return features + self._pile(layout, loose, wanted, pile | discard) if self.scores_melds else features
 
     def _gift(self, layout: Layout, discard: CardSet) -> tuple[int, ...]:
         """How likely the next seat is to have a use for the discard."""
         if not discard:
             return True, 0, 0, 0, 0
-        useless = 0.0 if discard & layout.public_openings else 1.0
+        useless = 0.0 if discard & (layout.public_openings | ONE_JOKER) else 1.0
         possible = self.unseen | self.next_known
-        for pair in _PARTNERS[discard]:
+        for pair in _PARTNERS.get(discard, ()):
             if pair & possible == pair:
                 useless *= 1 - self.next_holds ** (pair & self.unseen).bit_count()
         chance = round(100 * (1 - useless))

@@ -1,18 +1,41 @@
 """The ways to put a hand's cards on the table, for the experts of Rummy and Rummy 500."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
 from typing import NamedTuple
 
-from cardhall.engine.cards import ACES, ALL_CARDS, BIT, ONE_SUIT, Card, CardSet, card_set, names, put
-from cardhall.engine.games.rummy_500 import hand_value
-from cardhall.engine.rummy.melds import KINGS, extend, extensions, in_order, melds_in, points
+from cardhall.engine.cards import (
+    ACES,
+    ALL_CARDS,
+    ANY_BIT,
+    JOKER,
+    ONE_JOKER,
+    ONE_SUIT,
+    Card,
+    CardSet,
+    jokers_in,
+    minus,
+    names,
+    put,
+)
+from cardhall.engine.rummy.jokers import short_melds
+from cardhall.engine.rummy.melds import (
+    AS_JOKER,
+    KINGS,
+    cards_used,
+    extend,
+    extensions,
+    faces,
+    in_order,
+    melds_in,
+    values,
+)
 
 _NOT_ACES, _NOT_KINGS = ALL_CARDS ^ ACES, ALL_CARDS ^ KINGS
 _MOST_TRIED, _MOST_KEPT = 40, 3  # A hand that has dug deep can be melded in thousands of ways.
 
-Melds = tuple[tuple[Card, ...], ...]
+Melds = tuple[tuple[Card, ...], ...]  # With each joker as the card that it stands for.
 
 
 class Play(NamedTuple):
@@ -52,40 +75,39 @@ def completions(cards: CardSet, ace_high: bool) -> CardSet:
     return runs | twice * ACES & ~cards | thrice * ACES
 
 
-def _points(cards: CardSet, meld: tuple[Card, ...], ace_high: bool) -> int:
-    return hand_value(cards) if ace_high and meld[1][0] != "2" else points(cards)
+@lru_cache(maxsize=4096)
+def _meld(meld: tuple[Card, ...], ace_high: bool) -> Play:
+    return Play(f"meld {','.join(meld)}", cards_used(meld), sum(values(meld, ace_high)), faces(meld))
 
 
-@lru_cache(maxsize=1024)
-def _meld(cards: CardSet, ace_high: bool) -> Play:
-    meld = in_order(cards)
-    return Play(f"meld {','.join(meld)}", cards, _points(cards, meld, ace_high), meld)
+@lru_cache(maxsize=4096)
+def _layoff(card: Card, number: int, onto: tuple[Card, ...], ace_high: bool) -> Play:
+    meld = extend(onto, card, ace_high)
+    worth = values(meld, ace_high)[meld.index(card)]
+    return Play(f"layoff {card} {number}", ANY_BIT[card[:2]], worth, faces(meld))
 
 
-def _layoff(card: Card, number: int, laid: Melds, ace_high: bool) -> Play:
-    meld = extend(laid[number], card, ace_high)
-    return Play(f"layoff {card} {number}", BIT[card], _points(BIT[card], meld, ace_high), meld)
+def _thrifty_and_rich(play: Play) -> tuple[int, int]:
+    return jokers_in(play.cards), -play.points
 
 
 def play_named(move: str, laid: Melds, ace_high: bool) -> tuple[Play, Melds]:
     """A meld or a lay-off in the engine's spelling, with the melds that it leaves."""
-    verb, cards, *number = move.split()
+    verb, cards, *rest = move.split()
     if verb == "meld":
-        play = _meld(card_set(cards.split(",")), ace_high)
+        play = _meld(tuple(cards.split(",")), ace_high)
         return play, (*laid, play.meld)
-    play = _layoff(cards, int(number[0]), laid, ace_high)
-    return play, put(laid, int(number[0]), play.meld)
+    number = int(rest[0])
+    play = _layoff(cards, number, laid[number], ace_high)
+    return play, put(laid, number, play.meld)
 
 
-def plays_of(card: Card, hand: CardSet, laid: Melds, ace_high: bool) -> list[tuple[Play, Melds]]:
-    """The richest few ways to play this card at once, each with the melds that it leaves."""
-    melds = [_meld(cards, ace_high) for cards in melds_in(hand, ace_high) if cards & BIT[card]]
-    ways = [(play, (*laid, play.meld)) for play in sorted(melds, key=lambda play: -play.points)[:_MOST_KEPT]]
-    for number, meld in enumerate(laid):
-        if extensions(meld, ace_high) & BIT[card]:
-            play = _layoff(card, number, laid, ace_high)
-            ways.append((play, put(laid, number, play.meld)))
-    return ways
+def best_plays(moves: list[str], laid: Melds, ace_high: bool) -> list[tuple[Play, Melds]]:
+    """The best few of these melds and a few of these lay-offs, each with the melds that it leaves."""
+    melds = [play_named(move, laid, ace_high) for move in moves if move.startswith("meld")]
+    layoffs = [move for move in moves if move.startswith("layoff")][:_MOST_KEPT]
+    melds.sort(key=lambda way: _thrifty_and_rich(way[0]))
+    return melds[:_MOST_KEPT] + [play_named(move, laid, ace_high) for move in layoffs]
 
 
 def _layoffs(hand: CardSet, laid: Melds, ace_high: bool) -> tuple[Play, ...]:
@@ -93,26 +115,57 @@ def _layoffs(hand: CardSet, laid: Melds, ace_high: bool) -> tuple[Play, ...]:
     # Runs first: a card on a run may make room for another.
     for number in sorted(range(len(laid)), key=lambda number: laid[number][0][0] == laid[number][1][0]):
         while fits := extensions(laid[number], ace_high) & hand:
-            play = _layoff(names(fits)[0], number, laid, ace_high)
+            play = _layoff(names(fits)[0], number, laid[number], ace_high)
             plays.append(play)
-            hand ^= play.cards
+            hand = minus(hand, play.cards)
             laid = put(laid, number, play.meld)
+    if hand >= ONE_JOKER and (ways := _joker_layoffs(laid, ace_high)):
+        play, laid = max(ways, key=lambda way: bool(extensions(way[0].meld, ace_high) & hand))
+        plays += [play, *_layoffs(minus(hand, ONE_JOKER), laid, ace_high)]
     return tuple(plays)
 
 
-def arrangements(hand: CardSet, laid: Melds, ace_high: bool) -> list[Arrangement]:
-    """The best few ways to split the hand into melds, lay-offs and loose cards. Never none."""
+def _joker_layoffs(laid: Melds, ace_high: bool) -> list[tuple[Play, Melds]]:
+    return [
+        play_named(f"layoff {AS_JOKER[card]} {number}", laid, ace_high)
+        for number, meld in enumerate(laid)
+        for card in names(extensions(meld, ace_high))
+    ]
+
+
+def _melds(hand: CardSet, ace_high: bool, least: int) -> list[Play]:
+    """The hand's melds, best first. A joker stands only for a missing card, unless that reaches `least`."""
+    melds = [_meld(in_order(cards), ace_high) for cards in melds_in(hand, ace_high)]
+    if hand >= ONE_JOKER:
+        wild = [
+            meld
+            for meld in short_melds(hand, ace_high)
+            if not any(card[:2] == JOKER and ANY_BIT[card[-2:]] & hand for card in meld)
+        ]
+        wild += short_melds(hand, ace_high, least) if least else []
+        melds = list(dict.fromkeys(melds + [_meld(meld, ace_high) for meld in wild]))
+    return sorted(melds, key=lambda play: (play.points < least, *_thrifty_and_rich(play)))
+
+
+def arrangements(hand: CardSet, laid: Melds, ace_high: bool, least: int = 0) -> list[Arrangement]:
+    """The best few ways to split the hand into melds, lay-offs and loose cards. Never none.
+
+    Those that begin with a meld worth `least` come first.
+    """
 
     def search(rest: CardSet, melds: list[Play], chosen: tuple[Play, ...]) -> Iterator[Arrangement]:
         for index, meld in enumerate(melds):
-            others = [other for other in melds[index + 1 :] if not other.cards & meld.cards]
-            yield from search(rest ^ meld.cards, others, (*chosen, meld))
+            left = minus(rest, meld.cards)
+            others = [other for other in melds[index:] if other.cards & left == other.cards]
+            yield from search(left, others, (*chosen, meld))
         layoffs = _layoffs(rest, laid, ace_high)
-        yield Arrangement(chosen, layoffs, rest ^ sum([play.cards for play in layoffs]))
+        yield Arrangement(chosen, layoffs, reduce(minus, [play.cards for play in layoffs], rest))
 
-    melds = sorted((_meld(cards, ace_high) for cards in melds_in(hand, ace_high)), key=lambda m: -m.points)
+    def rank(way: Arrangement) -> tuple[bool, int]:
+        return (way.melds[0].points if way.melds else 0) < least, way.loose.bit_count()
+
     kept: list[Arrangement] = []
-    for way in sorted(islice(search(hand, melds, ()), _MOST_TRIED), key=lambda way: way.loose.bit_count()):
+    for way in sorted(islice(search(hand, _melds(hand, ace_high, least), ()), _MOST_TRIED), key=rank):
         if all(better.loose & ~way.loose for better in kept):
             kept.append(way)
     return kept[:_MOST_KEPT]

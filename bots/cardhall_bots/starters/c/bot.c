@@ -7,6 +7,7 @@
 #include "json.h"
 
 static int rank(const char *card) {
+    if (card[0] == 'X') return -1; /* A joker. */
     return (int)strcspn("A23456789TJQK", (char[]){card[0], 0});
 }
 

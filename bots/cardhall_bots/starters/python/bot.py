@@ -28,7 +28,7 @@ def choose(turn: dict[str, Any], rng: Random) -> str:
 
 
 def rank(card: str) -> int:
-    return RANKS.index(card[0])
+    return RANKS.find(card[0])  # -1 for a joker, "XX".
 
 
 def neighbours(card: str, hand: list[str]) -> int:

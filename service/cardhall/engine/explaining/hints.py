@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from cardhall.engine.cards import BIT, Card, card_set
+from cardhall.engine.cards import ANY_BIT, Card, card_set, plus
 from cardhall.engine.errors import IllegalMove, quote
-from cardhall.engine.explaining.arranging import ACE_HIGH, arrange
+from cardhall.engine.explaining.arranging import RUMMIES, arrange, can_arrange, is_ace_high
 from cardhall.engine.explaining.values import Reason, reason
 from cardhall.engine.games import GAMES, View, sipa
+from cardhall.engine.games.rummy_500 import dug_cards
 from cardhall.engine.games.sipa import SipaView
 from cardhall.engine.games.syncd import SyncdView
 from cardhall.engine.moves import Move
-from cardhall.engine.rummy.melds import extensions, in_order, melds_in
+from cardhall.engine.rummy.melding import melding_moves
 from cardhall.engine.tricks import beats
 from cardhall.engine.views import Observation
 
@@ -28,7 +29,7 @@ def explain_move(observation: Observation, move: str) -> Reason:
         return reason("only-move")
     if view.plugin:
         return reason("bot-choice")
-    if view.game in ACE_HIGH:
+    if view.game in RUMMIES:
         return _rummy(view, getattr(view, rules.field), read, legal)
     playable = [rules.read(each).card for each in legal]
     if view.sipa:
@@ -43,15 +44,17 @@ def _rummy(view: View, table: Any, move: Move, legal: tuple[str, ...]) -> Reason
     if move.verb in ("take", "draw", "pass"):
         return _about_upcard(view, table, move.verb == "take")
     if move.verb == "dig":
-        return reason("dig", cards=table.discards[table.discards.index(move.card) :])
+        return reason("dig", cards=dug_cards(table.discards, move))
     if move.verb == "big-gin":
         return reason("big-gin")
-    cards = in_order(move.bit or move.melds[0])
+    cards = move.cards or (move.card,)
     if len(cards) == len(view.hand):
         return reason("go-out", cards=cards)
     if move.verb in ("meld", "layoff"):
         return reason(move.verb, cards=cards)
-    after = {each.card: each.deadwood for each in arrange(view.game, view.hand).discards}
+    if not can_arrange(card_set(view.hand)):
+        return reason("discard-from-many", cards=cards)
+    after = {each.card: each.deadwood for each in arrange(view.game, view.hand, view.options).discards}
     left, least = after[move.card], min(after[card] for card in after if f"discard {card}" in legal)
     if move.verb == "knock":
         code, figures = ("knock", {"deadwood": left, "limit": table.knock_limit}) if left else ("gin", {})
@@ -62,18 +65,22 @@ def _rummy(view: View, table: Any, move: Move, legal: tuple[str, ...]) -> Reason
 
 
 def _about_upcard(view: View, table: Any, takes: bool) -> Reason:
-    upcard, ace_high = table.discards[-1], ACE_HIGH[view.game]
-    bit = BIT[upcard]
-    melds = [meld for meld in melds_in(card_set(view.hand) | bit, ace_high) if meld & bit]
-    lays_off = any(extensions(meld.cards, ace_high) & bit for meld in getattr(table, "melds", ()))
+    assert view.seat is not None
+    upcard, ace_high = table.discards[-1], is_ace_high(view.game, view.options)
+    hand = plus(card_set(view.hand), ANY_BIT[upcard])
+    plays = melding_moves(getattr(table, "melds", ()), view.seat, hand, ace_high, view.options, upcard)
     if not takes:
-        return reason("leave-upcard" if melds or lays_off else "upcard-no-use", cards=(upcard,))
-    if melds:
-        return reason("take-for-meld", cards=in_order(max(melds, key=int.bit_count)))
-    if lays_off:
+        return reason("leave-upcard" if plays else "upcard-no-use", cards=(upcard,))
+    if melds := [tuple(play.split()[1].split(",")) for play in plays if play.startswith("meld")]:
+        return reason("take-for-meld", cards=max(melds, key=len))
+    if plays:
         return reason("take-for-layoff", cards=(upcard,))
-    after = {each.card: each.deadwood for each in arrange(view.game, (*view.hand, upcard)).discards}
-    now, then = after.pop(upcard), min(after.values())
+    if not can_arrange(hand):
+        return reason("take-upcard", cards=(upcard,))
+    arranged = arrange(view.game, (*view.hand, upcard), view.options)
+    after = {each.card: each.deadwood for each in arranged.discards}
+    now = after.pop(upcard)
+    then = min(after.values(), default=now)
     if then < now:
         return reason("take-lowers-deadwood", cards=(upcard,), deadwood=now, deadwood_after=then)
     return reason("take-upcard", cards=(upcard,))

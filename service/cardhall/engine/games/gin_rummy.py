@@ -253,7 +253,8 @@ def sample(view: CommonView, shown: GinRummyView, rng: Random) -> Round:
 
 
 def validate(round: Round, state: State) -> None:
-    piles.validate(round, state, round.taken)
+    piles.validate(round, state)
+    piles.validate_taken(round, round.taken, round.hands[round.turn] & round.known)
     require(
         len(round.discarded) == len(round.declined) == 2, "discarded and declined need a list for each seat"
     )

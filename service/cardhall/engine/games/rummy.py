@@ -1,19 +1,20 @@
 """Rummy. The rules and rulings are in docs/games/rummy.md."""
 
+from functools import partial
 from random import Random
 
 from msgspec.structs import replace
 
-from cardhall.engine.cards import BIT, Card, CardSet, card_set, names, put
+from cardhall.engine.cards import Card, CardSet, card_set, minus, names, put
 from cardhall.engine.dealing import Cards, shuffle
 from cardhall.engine.errors import require
 from cardhall.engine.events import Log
 from cardhall.engine.game import Game
 from cardhall.engine.moves import Move, reader
 from cardhall.engine.options import MAX_TURNS, Option, Options, usual_options
-from cardhall.engine.rummy import melding, piles
+from cardhall.engine.rummy import house_rules, melding, piles
 from cardhall.engine.rummy.melding import Meld, MeldingRound
-from cardhall.engine.rummy.melds import points
+from cardhall.engine.rummy.melds import points, points_ace_high
 from cardhall.engine.state import CommonView, RoundResult, State, Value, seat_result
 
 _HAND_SIZES = {2: 10, 3: 7, 4: 7, 5: 6, 6: 6}
@@ -47,27 +48,29 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
         hands=hands,
         stock=rest[1:],
         discards=rest[:1],
-        known=0,
         melds=(),
         opened=opened,
         reshuffles_used=0,
         reshuffled=0,
+        **melding.known_fields([0] * len(hands), state.options),
     )
 
 
 def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
-    return ("draw", "take") if round.phase == "draw" else melding.free_moves(round, seat, False)
+    if round.phase == "draw":
+        return ("draw", "take")
+    return melding.free_moves(round, seat, "ace_high" in options, options)
 
 
 def check(round: Round, seat: int, move: Move, options: Options) -> None:
     if round.phase != "draw":
-        melding.check_free_move(round, seat, move, False)
+        melding.check_free_move(round, seat, move, "ace_high" in options, options)
     elif move.verb not in ("draw", "take"):
         raise piles.must_draw(move)
 
 
 def apply(round: Round, seat: int, move: Move, state: State) -> tuple[Round, RoundResult | None]:
-    round = melding.apply(round, seat, move, False)
+    round = melding.apply(round, seat, move, "ace_high" in state.options)
     if not round.hands[seat]:
         return _go_out(round, seat, state)
     if move.verb != "discard":
@@ -88,20 +91,20 @@ def _reshuffle(round: Round, state: State) -> Round:
 
 
 def _go_out(round: Round, winner: int, state: State) -> tuple[Round, RoundResult]:
-    left = sum(round.hands)
+    value = points_ace_high if "ace_high" in state.options else points
     doubled = state.options["going_rummy"] and not round.opened[winner]
-    won = points(left) * (2 if doubled else 1)
+    won = sum(map(value, round.hands)) * (2 if doubled else 1)
     seats = tuple(
         seat_result(
             won if seat == winner else 0,
             cards=names(hand),
             melds=melding.played_by(round, seat),
-            hand=points(hand),
+            hand=value(hand),
         )
         for seat, hand in enumerate(round.hands)
     )
     result = RoundResult(state.round, "going-rummy" if doubled else "out", seats, winner, winner)
-    return replace(round, phase="over", known=left), result
+    return replace(round, phase="over", **melding.known_fields(round.hands, state.options)), result
 
 
 def tell_move(log: Log, before: Round, seat: int, move: Move, after: Round) -> None:
@@ -117,7 +120,7 @@ def show(round: Round, options: Options) -> RummyView:
         len(round.stock),
         round.discards,
         round.melds,
-        piles.known_cards(round),
+        melding.known_cards(round),
         round.opened,
         round.reshuffles_used,
         names(round.reshuffled),
@@ -127,13 +130,13 @@ def show(round: Round, options: Options) -> RummyView:
 
 def sample(view: CommonView, shown: RummyView, rng: Random) -> Round:
     sure = piles.sure_hands(view, shown.known)
-    unseen = piles.unseen_cards(card_set(shown.discards), melding.melded_cards(shown.melds), *sure)
+    unseen = melding.unseen_cards(view.options, shown.discards, shown.melds, *sure)
     reshuffled = card_set(shown.reshuffled)
     # After a reshuffle the stock holds only cards that everybody saw go into it.
     stock = list(names(unseen & reshuffled if shown.reshuffles_used else unseen))
     rng.shuffle(stock)
     del stock[shown.stock_size :]
-    hands, _ = piles.fill_hands(sure, view.hand_sizes, unseen ^ sum(BIT[card] for card in stock), rng)
+    hands, _ = piles.fill_hands(sure, view.hand_sizes, minus(unseen, card_set(stock)), rng)
     return Round(
         phase=shown.phase,
         turn=piles.seat_to_move(view),
@@ -141,19 +144,22 @@ def sample(view: CommonView, shown: RummyView, rng: Random) -> Round:
         hands=hands,
         stock=tuple(stock),
         discards=shown.discards,
-        known=sum(card_set(known.cards) for known in shown.known),
         melds=shown.melds,
         taken=shown.taken,
         opened=shown.opened,
         reshuffles_used=shown.reshuffles_used,
         reshuffled=reshuffled,
+        **melding.known_fields([card_set(known.cards) for known in shown.known], view.options),
     )
 
 
 def validate(round: Round, state: State) -> None:
-    melding.validate(round, state, False)
+    melding.validate(round, state, "ace_high" in state.options)
     require(len(round.opened) == len(round.hands), "opened needs a value for each seat")
     require(0 <= round.reshuffles_used <= state.options["reshuffles"], "reshuffles_used is out of range")
+    require(
+        not round.reshuffled & ~house_rules.whole_pack(state.options), "a reshuffled card is not in the pack"
+    )
     if round.reshuffles_used:
         require(
             not card_set(round.stock) & ~round.reshuffled, "the stock holds a card that was not reshuffled"
@@ -163,10 +169,11 @@ def validate(round: Round, state: State) -> None:
     require(round.stock or round.phase != "draw", "the stock is empty at the start of a turn")
     if round.phase != "over":
         # Only melding shrinks a hand. Holding to that also leaves cards in the pile to reshuffle.
+        dealt = house_rules.hand_sizes(_HAND_SIZES, state.options)[len(round.hands)]
         played = [owner for meld in round.melds for owner in meld.owners]
         for seat, hand in enumerate(round.hands):
             drawn = round.phase == "discard" and seat == round.turn
-            size = _HAND_SIZES[len(round.hands)] + drawn - played.count(seat)
+            size = dealt + drawn - played.count(seat)
             require(hand.bit_count() == size, "a hand has the wrong size")
 
 
@@ -174,11 +181,14 @@ GAME = Game(
     id="rummy",
     name="Rummy",
     hand_sizes=_HAND_SIZES,
+    hand_sizes_by_options=partial(house_rules.hand_sizes, _HAND_SIZES),
     options=(
         *usual_options(target=200),
         MAX_TURNS,
         Option("reshuffles", 1, "times in a round that the pile becomes a new stock", 0, 10),
         Option("going_rummy", False, "going out in one turn doubles the points"),
+        Option("ace_high", False, "a run may end Q K A, and an ace in the hand counts 15", house_rule=True),
+        *house_rules.OPTIONS,
     ),
     round_type=Round,
     face_up=("discards", "melds"),
@@ -194,4 +204,5 @@ GAME = Game(
     show=show,
     sample=sample,
     validate=validate,
+    pack=house_rules.pack,
 )

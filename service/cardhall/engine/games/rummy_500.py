@@ -1,25 +1,37 @@
 """Rummy 500. The rules and rulings are in docs/games/rummy-500.md."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 from msgspec.structs import replace
 
-from cardhall.engine.cards import ACES, ALL_CARDS, BIT, Card, CardSet, card_set, names, put
+from cardhall.engine.cards import (
+    ALL_CARDS,
+    ANY_BIT,
+    BIT,
+    ONE_JOKER,
+    Card,
+    CardSet,
+    card_set,
+    minus,
+    names,
+    plus,
+)
 from cardhall.engine.dealing import Cards
 from cardhall.engine.errors import IllegalMove, require
 from cardhall.engine.events import Log
 from cardhall.engine.game import Game
-from cardhall.engine.moves import Move, Takes, reader
+from cardhall.engine.moves import Move, Takes, reader, spell_twin
 from cardhall.engine.options import MAX_TURNS, Options, usual_options
-from cardhall.engine.rummy import melding, piles
+from cardhall.engine.rummy import house_rules, melding, piles
+from cardhall.engine.rummy.jokers import short_melds
 from cardhall.engine.rummy.melding import Meld, MeldingRound
-from cardhall.engine.rummy.melds import VALUE, extensions, melds_in, points
+from cardhall.engine.rummy.melds import cards_used, extensions, melds_in, points_ace_high, values
 from cardhall.engine.state import CommonView, RoundResult, State, Value, seat_result, sole_leader
 
-HIGH_ACE = 15
+_HAND_SIZES = {2: 13, 3: 7, 4: 7}
 _SHORT_MELDS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
-# A card can be melded if and only if one of these is at hand.
+# In the usual game a card can be melded if and only if one of these is at hand.
 _TRIOS = {card: [meld for meld in _SHORT_MELDS if meld & bit] for card, bit in BIT.items()}
 
 
@@ -47,8 +59,8 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
         hands=hands,
         stock=rest[1:],
         discards=rest[:1],
-        known=0,
         melds=(),
+        **melding.known_fields([0] * len(hands), state.options),
     )
 
 
@@ -60,40 +72,54 @@ def _openings(melds: tuple[Meld, ...]) -> CardSet:
     return cards
 
 
-def _has_use(card: Card, hand: CardSet, openings: CardSet) -> bool:
+def _has_use(
+    card: Card, hand: CardSet, melds: tuple[Meld, ...], openings: CardSet, seat: int, options: Options
+) -> bool:
+    """Whether the seat could play this card of the hand at once."""
+    if hand >= ONE_JOKER or "first_meld" in options or "must_discard" in options:
+        return bool(melding.melding_moves(melds, seat, hand, True, options, card))
+    # The same answer, sooner: every turn asks this about each card of the pile.
     for trio in _TRIOS[card]:
         if trio & hand == trio:
             return True
-    return bool(BIT[card] & openings)
+    return BIT[card] & openings != 0
 
 
 def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
-    hand = round.hands[seat]
+    hand, melds = round.hands[seat], round.melds
     if round.dug:
-        return tuple(melding.melding_moves(round, hand, BIT[round.dug], True))
+        return tuple(melding.melding_moves(melds, seat, hand, True, options, round.dug))
     if round.phase != "draw":
-        return melding.free_moves(round, seat, True)
+        return melding.free_moves(round, seat, True, options)
     moves = ["draw" if round.stock else "pass", "take"]
-    hand |= BIT[round.discards[-1]]
-    openings = _openings(round.melds)
-    for card in round.discards[-2::-1]:
-        hand |= BIT[card]
-        if _has_use(card, hand, openings):
-            moves.append(f"dig {card}")
+    openings = _openings(melds)
+    above: list[Card] = []
+    for card in round.discards[::-1]:
+        bit = ANY_BIT[card]
+        hand = plus(hand, bit) if hand & bit else hand | bit
+        if above and _has_use(card, hand, melds, openings, seat, options):
+            moves.append(f"dig {spell_twin(card, above.count(card) + 1)}")
+        above.append(card)
     return tuple(moves)
+
+
+def dug_cards(pile: tuple[Card, ...], move: Move) -> tuple[Card, ...]:
+    """What a dig picks up, from the card dug for to the top of the pile."""
+    depth, downward = 0, pile[::-1]
+    for _ in range(move.number):
+        depth = downward.index(move.card, depth) + 1
+    return pile[-depth:]
 
 
 def check(round: Round, seat: int, move: Move, options: Options) -> None:
     if round.phase != "draw":
-        if round.dug and not (
-            move.verb in ("meld", "layoff") and BIT[round.dug] & (move.bit or move.melds[0])
-        ):
+        if round.dug and not (move.verb in ("meld", "layoff") and ANY_BIT[round.dug] & move.bit):
             raise IllegalMove(
                 f"you dug for {round.dug}, and must meld it or lay it off", rule="must-play-dug-card"
             )
-        melding.check_free_move(round, seat, move, True)
+        melding.check_free_move(round, seat, move, True, options)
     elif move.verb == "dig":
-        _check_dig(round, seat, move.card)
+        _check_dig(round, seat, move, options)
     elif move.verb == "draw" and not round.stock:
         raise IllegalMove("the stock is empty: take from the pile, or pass", rule="stock-empty")
     elif move.verb == "pass" and round.stock:
@@ -102,13 +128,16 @@ def check(round: Round, seat: int, move: Move, options: Options) -> None:
         raise piles.must_draw(move)
 
 
-def _check_dig(round: Round, seat: int, card: Card) -> None:
-    if card not in round.discards:
-        raise IllegalMove(f"{card} is not in the discard pile", rule="not-in-pile")
-    if card == round.discards[-1]:
+def _check_dig(round: Round, seat: int, move: Move, options: Options) -> None:
+    card = move.card
+    if round.discards.count(card) < move.number:
+        often = f" {move.number} times" if move.number > 1 else ""
+        raise IllegalMove(f"{card} is not in the discard pile{often}", rule="not-in-pile")
+    cards = dug_cards(round.discards, move)
+    if len(cards) == 1:
         raise IllegalMove(f"{card} is on top of the pile: take it instead", rule="dig-top-card")
-    hand = round.hands[seat] | card_set(round.discards[round.discards.index(card) :])
-    if not _has_use(card, hand, _openings(round.melds)):
+    hand = plus(round.hands[seat], card_set(cards))
+    if not _has_use(card, hand, round.melds, _openings(round.melds), seat, options):
         raise IllegalMove(f"you could neither meld {card} nor lay it off", rule="no-use-for-dug-card")
 
 
@@ -116,11 +145,17 @@ def apply(round: Round, seat: int, move: Move, state: State) -> tuple[Round, Rou
     if move.verb == "pass":
         return _score(round, "pass", seat, state)
     if move.verb == "dig":
-        depth = round.discards.index(move.card)
-        cards = card_set(round.discards[depth:])
-        hands, pile = put(round.hands, seat, round.hands[seat] | cards), round.discards[:depth]
+        cards = dug_cards(round.discards, move)
+        hands, known, by_seat = melding.in_sight(round, seat, plus, card_set(cards))
+        pile = round.discards[: -len(cards)]
         return replace(
-            round, phase="discard", hands=hands, discards=pile, known=round.known | cards, dug=move.card
+            round,
+            phase="discard",
+            hands=hands,
+            discards=pile,
+            known=known,
+            dug=move.card,
+            known_by_seat=by_seat,
         ), None
     round = melding.apply(replace(round, dug=None) if round.dug else round, seat, move, True)
     if not round.hands[seat]:
@@ -130,36 +165,30 @@ def apply(round: Round, seat: int, move: Move, state: State) -> tuple[Round, Rou
     return round, None
 
 
-def hand_value(hand: CardSet) -> int:
-    return points(hand) + (HIGH_ACE - 1) * (hand & ACES).bit_count()
-
-
 @lru_cache(maxsize=64)
 def _melded(melds: tuple[Meld, ...], players: int) -> tuple[int, ...]:
     """What each seat's cards on the table are worth."""
     totals = [0] * players
     for meld in melds:
-        low_ace = meld.cards[1][0] == "2"
-        for card, owner in zip(meld.cards, meld.owners):
-            totals[owner] += HIGH_ACE if card[0] == "A" and not low_ace else VALUE[card]
+        for value, owner in zip(values(meld.cards, True), meld.owners):
+            totals[owner] += value
     return tuple(totals)
 
 
 def _score(round: Round, reason: str, ended_by: int | None, state: State) -> tuple[Round, RoundResult]:
     seats = tuple(
         seat_result(
-            melded - hand_value(hand),
+            melded - points_ace_high(hand),
             cards=names(hand),
             melds=melding.played_by(round, seat),
             melded=melded,
-            hand=hand_value(hand),
+            hand=points_ace_high(hand),
         )
         for seat, (hand, melded) in enumerate(zip(round.hands, _melded(round.melds, len(round.hands))))
     )
     winner = sole_leader(tuple(seat.points for seat in seats))
-    return replace(round, phase="over", known=sum(round.hands)), RoundResult(
-        state.round, reason, seats, winner, ended_by
-    )
+    over = replace(round, phase="over", **melding.known_fields(round.hands, state.options))
+    return over, RoundResult(state.round, reason, seats, winner, ended_by)
 
 
 def tell_move(log: Log, before: Round, seat: int, move: Move, after: Round) -> None:
@@ -176,7 +205,7 @@ def show(round: Round, options: Options) -> Rummy500View:
         len(round.stock),
         round.discards,
         round.melds,
-        piles.known_cards(round),
+        melding.known_cards(round),
         _melded(round.melds, len(round.hands)),
         round.taken,
         round.dug,
@@ -185,16 +214,10 @@ def show(round: Round, options: Options) -> Rummy500View:
 
 def sample(view: CommonView, shown: Rummy500View, rng: Random) -> Round:
     sure, turn = piles.sure_hands(view, shown.known), piles.seat_to_move(view)
-    unseen = piles.unseen_cards(card_set(shown.discards), melding.melded_cards(shown.melds), *sure)
-    if shown.dug and not _has_use(shown.dug, sure[turn], _openings(shown.melds)):
-        # The dig was legal, so the digger's hidden cards make a meld with it.
-        room = view.hand_sizes[turn] - sure[turn].bit_count()
-        wanted = [trio & ~sure[turn] for trio in _TRIOS[shown.dug]]
-        partners = rng.choice(
-            [cards for cards in wanted if not cards & ~unseen and cards.bit_count() <= room]
-        )
-        sure[turn] |= partners
-        unseen ^= partners
+    unseen = melding.unseen_cards(view.options, shown.discards, shown.melds, *sure)
+    if shown.dug and (partners := _partners(view, shown, shown.dug, sure[turn], unseen)):
+        chosen = rng.choice(partners)
+        sure[turn], unseen = plus(sure[turn], chosen), minus(unseen, chosen)
     hands, stock = piles.fill_hands(sure, view.hand_sizes, unseen, rng)
     return Round(
         phase=shown.phase,
@@ -203,32 +226,53 @@ def sample(view: CommonView, shown: Rummy500View, rng: Random) -> Round:
         hands=hands,
         stock=stock,
         discards=shown.discards,
-        known=sum(card_set(known.cards) for known in shown.known),
         melds=shown.melds,
         taken=shown.taken,
         dug=shown.dug,
+        **melding.known_fields([card_set(known.cards) for known in shown.known], view.options),
     )
+
+
+def _partners(
+    view: CommonView, shown: Rummy500View, dug: Card, sure: CardSet, unseen: CardSet
+) -> list[CardSet]:
+    """The dig was legal. So if the digger's known cards cannot play it, it holds one of these too."""
+    seat, options = piles.seat_to_move(view), view.options
+    require(ANY_BIT[dug] & sure, "the card dug for is not in the hand")
+    if _has_use(dug, sure, shown.melds, _openings(shown.melds), seat, options):
+        return []
+    size, least = view.hand_sizes[seat], melding.least_meld(shown.melds, seat, options)
+    melds = short_melds(plus(sure, unseen), True, least, dug)
+    most = size - ("must_discard" in options)
+    wanted = [minus(cards_used(meld), sure) for meld in melds if len(meld) <= most]
+    return [cards for cards in wanted if cards.bit_count() <= size - sure.bit_count()]
 
 
 def validate(round: Round, state: State) -> None:
     melding.validate(round, state, True)
     if round.dug is not None:
-        hand = round.hands[round.turn]
-        held = round.phase == "discard" and not round.taken and BIT.get(round.dug, 0) & hand & round.known
+        seat, melds, dug = round.turn, round.melds, round.dug
+        held = (
+            round.phase == "discard"
+            and not round.taken
+            and ANY_BIT.get(dug, 0) & melding.known_in(round, seat)
+        )
         require(
-            held and _has_use(round.dug, hand, _openings(round.melds)), "the card dug for cannot be played"
+            held and _has_use(dug, round.hands[seat], melds, _openings(melds), seat, state.options),
+            "the card dug for cannot be played",
         )
 
 
 GAME = Game(
     id="rummy-500",
     name="Rummy 500",
-    hand_sizes={2: 13, 3: 7, 4: 7},
-    options=(*usual_options(target=500), MAX_TURNS),
+    hand_sizes=_HAND_SIZES,
+    hand_sizes_by_options=partial(house_rules.hand_sizes, _HAND_SIZES),
+    options=(*usual_options(target=500), MAX_TURNS, *house_rules.OPTIONS),
     round_type=Round,
     face_up=("discards", "melds"),
     face_down=("stock",),
-    read=reader({**melding.VERBS, "dig": Takes.CARD, "pass": Takes.NOTHING}),
+    read=reader({**melding.VERBS, "dig": Takes.CARD_IN_PILE, "pass": Takes.NOTHING}),
     begin=begin,
     acting=piles.acting,
     legal=legal,
@@ -239,4 +283,5 @@ GAME = Game(
     show=show,
     sample=sample,
     validate=validate,
+    pack=house_rules.pack,
 )

@@ -1,17 +1,43 @@
 """Melds on the table, and turns that add to them, as Rummy and Rummy 500 share them."""
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from cardhall.engine.cards import BIT, Card, CardSet, card_set, names, put
+from cardhall.engine.cards import (
+    ANY_BIT,
+    BIT,
+    DISTINCT,
+    JOKER,
+    ONE_JOKER,
+    Card,
+    CardSet,
+    card_set,
+    minus,
+    names,
+    plus,
+    put,
+)
 from cardhall.engine.dealing import Cards
 from cardhall.engine.errors import IllegalMove, require
 from cardhall.engine.events import Log
 from cardhall.engine.moves import Move, Takes, not_held, spell_meld
-from cardhall.engine.rummy import piles
-from cardhall.engine.rummy.melds import extend, extensions, in_order, is_meld, melds_in
+from cardhall.engine.options import Options
+from cardhall.engine.rummy import house_rules, piles
+from cardhall.engine.rummy.jokers import short_melds
+from cardhall.engine.rummy.melds import (
+    TABLE_CARDS,
+    cards_used,
+    extend,
+    extensions,
+    faces,
+    in_order,
+    is_meld,
+    melds_in,
+    values,
+)
 from cardhall.engine.rummy.piles import Piles, discard_moves
 from cardhall.engine.state import State, Value
 
@@ -20,13 +46,17 @@ VERBS = {
     "take": Takes.NOTHING,
     "meld": Takes.MELD,
     "layoff": Takes.CARD_AND_NUMBER,
-    "discard": Takes.CARD,
+    "discard": Takes.CARD_OR_JOKER,
 }
 
 
 class Meld(Value, frozen=True):
-    cards: tuple[Card, ...]
+    cards: tuple[Card, ...]  # A joker is written as "XX=7H".
     owners: tuple[int, ...]  # For each card, the seat that played it.
+
+
+class KnownBySeat(Value, frozen=True):
+    hands: tuple[CardSet, ...]
 
 
 class MeldingRound(Piles, frozen=True, kw_only=True):
@@ -34,9 +64,44 @@ class MeldingRound(Piles, frozen=True, kw_only=True):
 
     melds: tuple[Meld, ...]
     taken: Card | None = None
+    # In place of `known` where cards have twins, as a name then does not say whose card was seen.
+    known_by_seat: KnownBySeat | None = None
 
 
 T = TypeVar("T", bound=MeldingRound)
+
+
+def known_fields(seen: Sequence[CardSet], options: Options) -> dict[str, Any]:
+    """For a round in which everybody has seen these cards of each hand."""
+    if house_rules.has_twins(options):
+        return {"known": 0, "known_by_seat": KnownBySeat(tuple(seen))}
+    return {"known": sum(seen)}
+
+
+def known_in(round: MeldingRound, seat: int) -> CardSet:
+    return round.known_by_seat.hands[seat] if round.known_by_seat else round.hands[seat] & round.known
+
+
+def known_cards(round: MeldingRound) -> tuple[Cards, ...]:
+    by_seat = round.known_by_seat
+    return tuple(map(piles.as_cards, by_seat.hands)) if by_seat else piles.known_cards(round)
+
+
+def in_sight(
+    round: MeldingRound, seat: int, change: Callable[[CardSet, CardSet], CardSet], cards: CardSet
+) -> tuple[tuple[CardSet, ...], CardSet, KnownBySeat | None]:
+    """`hands`, `known` and `known_by_seat`, once all have seen the seat gain (`plus`) or lose the cards."""
+    hands = list(round.hands)
+    hands[seat] = change(hands[seat], cards)
+    if by_seat := round.known_by_seat:
+        return tuple(hands), 0, KnownBySeat(put(by_seat.hands, seat, change(by_seat.hands[seat], cards)))
+    return tuple(hands), change(round.known, cards), None
+
+
+def least_meld(melds: Sequence[Meld], seat: int, options: Options) -> int:
+    """What the seat's next meld must be worth. Unless that is 0, it may not lay off."""
+    least = options.get("first_meld", 0)
+    return 0 if not least or any(seat in meld.owners for meld in melds) else least
 
 
 @lru_cache(maxsize=1024)
@@ -45,61 +110,101 @@ def _meld_move(meld: CardSet) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _layoff_moves(cards: CardSet, number: int) -> tuple[str, ...]:
-    return tuple(f"layoff {card} {number}" for card in names(cards))
+def _layoff_moves(cards: CardSet, number: int, prefix: str = "") -> tuple[str, ...]:
+    return tuple(f"layoff {prefix}{card} {number}" for card in names(cards))
 
 
-def melding_moves(round: MeldingRound, hand: CardSet, using: CardSet, ace_high: bool) -> list[str]:
-    """The melds and lay-offs from this hand that play a card of `using`."""
-    moves = [_meld_move(meld) for meld in melds_in(hand, ace_high) if meld & using]
-    for number, meld in enumerate(round.melds):
-        if fits := extensions(meld.cards, ace_high) & using:
-            moves += _layoff_moves(fits, number)
+def melding_moves(
+    melds: Sequence[Meld],
+    seat: int,
+    hand: CardSet,
+    ace_high: bool,
+    options: Options,
+    card: Card | None = None,
+) -> list[str]:
+    """The melds and lay-offs that the seat could make from this hand: all, or those that play `card`."""
+    using = ANY_BIT[card] if card else hand
+    least = least_meld(melds, seat, options) if "first_meld" in options else 0
+    most = hand.bit_count() - ("must_discard" in options)
+    moves = []
+    for cards in melds_in(hand, ace_high):
+        is_enough = not least or sum(values(in_order(cards), ace_high)) >= least
+        if cards & using and is_enough and cards.bit_count() <= most:
+            moves.append(_meld_move(cards))
+    if hand >= ONE_JOKER:
+        short = [",".join(laid) for laid in short_melds(hand, ace_high, least, card) if len(laid) <= most]
+        moves += [f"meld {text}" for text in short if JOKER in text]
+    if most and not least:
+        for number, meld in enumerate(melds):
+            if fits := extensions(meld.cards, ace_high) & using:
+                moves += _layoff_moves(fits, number)
+        if using >= ONE_JOKER:
+            for number, meld in enumerate(melds):
+                moves += _layoff_moves(extensions(meld.cards, ace_high), number, f"{JOKER}=")
     return moves
 
 
-def free_moves(round: MeldingRound, seat: int, ace_high: bool) -> tuple[str, ...]:
+def free_moves(round: MeldingRound, seat: int, ace_high: bool, options: Options) -> tuple[str, ...]:
     """All that a seat may do once it has drawn."""
     hand = round.hands[seat]
-    free = hand ^ BIT[round.taken] or hand if round.taken else hand
-    return (*melding_moves(round, hand, hand, ace_high), *discard_moves(free))
+    held = hand & DISTINCT
+    free = held ^ ANY_BIT[round.taken] or held if round.taken else held
+    return (*melding_moves(round.melds, seat, hand, ace_high, options), *discard_moves(free))
 
 
-def check_free_move(round: MeldingRound, seat: int, move: Move, ace_high: bool) -> None:
+def check_free_move(round: MeldingRound, seat: int, move: Move, ace_high: bool, options: Options) -> None:
     hand = round.hands[seat]
-    if move.verb == "meld":
-        meld = move.melds[0]
-        if meld & ~hand:
-            raise not_held(names(meld & ~hand)[0])
-        if not is_meld(meld, ace_high):
-            raise IllegalMove(f"{spell_meld(meld)} is neither a set nor a run", rule="not-a-meld")
-    elif move.verb not in ("discard", "layoff"):
+    if move.verb not in ("discard", "meld", "layoff"):
         raise piles.already_drawn()
-    elif not hand & move.bit:
-        raise not_held(move.card)
-    elif move.verb == "discard":
-        if move.card == round.taken and hand != move.bit:
+    if hand & move.bit != move.bit:
+        lacked = names(minus(move.bit, hand))[0]
+        raise not_held("that many jokers" if lacked == JOKER and hand >= ONE_JOKER else lacked)
+    if move.verb == "discard":
+        if move.card == round.taken and hand & DISTINCT != move.bit:
             raise piles.just_taken(move.card)
-    elif not 0 <= move.number < len(round.melds):
+        return
+    least = least_meld(round.melds, seat, options)
+    if move.verb == "meld":
+        _check_meld(move, ace_high, least)
+    else:
+        _check_layoff(round.melds, move, ace_high, least)
+    if hand == move.bit and "must_discard" in options:
+        raise IllegalMove("you must keep a card to discard", rule="must-discard")
+
+
+def _check_meld(move: Move, ace_high: bool, least: int) -> None:
+    if not is_meld(move.melds[0], ace_high):
+        raise IllegalMove(f"{','.join(move.cards)} is neither a set nor a run", rule="not-a-meld")
+    if move.bit & DISTINCT == ONE_JOKER:
+        raise IllegalMove("a meld needs a card that is no joker", rule="not-a-meld")
+    if least and (worth := sum(values(move.cards, ace_high))) < least:
+        raise IllegalMove(
+            f"your first meld must be worth {least}, and that is worth {worth}", rule="first-meld-too-low"
+        )
+
+
+def _check_layoff(melds: tuple[Meld, ...], move: Move, ace_high: bool, least: int) -> None:
+    if not 0 <= move.number < len(melds):
         raise IllegalMove(f"there is no meld {move.number} on the table", rule="no-such-meld")
-    elif not extensions(cards := round.melds[move.number].cards, ace_high) & move.bit:
+    if not extensions(cards := melds[move.number].cards, ace_high) & BIT[move.card[-2:]]:
         raise IllegalMove(f"{move.card} does not fit on {','.join(cards)}", rule="does-not-fit")
+    if least:
+        raise IllegalMove(f"you must make a meld worth {least} before you lay off", rule="must-meld-first")
 
 
 def apply(round: T, seat: int, move: Move, ace_high: bool) -> T:
     """One of the moves that both games have. The game itself sees whether that ends the round."""
-    hand, verb = round.hands[seat], move.verb
+    verb = move.verb
     if verb == "draw":
-        hands = put(round.hands, seat, hand | BIT[round.stock[0]])
+        hands = put(round.hands, seat, plus(round.hands[seat], ANY_BIT[round.stock[0]]))
         return replace(round, phase="discard", hands=hands, stock=round.stock[1:])
     if verb == "take":
-        card = round.discards[-1]
-        hands, known = put(round.hands, seat, hand | BIT[card]), round.known | BIT[card]
+        card, pile = round.discards[-1], round.discards[:-1]
+        hands, known, by_seat = in_sight(round, seat, plus, ANY_BIT[card])
         return replace(
-            round, phase="discard", hands=hands, discards=round.discards[:-1], known=known, taken=card
+            round, phase="discard", hands=hands, discards=pile, known=known, taken=card, known_by_seat=by_seat
         )
-    gone = move.bit or move.melds[0]
-    hands, known = put(round.hands, seat, hand ^ gone), round.known & ~gone
+    hands, known, by_seat = in_sight(round, seat, minus, move.bit)
     if verb == "discard":
         return replace(
             round,
@@ -110,16 +215,22 @@ def apply(round: T, seat: int, move: Move, ace_high: bool) -> T:
             discards=(*round.discards, move.card),
             known=known,
             taken=None,
+            known_by_seat=by_seat,
         )
     if verb == "meld":
-        melds = (*round.melds, Meld(in_order(gone), (seat,) * gone.bit_count()))
+        cards = move.cards
+        if (
+            len(cards) == 13 and not ace_high
+        ):  # A whole suit is written with its ace last, but lies with it low.
+            cards = (cards[-1], *cards[:-1])
+        melds = (*round.melds, Meld(cards, (seat,) * len(cards)))
     else:
         old = round.melds[move.number]
         cards = extend(old.cards, move.card, ace_high)
         at = cards.index(move.card)
         melds = put(round.melds, move.number, Meld(cards, (*old.owners[:at], seat, *old.owners[at:])))
-    taken = round.taken if round.taken and not BIT[round.taken] & gone else None
-    return replace(round, hands=hands, known=known, melds=melds, taken=taken)
+    taken = round.taken if round.taken and not ANY_BIT[round.taken] & move.bit else None
+    return replace(round, hands=hands, known=known, melds=melds, taken=taken, known_by_seat=by_seat)
 
 
 def tell_move(log: Log, before: MeldingRound, seat: int, move: Move, after: MeldingRound) -> None:
@@ -141,17 +252,36 @@ def played_by(round: MeldingRound, seat: int) -> tuple[Cards, ...]:
 
 
 def melded_cards(melds: tuple[Meld, ...]) -> CardSet:
-    return card_set([card for meld in melds for card in meld.cards])
+    return cards_used(card for meld in melds for card in meld.cards)
+
+
+def unseen_cards(
+    options: Options, discards: tuple[Card, ...], melds: tuple[Meld, ...], *held: CardSet
+) -> CardSet:
+    pack = house_rules.whole_pack(options)
+    return piles.unseen_cards(card_set(discards), melded_cards(melds), *held, pack=pack)
+
+
+def _lies_right(meld: tuple[Card, ...], ace_high: bool) -> bool:
+    if not TABLE_CARDS.issuperset(meld) or BIT.keys().isdisjoint(meld):
+        return False
+    order = faces(meld)
+    cards = card_set(order)
+    # A whole suit may have its ace low even where aces may be high.
+    is_low = order == names(cards) and (not ace_high or len(meld) == 13)
+    return is_meld(cards, ace_high) and (is_low or (ace_high and order == in_order(cards)))
 
 
 def validate(round: MeldingRound, state: State, ace_high: bool) -> None:
-    piles.validate(round, state, round.taken, melded_cards(round.melds))
+    piles.validate(round, state, house_rules.whole_pack(state.options), melded_cards(round.melds))
+    by_seat = round.known_by_seat
+    require(bool(by_seat) == house_rules.has_twins(state.options), "known_by_seat does not fit the options")
+    if by_seat:
+        require(not round.known and len(by_seat.hands) == len(round.hands), "known_by_seat is malformed")
+        require(not any(map(minus, by_seat.hands, round.hands)), "a known card is not in its hand")
+    piles.validate_taken(round, round.taken, known_in(round, round.turn))
     for meld in round.melds:
-        cards = card_set(meld.cards)
-        # A whole suit that grew by lay-offs may have its ace low.
-        whole_suit = len(meld.cards) == 13 and meld.cards == names(cards)
-        ordered = whole_suit or (meld.cards == in_order(cards) and (ace_high or meld.cards == names(cards)))
-        require(is_meld(cards, ace_high) and ordered, "a meld is neither a set nor a run in order")
+        require(_lies_right(meld.cards, ace_high), "a meld is neither a set nor a run in order")
         require(len(meld.owners) == len(meld.cards), "each card on the table needs an owner")
         require(all(0 <= owner < len(round.hands) for owner in meld.owners), "an owner is out of range")
     require(round.phase in ("draw", "discard", "over"), "the phase is unknown")

@@ -1,11 +1,34 @@
-"""Sets and runs, for the three rummy games."""
+"""Sets and runs, for the three rummy games.
 
+On the table a joker is written with the card that it stands for, as "XX=7H". So of any card there,
+`card[:2]` is what left the hand, and `card[-2:]` is its face: what it counts as in the meld.
+"""
+
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from operator import itemgetter
 
-from cardhall.engine.cards import ACES, BIT, ONE_SUIT, PACK, SUITS, TWO_SUITS, Card, CardSet, names
+from cardhall.engine.cards import (
+    ACES,
+    ALL_CARDS,
+    BIT,
+    JOKER,
+    ONE_SUIT,
+    PACK,
+    SUITS,
+    TWO_SUITS,
+    Card,
+    CardSet,
+    card_set,
+    jokers_in,
+    names,
+)
 
 KINGS = ACES << 12
 VALUE = {card: min(index % 13 + 1, 10) for index, card in enumerate(PACK)}
+HIGH_ACE = JOKER_VALUE = 15
+AS_JOKER = {card: f"{JOKER}={card}" for card in PACK}
+TABLE_CARDS = frozenset([*PACK, *AS_JOKER.values()])
 
 
 def _suit_points() -> list[int]:
@@ -22,12 +45,37 @@ SUIT_POINTS = _suit_points()
 
 def points(cards: CardSet) -> int:
     """The value of the cards, with the ace as 1."""
+    if cards > ALL_CARDS:
+        return points(cards & ALL_CARDS) + points(cards >> 52 & ALL_CARDS) + JOKER_VALUE * jokers_in(cards)
     return (
         SUIT_POINTS[cards & ONE_SUIT]
         + SUIT_POINTS[cards >> 13 & ONE_SUIT]
         + SUIT_POINTS[cards >> 26 & ONE_SUIT]
         + SUIT_POINTS[cards >> 39]
     )
+
+
+def points_ace_high(cards: CardSet) -> int:
+    """The value of cards in a hand, where an ace may be high."""
+    return points(cards) + (HIGH_ACE - 1) * (cards & (ACES | ACES << 52)).bit_count()
+
+
+@lru_cache(maxsize=4096)
+def values(meld: tuple[Card, ...], ace_high: bool) -> tuple[int, ...]:
+    """What each card of a meld on the table is worth."""
+    ace = HIGH_ACE if ace_high and meld[1][-2] != "2" else 1
+    return tuple(
+        JOKER_VALUE if card[:2] == JOKER else ace if card[0] == "A" else VALUE[card] for card in meld
+    )
+
+
+def faces(meld: tuple[Card, ...]) -> tuple[Card, ...]:
+    return tuple([card[-2:] for card in meld])
+
+
+def cards_used(meld: Iterable[Card]) -> CardSet:
+    """The cards and jokers that it takes to put these on the table."""
+    return card_set([card[:2] for card in meld])
 
 
 @cache
@@ -44,7 +92,8 @@ def _runs(suit: int, ace_high: bool) -> tuple[int, ...]:
 
 
 def melds_in(hand: CardSet, ace_high: bool = False) -> list[CardSet]:
-    """Every meld that can be made from the hand, overlapping ones too."""
+    """Every meld that can be made from the hand without a joker, overlapping ones too."""
+    hand &= ALL_CARDS
     low, high = hand & TWO_SUITS, hand >> 26
     clubs, diamonds = low & ONE_SUIT, low >> 13
     hearts, spades = high & ONE_SUIT, high >> 13
@@ -78,6 +127,7 @@ def in_order(meld: CardSet) -> tuple[Card, ...]:
 @lru_cache(maxsize=4096)
 def extensions(meld: tuple[Card, ...], ace_high: bool = False) -> CardSet:
     """The cards that may be laid off on a meld as it lies on the table."""
+    meld = faces(meld)
     first, last = meld[0], meld[-1]
     if first[0] == last[0]:
         return sum(BIT[first[0] + suit] for suit in SUITS if first[0] + suit not in meld)
@@ -91,7 +141,8 @@ def extensions(meld: tuple[Card, ...], ace_high: bool = False) -> CardSet:
 
 def extend(meld: tuple[Card, ...], card: Card, ace_high: bool = False) -> tuple[Card, ...]:
     """The meld with one of its extensions added. An ace that fits both ends goes high."""
-    if meld[0][0] == meld[-1][0]:
-        return tuple(sorted((*meld, card), key=BIT.__getitem__))
-    goes_high = ace_high and card[0] == "A" and meld[-1][0] == "K"
-    return (card, *meld) if BIT[card] < BIT[meld[0]] and not goes_high else (*meld, card)
+    first, last, face = meld[0][-2:], meld[-1][-2:], card[-2:]
+    if first[0] == last[0]:
+        return tuple(sorted((*meld, card), key=itemgetter(-1)))  # Suit order is that of the alphabet.
+    goes_high = ace_high and face[0] == "A" and last[0] == "K"
+    return (card, *meld) if BIT[face] < BIT[first] and not goes_high else (*meld, card)

@@ -1,18 +1,30 @@
 """Drawing and discarding, as all three rummy games do it."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from random import Random
 
-from cardhall.engine.cards import ALL_CARDS, BIT, Card, CardSet, card_set, lister, names, require_whole_pack
+from cardhall.engine.cards import (
+    ALL_CARDS,
+    ANY_BIT,
+    Card,
+    CardSet,
+    card_set,
+    lister,
+    minus,
+    names,
+    plus,
+    require_whole_pack,
+)
 from cardhall.engine.dealing import Cards
 from cardhall.engine.errors import IllegalMove, require
 from cardhall.engine.events import Log
 from cardhall.engine.moves import Move
+from cardhall.engine.rummy.house_rules import MOST_PLAYERS
 from cardhall.engine.state import CommonView, State, Value
 
 discard_moves = lister("discard ")
-_ONLY = tuple((seat,) for seat in range(6))
+_ONLY = tuple((seat,) for seat in range(MOST_PLAYERS))
 
 
 class Piles(Value, frozen=True):
@@ -79,11 +91,8 @@ def sure_hands(view: CommonView, known: tuple[Cards, ...]) -> list[CardSet]:
     return hands
 
 
-def unseen_cards(*seen: CardSet) -> CardSet:
-    unseen = ALL_CARDS
-    for cards in seen:
-        unseen &= ~cards
-    return unseen
+def unseen_cards(*seen: CardSet, pack: CardSet = ALL_CARDS) -> CardSet:
+    return reduce(minus, seen, pack)
 
 
 def fill_hands(
@@ -93,20 +102,24 @@ def fill_hands(
     cards = list(names(unseen))
     rng.shuffle(cards)
     filled = [
-        hand | sum([BIT[cards.pop()] for _ in range(size - hand.bit_count())])
+        plus(hand, card_set([cards.pop() for _ in range(size - hand.bit_count())]))
         for hand, size in zip(hands, sizes)
     ]
     return tuple(filled), tuple(cards)
 
 
-def validate(round: Piles, state: State, taken: Card | None, melded: CardSet = 0) -> None:
-    require_whole_pack(ALL_CARDS, card_set(round.stock), card_set(round.discards), melded, *round.hands)
+def validate(round: Piles, state: State, pack: CardSet = ALL_CARDS, melded: CardSet = 0) -> None:
+    require_whole_pack(pack, card_set(round.stock), card_set(round.discards), melded, *round.hands)
     require(0 <= round.turn < len(round.hands), "the seat to move is out of range")
     most = state.options["max_turns"] - (round.phase != "over")
     require(0 <= round.turns_played <= most, "turns_played is out of range")
     require(not round.known & ~sum(round.hands), "a known card is in no hand")
+
+
+def validate_taken(round: Piles, taken: Card | None, held: CardSet) -> None:
+    """`held` is what everybody has seen of the hand of the seat to move."""
     if taken is not None:
-        held = round.hands[round.turn] & round.known
         require(
-            round.phase == "discard" and BIT.get(taken, 0) & held, "the card just taken is not in the hand"
+            round.phase == "discard" and ANY_BIT.get(taken, 0) & held,
+            "the card just taken is not in the hand",
         )

@@ -28,7 +28,7 @@ fn choose(turn: &Json, rng: &mut Rng) -> String {
 }
 
 fn rank(card: &str) -> i32 {
-    "A23456789TJQK".find(&card[..1]).expect("a card") as i32
+    "A23456789TJQK".find(&card[..1]).map_or(-1, |at| at as i32) // -1 for a joker, "XX".
 }
 
 /// How many cards of the hand have the same rank, or are next to it in its suit.

@@ -3,17 +3,19 @@
 const moveWords = (move) => move.split(/[ ,]/);
 const offers = (verb) => legalMoves().some((move) => moveWords(move)[0] === verb);
 const mayDiscard = () => ["discard", "meld", "layoff"].some(offers);
+const cardsIn = (move) => moveWords(move).filter((word) => CARD_IN_TEXT.test(word));
+/** The ids of the cards in the hand that the hint would play. */
+const hintedCards = () => (game.hint && !game.hint.startsWith("dig") ? idsOf(cardsIn(game.hint)) : []);
 
 /** The legal moves with this verb that name the selected cards, and no others. */
 function movesWithSelected(verb) {
-  const sorted = (cards) => [...cards].sort().join();
-  const named = (move) => moveWords(move).filter((word) => CARD_IN_TEXT.test(word));
-  return legalMoves().filter((move) => moveWords(move)[0] === verb && sorted(named(move)) === sorted(game.selected));
+  const sorted = (cards) => cards.map(nameOf).sort().join();
+  return legalMoves().filter((move) => moveWords(move)[0] === verb && sorted(cardsIn(move)) === sorted(game.selected));
 }
 
 /** A new choice puts an end to the refusal or the hint about the last. */
 function choose(choice) {
-  Object.assign(game, { advice: null, hint: null, ...choice });
+  Object.assign(game, { advice: null, hint: null, choices: null, ...choice });
   draw();
 }
 
@@ -25,9 +27,22 @@ function toggle(card) {
   choose({ selected: game.selected.includes(card) ? others : [...others, card] });
 }
 
+const layoffsOn = (number) => movesWithSelected("layoff").filter((move) => moveWords(move)[2] === String(number));
+
+/** A joker must say what it stands for. Where that is open, the player is asked. */
+function playJoker(moves, otherwise) {
+  if (moves.includes(game.hint)) play(game.hint);
+  else if (moves.length === 1) play(moves[0]);
+  else if (!moves.length) advise("refusal", otherwise);
+  else choose({ choices: moves, advice: { kind: "prompt", words: "Choose what the joker stands for." } });
+}
+
 function playSelected(verb, ...more) {
   const count = game.selected.length;
-  if (verb === "meld" ? count > 0 : count === 1) play([verb, game.selected.join(","), ...more].join(" "));
+  if (verb === "meld" && game.selected.some(isJoker)) {
+    playJoker(movesWithSelected(verb), "You cannot meld those now. With a joker, put down as few cards as make a legal meld, and lay off the rest.");
+  } else if (verb === "layoff" && count === 1 && isJoker(game.selected[0])) playJoker(layoffsOn(...more), "You cannot lay the joker off there now.");
+  else if (verb === "meld" ? count > 0 : count === 1) play([verb, game.selected.map(nameOf).join(","), ...more].join(" "));
   else advise("refusal", verb === "meld" ? "First select the cards to meld." : "First select one card.");
 }
 
@@ -50,10 +65,10 @@ function control(place, value) {
     case "pile":
       return button(() => (mayDiscard() ? playSelected("discard") : play("take")), verb === "take");
     case "buried":
-      return button(() => play(`dig ${value}`), named.includes(value));
+      return button(() => play(`dig ${value}`), game.hint === `dig ${value}`);
     case "meld":
       return button(() => playSelected("layoff", value), verb === "layoff" && named[1] === String(value), {
-        "data-fits": legalMoves().includes(`layoff ${game.selected} ${value}`),
+        "data-fits": layoffsOn(value).length > 0,
       });
     default:
       if (view.plugin) {
@@ -61,7 +76,7 @@ function control(place, value) {
         return button(null, named.includes(value), { ...pressed, onclick: () => toggle(value), "data-idle": isIdle });
       }
       if (isRummy(view)) {
-        return button(null, named.includes(value), {
+        return button(null, hintedCards().includes(value), {
           ...pressed,
           onclick: () => toggle(value),
           "data-due": gamePart(view).dug === value,
@@ -89,6 +104,8 @@ const moveButton = (move, label) => offers(move) && actionButton(move, label, ()
 const verbButton = (verb) =>
   actionButton(verb, capital(verb), () => playSelected(verb), movesWithSelected(verb).length > 0);
 
+const choiceButton = (move) => el("button.primary.choice", { "data-key": move, onclick: once(() => play(move)) }, mentions(cardsIn(move)));
+
 function rummyButtons({ view }) {
   const part = gamePart(view);
   if (!mayDiscard()) {
@@ -96,9 +113,12 @@ function rummyButtons({ view }) {
     return [moveButton("draw", "Draw"), top && moveButton("take", ["Take ", mention(top)]), moveButton("pass", "Pass")];
   }
   if (!part.melds) return [verbButton("discard"), verbButton("knock"), moveButton("big-gin", "Big Gin")];
+  if (game.choices) return game.choices.map(choiceButton);
   const layoffs = movesWithSelected("layoff");
   const layOff = () => {
-    if (layoffs.includes(game.hint) || layoffs.length === 1) play(game.hint ?? layoffs[0]);
+    const numbers = new Set(layoffs.map((move) => moveWords(move)[2]));
+    if (layoffs.includes(game.hint)) play(game.hint);
+    else if (numbers.size === 1) playSelected("layoff", ...numbers);
     else
       advise(
         "refusal",

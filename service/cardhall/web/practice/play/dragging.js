@@ -8,7 +8,7 @@ const handCards = () => [...document.querySelectorAll(".own-hand .card")];
 
 /** The card that the pointer is nearest to, and on which side. Only a card's left part is in sight. */
 function dropPlace({ clientX, clientY }) {
-  const others = handCards().filter((node) => node.dataset.card !== drag.card);
+  const others = handCards().filter((node) => node.dataset.id !== drag.card);
   const places = others.map((node, index) => {
     const box = node.getBoundingClientRect();
     const across = clientX - (box.left + (box.width * CARD_STEP) / 2);
@@ -24,7 +24,7 @@ function dropPlace({ clientX, clientY }) {
 }
 
 addEventListener("pointerdown", ({ target, clientX, clientY, button }) => {
-  const card = button === 0 && target.closest(".own-hand .card")?.dataset.card;
+  const card = button === 0 && target.closest(".own-hand .card")?.dataset.id;
   drag = card ? { card, clientX, clientY } : null;
 });
 
@@ -36,7 +36,7 @@ addEventListener("pointermove", (event) => {
   drag.place = dropPlace(event);
   for (const node of handCards()) {
     node.dataset.drop = node === drag.place?.node ? drag.place.side : "";
-    if (node.dataset.card !== drag.card) continue;
+    if (node.dataset.id !== drag.card) continue;
     node.dataset.dragged = "";
     node.style.translate = `${across}px ${down}px`;
   }

@@ -5,7 +5,7 @@ function seatNames({ players, shown } = game.saved) {
   const bots = players.filter((player) => player.bot);
   return players.map((player, seat) => {
     if (seat === shown.view.seat) return "You";
-    if (player.bot) return bots.length > 1 ? `Bot ${"ABCDEF"[bots.indexOf(player)]}` : "Bot";
+    if (player.bot) return bots.length > 1 ? `Bot ${"ABCDEFGH"[bots.indexOf(player)]}` : "Bot";
     return (player.name || (player.joined ? `Player ${seat + 1}` : "Empty seat")) + (player.resigned ? " (left)" : "");
   });
 }

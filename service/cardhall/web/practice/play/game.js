@@ -106,8 +106,8 @@ function advance() {
   if (!onlyChoices(frame) || !frame.legal.length) {
     const dug = frame.legal.length && gamePart(frame.view).dug;
     const isDeal = frame.events.some((event) => event.kind === "deal");
-    const kept = isDeal ? [] : game.selected.filter((card) => frame.view.hand.includes(card));
-    Object.assign(game, { advice: null, hint: null, bid: null, selected: dug ? [dug] : kept });
+    const kept = isDeal ? [] : game.selected.filter((card) => idsOf(frame.view.hand).includes(card));
+    Object.assign(game, { advice: null, hint: null, choices: null, bid: null, selected: dug ? [dug] : kept });
     if (isDeal && saved.hand.by === "own") saved.hand.by = settings.handBy ?? "suit";
   }
   saved.shown = frame;

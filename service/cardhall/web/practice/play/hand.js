@@ -2,6 +2,11 @@
 
 const isRummy = (view) => "stock_size" in gamePart(view);
 
+// The player selects and moves one card at a time, so each twin needs an id: 7H, then 7H'.
+const nameOf = (id) => id.slice(0, 2);
+const idsOf = (cards) => cards.map(nameOf).map((name, at, all) => name + "'".repeat(all.slice(0, at).filter((each) => each === name).length));
+const heldIds = () => idsOf(game.saved.shown.view.hand);
+
 /** The engine's arrangement of the hand on the screen, if it has come. */
 function arrangement() {
   const { hand } = game.saved.shown.view;
@@ -17,7 +22,9 @@ function fetchArrangement() {
   if (!wanted || !view.hand.length || game.arranging === view.hand.join()) return;
   game.arranging = view.hand.join();
   attempt(async () => {
-    const answer = await game.seat.arrange(view);
+    const answer = await game.seat.arrange(view).catch((error) => {
+      if (error.reason !== "INVALID_HAND") throw error; // A hand that is too large stays sorted by suit.
+    });
     if (game.arranging !== view.hand.join()) return;
     game.arrangement = answer;
     withMotion(draw);
@@ -27,11 +34,13 @@ function fetchArrangement() {
 /** The hand as it is held: its melds, if it is arranged, and its other cards. */
 function heldGroups() {
   const { shown, hand } = game.saved;
-  const held = (card) => shown.view.hand.includes(card);
-  const except = (cards) => shown.view.hand.filter((card) => !cards.includes(card));
+  const ids = heldIds();
+  const held = (card) => ids.includes(card);
+  const except = (cards) => ids.filter((card) => !cards.includes(card));
   if (hand.by === "own") return { melds: [], loose: [...hand.order.filter(held), ...except(hand.order)] };
   const melds = hand.by === "melds" ? (game.arrangement?.melds ?? []).map((meld) => meld.cards) : [];
-  const whole = melds.filter((meld) => meld.every(held));
+  const melded = idsOf(melds.flat());
+  const whole = melds.map((meld) => melded.splice(0, meld.length)).filter((meld) => meld.every(held));
   return { melds: whole, loose: arranged(except(whole.flat()), shown.view, hand.by === "rank") };
 }
 
@@ -90,11 +99,13 @@ function ownHand(scene) {
   const { melds, loose } = heldGroups();
   const starts = [...melds, loose].map((group) => group[0]);
   const { rows, size } = handLayout(heldOrder(), melds, starts);
-  const card = (name, at) =>
-    sceneCard(scene, name, "hand", {
-      "data-apart": at > 0 && starts.includes(name),
-      "data-melded": melds.some((meld) => meld.includes(name)),
-      "data-chosen": scene.view.held_move === `play ${name}`,
+  const card = (id, at) =>
+    sceneCard(scene, nameOf(id), {
+      ...scene.control?.("hand", id),
+      "data-id": id,
+      "data-apart": at > 0 && starts.includes(id),
+      "data-melded": melds.some((meld) => meld.includes(id)),
+      "data-chosen": scene.view.held_move === `play ${id}`,
     });
   const hand = el(
     "div.hand.own-hand",

@@ -13,6 +13,7 @@ const HINT_REASONS = {
   "discard-best": ({ deadwood }) => `That leaves ${deadwood} outside your melds, and no discard leaves less.`,
   "discard-other": ({ deadwood, least }) =>
     `That leaves ${deadwood} outside your melds. The least is ${least}, but the expert plans ahead.`,
+  "discard-from-many": () => "The expert can best spare that card.",
   knock: ({ deadwood, limit }) => `Your deadwood is then ${deadwood}, within the knock limit of ${limit}.`,
   gin: () => "You have no deadwood then, which is gin.",
   "big-gin": () => "All your cards are in melds.",
@@ -57,7 +58,8 @@ function hint() {
     if (!legalMoves().includes(answer?.move)) return;
     const [verb, ...named] = moveWords(answer.move);
     game.hint = answer.move;
-    game.selected = named.filter((word) => game.saved.shown.view.hand.includes(word));
+    game.selected = hintedCards();
+    game.choices = null;
     game.bid = verb === "bid" ? named[0] : null;
     advise("hint", hintWords(answer.move, answer.why), answer.why.code);
     (document.querySelector("#actions [data-hinted]") ?? document.querySelector("#felt [data-hinted]"))?.focus();

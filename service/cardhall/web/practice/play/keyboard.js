@@ -44,7 +44,7 @@ function arrow({ key, shiftKey, target }) {
   if (key === "ArrowUp" || key === "ArrowDown") return entryOf(rows[rows.indexOf(row) + step] ?? row).focus();
   const buttons = buttonsOf(row);
   const next = buttons.indexOf(target) + step;
-  if (shiftKey && row.matches(".own-hand")) moveCard(target.dataset.card, next);
+  if (shiftKey && row.matches(".own-hand")) moveCard(target.dataset.id, next);
   else buttons.at(next % buttons.length).focus();
 }
 

@@ -12,11 +12,13 @@ function originOf(card) {
 
 function withMotion(redraw) {
   if (matchMedia("(prefers-reduced-motion: reduce)").matches || isScoring(game.saved.shown)) return redraw();
-  const before = new Map(tableCards().map((node) => [node.dataset.card, node.getBoundingClientRect()]));
+  const before = tableCards().map((node) => ({ name: nameOf(node.dataset.card), box: node.getBoundingClientRect() }));
   redraw();
   for (const node of tableCards()) {
-    const from = before.get(node.dataset.card) ?? originOf(node.dataset.card)?.getBoundingClientRect();
     const to = node.getBoundingClientRect();
+    const far = ({ box }) => Math.hypot(box.x - to.x, box.y - to.y);
+    const [nearestTwin] = before.filter(({ name }) => name === nameOf(node.dataset.card)).sort((a, b) => far(a) - far(b));
+    const from = nearestTwin?.box ?? originOf(node.dataset.card)?.getBoundingClientRect();
     const [across, down] = from ? [from.x + from.width / 2 - to.x - to.width / 2, from.y - to.y] : [0, 0];
     if (Math.hypot(across, down) > 2) node.animate({ transform: [`translate(${across}px, ${down}px)`, "none"] }, GLIDE);
   }

@@ -31,6 +31,18 @@ function offerFriends() {
   byId("deal").textContent = withFriends ? "Make the table, and invite" : "Play the house";
 }
 
+/** The table sizes, which an option such as a second pack may add to. */
+function offerPlayers(wanted) {
+  const info = chosenGame();
+  const added = info.options.filter((each) => each.max_players && byId("setup").elements[each.name].valueAsNumber === each.max);
+  const [fewest, usual] = [info.table_sizes[0], info.table_sizes.at(-1)];
+  const more = Array.from({ length: Math.max(usual, ...added.map((each) => each.max_players)) - usual }, (_, at) => usual + 1 + at);
+  const sizes = [...info.table_sizes, ...more];
+  fill(byId("players"), sizes.map((size) => option(size, size)));
+  byId("players").value = sizes.findLast((size) => size <= wanted) ?? fewest;
+  offerFriends();
+}
+
 /** Fills in the form for the chosen game, as the player last had it. */
 function offerGame() {
   const info = chosenGame();
@@ -125,6 +137,7 @@ const playAgain = () => (game.saved.wish ? startGame(game.saved.wish) : openLobb
 byId("players").onchange = byId("friends").onchange = offerFriends;
 // The browser cannot point at a wrong field that is folded away.
 byId("options").addEventListener("invalid", () => (byId("options").parentElement.open = true), { capture: true });
+byId("options").onchange = () => offerPlayers(Number(byId("players").value));
 byId("learn").onclick = () => openRules(chosenGame().id);
 byId("deal").onclick = once(() => {});
 byId("setup").onsubmit = (event) => {

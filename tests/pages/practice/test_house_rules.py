@@ -1,0 +1,32 @@
+"""Jokers, twins and eight seats on the playing page."""
+
+from tests.pages.practice.playing import PHONE, at_turn, cards, press, sit_down
+
+
+def test_twins_and_jokers_are_played_at_a_table_of_eight(page, address):
+    page.set_viewport_size(PHONE)
+    # Each seat throws what it draws, so that two 7H lie deep in the pile.
+    thrown = ["7H", "2C", "2D", "3C", "3D", "4C", "4D", "KD"]
+    moves = [(seat, move) for seat, card in enumerate(thrown) for move in ("draw", f"discard {card}")]
+    deal = {"hands": ["5H 6H XX XX 9S 9S KC"], "rest": " ".join(["7H", *thrown]), "moves": moves}
+    sit_down(page, address, "rummy-500", 8, packs=2, jokers=4, **deal)
+    assert page.locator("#felt .seat").count() == 8
+
+    def play(step, *keys):
+        press(page, *keys)
+        at_turn(page, "yours", step)
+
+    play(17, "buried-7H 2")
+    assert cards(page).count("7H") == 2
+    # The dug card is selected already. With a joker, these two make a run in two ways.
+    press(page, "hand-6H", "hand-XX'", "meld")
+    assert page.locator("#actions .choice").count() == 2
+    play(18, "meld 6H,7H,XX=8H")
+    play(19, "hand-XX", "meld-0", "layoff XX=9H 0")
+    assert cards(page, ".melds") == ["6H", "7H", "XX=8H", "XX=9H"]
+
+    press(page, "hand-9S'")
+    assert page.locator(".own-hand [aria-pressed=true]").count() == 1
+    press(page, "discard")
+    page.wait_for_function("""document.querySelectorAll('.own-hand [data-card="9S"]').length === 1""")
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
