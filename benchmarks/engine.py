@@ -101,7 +101,7 @@ def compare_games() -> None:
 def compare_house_rules() -> None:
     for game in "rummy", "rummy-500":
         for players in 2, 4:
-            work = f"random {GAMES[game].name} rounds for {players}, two packs and four jokers, decisions a second"
+            work = f"random {GAMES[game].name} for {players}, two packs and four jokers, decisions a second"
             wild = ours(game, players, False, packs=2, jokers=4)
             compare(work, "the usual game's", wild, ours(game, players), 0.33)
 

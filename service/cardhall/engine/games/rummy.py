@@ -75,8 +75,11 @@ def apply(round: Round, seat: int, move: Move, state: State) -> tuple[Round, Rou
         return _go_out(round, seat, state)
     if move.verb != "discard":
         return round, None
-    if not round.opened[seat] and any(seat in meld.owners for meld in round.melds):
-        round = replace(round, opened=put(round.opened, seat, True))
+    if not round.opened[seat]:
+        for meld in round.melds:
+            if seat in meld.owners:
+                round = replace(round, opened=put(round.opened, seat, True))
+                break
     spent = not round.stock and round.reshuffles_used == state.options["reshuffles"]
     if spent or round.turns_played == state.options["max_turns"]:
         nothing = (seat_result(0),) * len(round.hands)

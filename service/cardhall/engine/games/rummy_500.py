@@ -1,6 +1,7 @@
 """Rummy 500. The rules and rulings are in docs/games/rummy-500.md."""
 
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
+from operator import or_
 from random import Random
 
 from msgspec.structs import replace
@@ -26,13 +27,14 @@ from cardhall.engine.options import MAX_TURNS, Options, usual_options
 from cardhall.engine.rummy import house_rules, melding, piles
 from cardhall.engine.rummy.jokers import short_melds
 from cardhall.engine.rummy.melding import Meld, MeldingRound
-from cardhall.engine.rummy.melds import cards_used, extensions, melds_in, points_ace_high, values
+from cardhall.engine.rummy.melds import cards_used, melds_in, points_ace_high, values
 from cardhall.engine.state import CommonView, RoundResult, State, Value, seat_result, sole_leader
 
 _HAND_SIZES = {2: 13, 3: 7, 4: 7}
 _SHORT_MELDS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
 # In the usual game a card can be melded if and only if one of these is at hand.
 _TRIOS = {card: [meld for meld in _SHORT_MELDS if meld & bit] for card, bit in BIT.items()}
+_NEAR = {card: reduce(or_, trios) for card, trios in _TRIOS.items()}
 
 
 class Round(MeldingRound, frozen=True, kw_only=True):
@@ -64,25 +66,15 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
     )
 
 
-def _openings(melds: tuple[Meld, ...]) -> CardSet:
-    """The cards that could be laid off."""
-    cards = 0
-    for meld in melds:
-        cards |= extensions(meld.cards, True)
-    return cards
-
-
-def _has_use(
-    card: Card, hand: CardSet, melds: tuple[Meld, ...], openings: CardSet, seat: int, options: Options
-) -> bool:
+def _has_use(card: Card, hand: CardSet, melds: tuple[Meld, ...], seat: int, options: Options) -> bool:
     """Whether the seat could play this card of the hand at once."""
     if hand >= ONE_JOKER or "first_meld" in options or "must_discard" in options:
         return bool(melding.melding_moves(melds, seat, hand, True, options, card))
-    # The same answer, sooner: every turn asks this about each card of the pile.
+    # The same answer, sooner.
     for trio in _TRIOS[card]:
         if trio & hand == trio:
             return True
-    return BIT[card] & openings != 0
+    return BIT[card] & melding.openings(melds, True) != 0
 
 
 def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
@@ -92,12 +84,14 @@ def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
     if round.phase != "draw":
         return melding.free_moves(round, seat, True, options)
     moves = ["draw" if round.stock else "pass", "take"]
-    openings = _openings(melds)
+    openings = melding.openings(melds, True)
     above: list[Card] = []
     for card in round.discards[::-1]:
         bit = ANY_BIT[card]
         hand = plus(hand, bit) if hand & bit else hand | bit
-        if above and _has_use(card, hand, melds, openings, seat, options):
+        # Every turn looks at the whole pile, and this rules out most of it at little cost.
+        has_hope = hand >= ONE_JOKER or bit & openings or (hand & _NEAR[card]).bit_count() > 2
+        if has_hope and above and _has_use(card, hand, melds, seat, options):
             moves.append(f"dig {spell_twin(card, above.count(card) + 1)}")
         above.append(card)
     return tuple(moves)
@@ -137,7 +131,7 @@ def _check_dig(round: Round, seat: int, move: Move, options: Options) -> None:
     if len(cards) == 1:
         raise IllegalMove(f"{card} is on top of the pile: take it instead", rule="dig-top-card")
     hand = plus(round.hands[seat], card_set(cards))
-    if not _has_use(card, hand, round.melds, _openings(round.melds), seat, options):
+    if not _has_use(card, hand, round.melds, seat, options):
         raise IllegalMove(f"you could neither meld {card} nor lay it off", rule="no-use-for-dug-card")
 
 
@@ -239,7 +233,7 @@ def _partners(
     """The dig was legal. So if the digger's known cards cannot play it, it holds one of these too."""
     seat, options = piles.seat_to_move(view), view.options
     require(ANY_BIT[dug] & sure, "the card dug for is not in the hand")
-    if _has_use(dug, sure, shown.melds, _openings(shown.melds), seat, options):
+    if _has_use(dug, sure, shown.melds, seat, options):
         return []
     size, least = view.hand_sizes[seat], melding.least_meld(shown.melds, seat, options)
     melds = short_melds(plus(sure, unseen), True, least, dug)
@@ -258,7 +252,7 @@ def validate(round: Round, state: State) -> None:
             and ANY_BIT.get(dug, 0) & melding.known_in(round, seat)
         )
         require(
-            held and _has_use(dug, round.hands[seat], melds, _openings(melds), seat, state.options),
+            held and _has_use(dug, round.hands[seat], melds, seat, state.options),
             "the card dug for cannot be played",
         )
 

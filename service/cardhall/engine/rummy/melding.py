@@ -50,7 +50,7 @@ VERBS = {
 }
 
 
-class Meld(Value, frozen=True):
+class Meld(Value, frozen=True, cache_hash=True):
     cards: tuple[Card, ...]  # A joker is written as "XX=7H".
     owners: tuple[int, ...]  # For each card, the seat that played it.
 
@@ -92,13 +92,23 @@ def in_sight(
 ) -> tuple[tuple[CardSet, ...], CardSet, KnownBySeat | None]:
     """`hands`, `known` and `known_by_seat`, once all have seen the seat gain (`plus`) or lose the cards."""
     hands = list(round.hands)
-    hands[seat] = change(hands[seat], cards)
     if by_seat := round.known_by_seat:
+        hands[seat] = change(hands[seat], cards)
         return tuple(hands), 0, KnownBySeat(put(by_seat.hands, seat, change(by_seat.hands[seat], cards)))
-    return tuple(hands), change(round.known, cards), None
+    hands[seat] ^= cards
+    return tuple(hands), round.known | cards if change is plus else round.known & ~cards, None
 
 
-def least_meld(melds: Sequence[Meld], seat: int, options: Options) -> int:
+@lru_cache(maxsize=256)
+def openings(melds: tuple[Meld, ...], ace_high: bool) -> CardSet:
+    """The cards that could be laid off. Remembered, as most moves leave the melds as they are."""
+    cards = 0
+    for meld in melds:
+        cards |= extensions(meld.cards, ace_high)
+    return cards
+
+
+def least_meld(melds: tuple[Meld, ...], seat: int, options: Options) -> int:
     """What the seat's next meld must be worth. Unless that is 0, it may not lay off."""
     least = options.get("first_meld", 0)
     return 0 if not least or any(seat in meld.owners for meld in melds) else least
@@ -115,7 +125,7 @@ def _layoff_moves(cards: CardSet, number: int, prefix: str = "") -> tuple[str, .
 
 
 def melding_moves(
-    melds: Sequence[Meld],
+    melds: tuple[Meld, ...],
     seat: int,
     hand: CardSet,
     ace_high: bool,
@@ -126,18 +136,20 @@ def melding_moves(
     using = ANY_BIT[card] if card else hand
     least = least_meld(melds, seat, options) if "first_meld" in options else 0
     most = hand.bit_count() - ("must_discard" in options)
-    moves = []
-    for cards in melds_in(hand, ace_high):
-        is_enough = not least or sum(values(in_order(cards), ace_high)) >= least
-        if cards & using and is_enough and cards.bit_count() <= most:
-            moves.append(_meld_move(cards))
+    found = melds_in(hand, ace_high)
+    if least:
+        found = [cards for cards in found if sum(values(in_order(cards), ace_high)) >= least]
+    if "must_discard" in options:
+        found = [cards for cards in found if cards != hand]
+    moves = [_meld_move(cards) for cards in found if cards & using] if found else []
     if hand >= ONE_JOKER:
         short = [",".join(laid) for laid in short_melds(hand, ace_high, least, card) if len(laid) <= most]
         moves += [f"meld {text}" for text in short if JOKER in text]
-    if most and not least:
-        for number, meld in enumerate(melds):
-            if fits := extensions(meld.cards, ace_high) & using:
-                moves += _layoff_moves(fits, number)
+    if melds and most and not least:
+        if openings(melds, ace_high) & using:
+            for number, meld in enumerate(melds):
+                if fits := extensions(meld.cards, ace_high) & using:
+                    moves += _layoff_moves(fits, number)
         if using >= ONE_JOKER:
             for number, meld in enumerate(melds):
                 moves += _layoff_moves(extensions(meld.cards, ace_high), number, f"{JOKER}=")
@@ -149,7 +161,8 @@ def free_moves(round: MeldingRound, seat: int, ace_high: bool, options: Options)
     hand = round.hands[seat]
     held = hand & DISTINCT
     free = held ^ ANY_BIT[round.taken] or held if round.taken else held
-    return (*melding_moves(round.melds, seat, hand, ace_high, options), *discard_moves(free))
+    plays = melding_moves(round.melds, seat, hand, ace_high, options)
+    return (*plays, *discard_moves(free)) if plays else discard_moves(free)
 
 
 def check_free_move(round: MeldingRound, seat: int, move: Move, ace_high: bool, options: Options) -> None:
@@ -196,8 +209,9 @@ def apply(round: T, seat: int, move: Move, ace_high: bool) -> T:
     """One of the moves that both games have. The game itself sees whether that ends the round."""
     verb = move.verb
     if verb == "draw":
-        hands = put(round.hands, seat, plus(round.hands[seat], ANY_BIT[round.stock[0]]))
-        return replace(round, phase="discard", hands=hands, stock=round.stock[1:])
+        drawn = list(round.hands)
+        drawn[seat] = plus(drawn[seat], ANY_BIT[round.stock[0]])
+        return replace(round, phase="discard", hands=tuple(drawn), stock=round.stock[1:])
     if verb == "take":
         card, pile = round.discards[-1], round.discards[:-1]
         hands, known, by_seat = in_sight(round, seat, plus, ANY_BIT[card])

@@ -15,7 +15,7 @@ from cardhall.engine.cards import (
     JOKER,
     ONE_SUIT,
     PACK,
-    SUITS,
+    RANKS,
     TWO_SUITS,
     Card,
     CardSet,
@@ -127,10 +127,9 @@ def in_order(meld: CardSet) -> tuple[Card, ...]:
 @lru_cache(maxsize=4096)
 def extensions(meld: tuple[Card, ...], ace_high: bool = False) -> CardSet:
     """The cards that may be laid off on a meld as it lies on the table."""
-    meld = faces(meld)
-    first, last = meld[0], meld[-1]
+    first, last = meld[0][-2:], meld[-1][-2:]
     if first[0] == last[0]:
-        return sum(BIT[first[0] + suit] for suit in SUITS if first[0] + suit not in meld)
+        return ACES << RANKS.index(first[0]) ^ card_set(faces(meld))
     below = 0 if first[0] == "A" else BIT[first] >> 1
     if last[0] == "K":
         return below | (BIT["A" + last[1]] if ace_high and first[0] != "A" else 0)

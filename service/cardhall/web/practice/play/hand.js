@@ -9,9 +9,9 @@ const heldIds = () => idsOf(game.saved.shown.view.hand);
 
 /** The engine's arrangement of the hand on the screen, if it has come. */
 function arrangement() {
-  const { hand } = game.saved.shown.view;
+  const hand = heldIds();
   const cards = game.arrangement
-    ? [...game.arrangement.melds.flatMap((meld) => meld.cards), ...game.arrangement.loose]
+    ? idsOf([...game.arrangement.melds.flatMap((meld) => meld.cards), ...game.arrangement.loose])
     : [];
   return cards.length === hand.length && cards.every((card) => hand.includes(card)) ? game.arrangement : null;
 }

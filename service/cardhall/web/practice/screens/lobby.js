@@ -61,17 +61,12 @@ function offerGame() {
         });
   const target = info.options.find((each) => each.name === "target");
   fill(byId("aim"), withCards(primerOf(info.id).querySelector(".aim").textContent));
-  fill(
-    byId("players"),
-    info.table_sizes.map((size) => option(size, size)),
-  );
-  byId("players").value = last.players ?? info.table_sizes[0];
   Object.assign(byId("target"), { name: "target", min: target.min, max: target.max, value: valueOf(target) });
   fill(
     byId("options"),
     info.options.filter((each) => each !== target).map((each) => el("label", null, field(each), capital(each.about))),
   );
-  offerFriends();
+  offerPlayers(last.players);
 }
 
 function unfinishedLine(saved) {
