@@ -19,7 +19,6 @@ from cardhall_tournament.runner.gate import GateTest, Verdict
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.store.counts import FaultRow
 from cardhall_tournament.store.history import PastStandings
-from cardhall_tournament.store.lists import GameLists
 from cardhall_tournament.store.records import DamagedGame, Records
 from cardhall_tournament.store.store import Store
 
@@ -52,7 +51,7 @@ class Results:
         assert league
         self._store, self.folder, self.league = store, folder, league
         self.tables = {table.id: table for table in store.tables.current()}
-        self.lists = GameLists(store, league.deals)
+        self.lists = store.lists(league.deals)
         self.finished: bool = store.get("finished", False)
         self.cardhall_version: str = store.get("cardhall_version", "")
         self.left_out = store.left_out()

@@ -6,13 +6,11 @@ its end.
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.counts import FaultRow
 from cardhall_tournament.store.schema import CURRENT
-from cardhall_tournament.store.store import Store
 
 _DEAL_ORDER = "deal, stage, position, round, seating"
 # A list that ends within a deal must not favour the bots whose tables come first in the schedule.
@@ -30,9 +28,8 @@ GAME_FILTERS = {
 class GameLists:
     """A game is known here by its row. `deals` is the league's number of deals."""
 
-    def __init__(self, store: Store, deals: int) -> None:
-        self._db: sqlite3.Connection = store._db
-        self._deals = deals
+    def __init__(self, db: sqlite3.Connection, deals: int) -> None:
+        self._db, self._deals = db, deals
 
     def first(self, most: int) -> list[int]:
         query = f"SELECT games.id FROM {CURRENT} AND deal <= :most ORDER BY {_MIXED_ORDER} LIMIT :most"
@@ -59,17 +56,3 @@ class GameLists:
                     WHERE number <= :most ORDER BY {_DEAL_ORDER}, seat"""
         rows = self._db.execute(query, {"deals": self._deals, "most": most})
         return [(number, row, FaultRow(*fault)) for number, row, *fault in rows]
-
-
-@contextmanager
-def as_it_is_now(store: Store) -> Iterator[int]:
-    """For a reader that keeps the store open: between two such reads it holds up no run.
-
-    Gives a number that changes whenever a run has written.
-    """
-    store.commit()
-    store._db.execute("BEGIN")
-    try:
-        yield store._db.execute("PRAGMA data_version").fetchone()[0]
-    finally:
-        store.commit()

@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -10,6 +12,7 @@ from cardhall_tournament.config.league import League, LeftOut
 from cardhall_tournament.store.counts import Counts
 from cardhall_tournament.store.games import StoredGames
 from cardhall_tournament.store.history import History
+from cardhall_tournament.store.lists import GameLists
 from cardhall_tournament.store.records import Records
 from cardhall_tournament.store.schema import to_json
 from cardhall_tournament.store.seeds import Seeds
@@ -45,3 +48,19 @@ class Store:
         league = self.league()
         assert league, "a store is read only once its run has started"
         return Records(self._db, league)
+
+    def lists(self, deals: int) -> GameLists:
+        return GameLists(self._db, deals)
+
+    @contextmanager
+    def as_it_is_now(self) -> Iterator[int]:
+        """For a reader that keeps the store open: between two such reads it holds up no run.
+
+        Gives a number that changes whenever a run has written.
+        """
+        self.commit()
+        self._db.execute("BEGIN")
+        try:
+            yield self._db.execute("PRAGMA data_version").fetchone()[0]
+        finally:
+            self.commit()

@@ -17,7 +17,6 @@ from cardhall_tournament.runner.league_run import LeagueRun
 from cardhall_tournament.runner.same_run import check_same_run
 from cardhall_tournament.runner.settings import Say, Settings
 from cardhall_tournament.stop import Stopped
-from cardhall_tournament.store.lists import GameLists
 from cardhall_tournament.store.store import Store
 from cardhall_tournament.tuning.parameters import Parameter, Trial, Values, environment, values_text
 from cardhall_tournament.tuning.search import Search
@@ -105,7 +104,7 @@ class Tuner:
             raise Stopped
         if verdict.reason == "baseline-retired":
             raise Refusal("the baseline cannot play; `cardhall check-bot` says why")
-        for _, _, fault in GameLists(self._store, verdict.deals).first_faults(1):
+        for _, _, fault in self._store.lists(verdict.deals).first_faults(1):
             if (fault.bot, fault.kind) not in self._told:
                 self._told.add((fault.bot, fault.kind))
                 self._say(

@@ -18,7 +18,6 @@ from cardhall_tournament.report.games.browsing import answer
 from cardhall_tournament.report.pages.report_page import whole_page
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.folder import errors
-from cardhall_tournament.store.lists import as_it_is_now
 from cardhall_tournament.store.store import Store
 from cardhall_tournament.text import printable
 
@@ -37,7 +36,7 @@ class _Pages:
         if self._hosts and request.url.hostname not in self._hosts:
             return PlainTextResponse("Use the address that the command printed.", 403, _HEADERS)
         try:
-            with errors(self._folder), as_it_is_now(self._store) as version:
+            with errors(self._folder), self._store.as_it_is_now() as version:
                 if version != self._version:  # Rating a large league takes seconds, so its results are kept.
                     self._results, self._version = Results(self._store, self._folder), version
                 facts = Facts(self._results, self._public)
