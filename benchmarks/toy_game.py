@@ -89,9 +89,9 @@ def measured_lead(change: Change, lead: float, deals: int) -> float:
 def main() -> None:
     print("\n| The candidate | Wrong yes | Wrong no | 20 Elo reads as |\n|---|--:|--:|--:|")
     for change in CHANGES:
-        yes, no = (wrong_verdicts(change, lead, 1000) for lead in (0, 20))
+        yes, no = (wrong_verdicts(change, lead, 500) for lead in (0, 20))
         print(
-            f"| {change.name} | {yes:.1%} | {no:.1%} | {measured_lead(change, 20, 100_000):.1f} |", flush=True
+            f"| {change.name} | {yes:.1%} | {no:.1%} | {measured_lead(change, 20, 50_000):.1f} |", flush=True
         )
 
 

@@ -23,7 +23,7 @@ from cardhall_tournament.tuning.tuner import SHARE_FOR_SEARCH
 
 PARAMETERS = ["KNOCK=0..10", "RISK=0.0..1.0"]
 GRID = [{"KNOCK": knock, "RISK": risk / 10} for knock in range(11) for risk in range(11)]
-DEALS, TRIES, NEAR = 1000, 50, 2  # The optimum is found if the answer lies within this ring.
+DEALS, TRIES, NEAR = 1000, 100, 2  # The optimum is found if the answer lies within this ring.
 
 Method = Callable[[Floats, int, np.random.Generator], Values]
 
@@ -68,15 +68,15 @@ def success(method: Method, scores: Floats, games: int, tries: int) -> float:
 def main() -> None:
     scores = np.array([scores_of_ring(number) for number in range(11)])
     print("| Games | `tune` finds it | The grid finds it |\n|--:|--:|--:|")
-    for games in 2500, 5000, 10_000, 20_000, 40_000, 80_000:
-        search, grid = success(by_search, scores, games, TRIES), success(by_grid, scores, games, 20 * TRIES)
+    for games in 2500, 5000, 10_000, 15_000, 20_000, 40_000:
+        search, grid = success(by_search, scores, games, TRIES), success(by_grid, scores, games, 10 * TRIES)
         print(f"| {games:,} | {search:.0%} | {grid:.0%} |", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        words = ["tune", "sipa", CHANGED_BOT, "house:simple", "--env=CHANGE=planted", "--max-games=10000"]
+        words = ["tune", "sipa", CHANGED_BOT, "house:simple", "--env=CHANGE=planted", "--max-games=5000"]
         words += [f"--param={each}" for each in PARAMETERS]
         subprocess.run([*CARDHALL, *words, *REPEATABLE, f"--out={scratch}"], check=True, capture_output=True)
         best = json.loads(Path(scratch, "best.json").read_text())["params"]
-    print(f"\nThe command itself, with 10,000 games, chose {best}, which is in ring {ring_of(best)}.")
+    print(f"\nThe command itself, with 5,000 games, chose {best}, which is in ring {ring_of(best)}.")
 
 
 if __name__ == "__main__":

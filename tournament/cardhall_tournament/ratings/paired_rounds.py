@@ -38,7 +38,9 @@ class WinChances:
         self._known: dict[tuple[tuple[int, ...], int, int], Floats] = {}
         players = len(rounds[0].points)
         # Seats are counted from the dealer here, so that a round can be used whoever deals.
-        points = np.array([np.roll(each.points, -each.dealer) for each in rounds], np.int32)
+        points = np.array(
+            [each.points[each.dealer :] + each.points[: each.dealer] for each in rounds], np.int32
+        )
         passes = np.array([each.next_dealer - each.dealer for each in rounds])
         rng, length = np.random.default_rng(len(rounds)), min(8, max_rounds)
         while True:
@@ -108,4 +110,4 @@ class PairedRounds:
         if round.candidate in forfeited:
             chances[:] = 0
         chances[forfeited] = 0.5 if round.candidate in forfeited else 1
-        return float(np.delete(chances, round.candidate).mean())
+        return float(chances.sum() - chances[round.candidate]) / (len(chances) - 1)
