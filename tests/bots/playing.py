@@ -14,10 +14,10 @@ from cardhall_tournament.match.engines import LocalGame
 from tests.support import ENV
 
 
-def lines_of(game, seed="lines", bot_seed=7, rounds=2):
+def lines_of(game, seed="lines", bot_seed=7, rounds=2, **house_rules):
     """All that seat 0 is sent in a game between house bots, at the game's largest table."""
-    players = max(GAMES[game].hand_sizes)
-    options = cardhall.start(game, options={"max_rounds": rounds}).options
+    options = cardhall.start(game, options={"max_rounds": rounds, **house_rules}).options
+    players = max(GAMES[game].seating(options))
     table = LocalGame(game, players, options, seed)
     lines = [protocol.hello(game, players, options, Limits()), protocol.start(0, bot_seed)]
     while table.acting_seats:

@@ -60,6 +60,8 @@ def test_a_starter_keeps_to_the_oldest_version_of_its_language(language, command
 
 def test_every_starter_plays_the_rummies_as_the_python_one_does(starter):
     lines = [line for game in ("gin-rummy", "rummy", "rummy-500") for line in lines_of(game, rounds=6)]
+    lines += lines_of("rummy", rounds=6, packs=2, jokers=4, first_meld=45)
+    lines += lines_of("rummy-500", rounds=6, packs=2, jokers=4, must_discard=True)
     turns = [turn for turn in map(json.loads, lines) if turn["type"] == "act"]
     assert moves_of(starter[0], lines) == [python_starter.choose(turn, Random(0)) for turn in turns]
 

@@ -174,9 +174,10 @@ def test_only_a_legal_move_is_explained():
 
 
 # Seat 0 digs to the bottom of a long pile, and then holds too many cards to arrange.
+THROWN = [rank + suit for rank in "23456" for suit in "CCDD"]
 HOARD = (
-    dealt("rummy-500", "9C 9D XX", rest="9S 2C 2C 3C 3C 4C 4C 5C 5C 6C 6C", packs=2, jokers=1, hand_size=15),
-    [move for rank in "2233445566" for move in ("draw", f"discard {rank}C")]
+    dealt("rummy-500", "9C 9D XX", rest=" ".join(["9S", *THROWN]), packs=2, jokers=1, hand_size=15),
+    [move for card in THROWN for move in ("draw", f"discard {card}")]
     + ["dig 9S", "meld 9C,9D,9S", "discard 2C"],
 )
 

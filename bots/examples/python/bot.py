@@ -40,9 +40,10 @@ def deadwood(hand: frozenset[str]) -> int:
 
 def rummy_move(view: Json, table: Json, legal: list[str], rng: random.Random) -> str:
     """For Gin Rummy, Rummy and Rummy 500."""
-    hand = frozenset(view["hand"])
+    hand = frozenset(view["hand"]) - {"XX"}  # It makes no plans for a joker.
     if table["phase"] != "discard":
-        joins_a_meld = deadwood(hand | {table["discards"][-1]}) < deadwood(hand)
+        upcard = table["discards"][-1]
+        joins_a_meld = upcard == "XX" or deadwood(hand | {upcard}) < deadwood(hand)
         if joins_a_meld and "take" in legal:
             return "take"
         return "draw" if "draw" in legal else "pass"

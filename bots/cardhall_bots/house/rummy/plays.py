@@ -51,6 +51,7 @@ class Arrangement(NamedTuple):
     melds: tuple[Play, ...]
     layoffs: tuple[Play, ...]
     loose: CardSet
+    needs_melds: bool  # Whether some of the lay-offs go on these melds.
 
 
 def next_door(cards: CardSet) -> CardSet:
@@ -158,8 +159,11 @@ def arrangements(hand: CardSet, laid: Melds, ace_high: bool, least: int = 0) -> 
             left = minus(rest, meld.cards)
             others = [other for other in melds[index:] if other.cards & left == other.cards]
             yield from search(left, others, (*chosen, meld))
-        layoffs = _layoffs(rest, laid, ace_high)
-        yield Arrangement(chosen, layoffs, reduce(minus, [play.cards for play in layoffs], rest))
+        # A long meld with a joker is made as a short one and some lay-offs.
+        own = tuple(play.meld for play in chosen) if hand >= ONE_JOKER else ()
+        layoffs = _layoffs(rest, laid + own, ace_high)
+        needs_melds = bool(own) and any(int(play.move.split()[-1]) >= len(laid) for play in layoffs)
+        yield Arrangement(chosen, layoffs, reduce(minus, [play.cards for play in layoffs], rest), needs_melds)
 
     def rank(way: Arrangement) -> tuple[bool, int]:
         return (way.melds[0].points if way.melds else 0) < least, way.loose.bit_count()

@@ -2,7 +2,18 @@
 
 from collections.abc import Iterator
 
-from cardhall.engine.cards import ALL_CARDS, ANY_BIT, DISTINCT, Card, CardSet, card_set, minus, names, plus
+from cardhall.engine.cards import (
+    ALL_CARDS,
+    ANY_BIT,
+    DISTINCT,
+    JOKER,
+    Card,
+    CardSet,
+    card_set,
+    minus,
+    names,
+    plus,
+)
 from cardhall.engine.games import rummy_500
 from cardhall.engine.rummy.melding import least_meld, melding_moves
 from cardhall.engine.rummy.melds import faces
@@ -26,6 +37,8 @@ def plan(observation: Observation, judge: Judge) -> Plan:
 def _splits(way: Arrangement) -> list[tuple[Play, ...]]:
     """The choices of plays to make now. The first is all of them."""
     melds, layoffs = way.melds, way.layoffs
+    if way.needs_melds:
+        return [melds + layoffs, (), melds]
     return list(dict.fromkeys([melds + layoffs, (), melds, layoffs, melds[:-1] + layoffs]))
 
 
@@ -64,6 +77,10 @@ class Turn:
             yield from self._after_dig((), hand, pile, self.dug)
         elif shown.phase != "draw":
             yield from self._endings((), (), hand, self.melds, pile, self.taken)
+        elif self.view.rummy and "jokers" in self.view.options:
+            # The network has never drawn a joker, and so thinks too little of the stock.
+            is_useful = shown.discards[-1] == JOKER or can_play_upcard(self.view, self.outlook.ace_high)
+            yield from self.beginning_with("take" if is_useful else "draw")
         else:
             yield self._draw_or_pass(hand, pile)
             early = shown.stock_size and shown.turns_played < _PATIENCE

@@ -53,6 +53,7 @@ type Table struct {
 	Taken          string   `json:"taken"`
 	Known          []Cards  `json:"known"`
 	KnockLimit     int      `json:"knock_limit"`
+	Doubled        bool     `json:"doubled"`
 	Discarded      []Cards  `json:"discarded"`
 	Declined       []Cards  `json:"declined"`
 	Melds          []Meld   `json:"melds"`

@@ -30,7 +30,7 @@ from cardhall.engine.state import Value
 
 RUMMIES = ("gin-rummy", "rummy", "rummy-500")
 MAX_CARDS = 39  # The most that a seat can hold in a usual game: in Rummy 500, all but the other seat's 13.
-MAX_WILD_CARDS = 20  # Of a hand with a joker or twins, which can be melded in far more ways.
+MAX_WILD_CARDS = 30  # Of a hand with a joker or twins, which can be melded in far more ways.
 # Rank by rank, so that the hands met in a search differ only in a few ranks, and are met again and again.
 _ORDER = [BIT[rank + suit] for rank in "23456789TJQKA" for suit in SUITS]
 
