@@ -9,7 +9,7 @@ import pytest
 
 import cardhall
 from cardhall.engine.games import GAMES
-from cardhall_bots.house import LEVELS, REVISIONS, assess, choose
+from cardhall_bots.house import LEVELS, REVISIONS, assess, choose, revision
 from tests.engine.playing import HOUSE_TABLES
 from tests.house.games import TABLES, least_lead, play
 from tests.support import ENV, ROOT
@@ -67,8 +67,10 @@ def test_a_table_of_one_level_does_not_go_round_in_circles(game, players, level)
         assert state.table.turns_played < 120
 
 
-def test_every_bot_of_every_game_has_a_revision():
-    assert {game: tuple(levels) for game, levels in REVISIONS.items()} == dict.fromkeys(GAMES, LEVELS)
+def test_a_new_revision_is_one_bots_alone(monkeypatch):
+    before = {(game, level): revision(game, level) for game in GAMES for level in LEVELS}
+    monkeypatch.setitem(REVISIONS, ("sipa", "expert"), 99)
+    assert {bot: revision(*bot) for bot in before} == before | {("sipa", "expert"): 99}
 
 
 def moves_of_every_bot():

@@ -16,15 +16,9 @@ from cardhall.engine.views import Observation
 from cardhall_bots.house.opinions import Opinion
 
 LEVELS = ("random", "simple", "expert")
-# By game and level. Raise a bot's number when it plays differently, so that stored leagues of that game
-# play its games again.
-REVISIONS = {
-    "gin-rummy": {"random": 1, "simple": 1, "expert": 1},
-    "rummy": {"random": 1, "simple": 1, "expert": 1},
-    "rummy-500": {"random": 1, "simple": 1, "expert": 1},
-    "sipa": {"random": 1, "simple": 1, "expert": 1},
-    "syncd": {"random": 1, "simple": 1, "expert": 1},
-}
+# By game and level, for each bot that is past revision 1. Raise a bot's number when it plays differently,
+# so that stored leagues of that game play its games again.
+REVISIONS: dict[tuple[str, str], int] = {}
 
 Strategy = Callable[[Observation, int], str]
 _64_BITS = (1 << 64) - 1
@@ -39,7 +33,7 @@ def choose(level: str, observation: Observation, bot_seed: int) -> str:
 
 
 def revision(game: str, level: str) -> int:
-    return GAMES[game].version if GAMES[game].is_plugin else REVISIONS[game][level]
+    return REVISIONS.get((game, level), 1)
 
 
 def assess(observation: Observation, move: str) -> Opinion:

@@ -90,7 +90,7 @@ class Trial:
             luck = 0.0 if refusal else rng.random() / (4 if is_edge else 1)
             for law, share in self._shares.items():
                 if luck < share:
-                    with self._under(law.__name__):
+                    with self._under(law.__name__, at.move):
                         law(at)
             if refusal:
                 with self._under("only_listed_moves_apply"):
@@ -115,9 +115,10 @@ class Trial:
         return state
 
     @contextmanager
-    def _under(self, law: str) -> Iterator[None]:
+    def _under(self, law: str, move: tuple[int, str] | None = None) -> Iterator[None]:
         try:
             yield
         except Exception as error:
             detail = str(error) if type(error) is AssertionError else f"{type(error).__name__}: {error}"
+            detail += f"\nThe next move was to be seat {move[0]}'s {move[1]!r}." if move else ""
             raise LawBroken(law, detail, self.record) from error

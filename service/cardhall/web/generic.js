@@ -1,7 +1,6 @@
 // Draws a game from a plug-in, which this page has never heard of: its piles, or else all of its view.
 
 const isCard = (value) => typeof value === "string" && value.length === 2 && CARD_IN_TEXT.test(value);
-const spaced = (name) => name.replace(/[-_]/g, " ");
 
 function describedPile(scene, { name, cards, face_down: hidden, seat }) {
   const caption = [seat != null && who(scene.names, seat), seat != null && name && " · ", name, hidden > 0 && ` · ${hidden}`];
@@ -18,7 +17,7 @@ function inWords(value) {
   }
   if (value && typeof value === "object") return Object.entries(value).map(([name, item], at) => [at > 0 && "; ", `${spaced(name)} `, inWords(item)]);
   if (typeof value === "boolean") return value ? "yes" : "no";
-  return withCards(String(value ?? "none"));
+  return withCards(String(value ?? "") || "none");
 }
 
 function pluginMiddle(scene) {

@@ -3,6 +3,7 @@
 const who = (names, seat) => el("bdi.who", { "data-seat": seat, title: names[seat] }, names[seat]);
 const mentions = (cards) => cards.map((card, index) => [index > 0 && " ", mention(card)]);
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const spaced = (name) => name.replace(/[-_]/g, " ");
 const withMinus = (number) => String(number).replace("-", "−");
 const signed = (number) => (number > 0 ? `+${number}` : withMinus(number));
 
@@ -23,7 +24,7 @@ const REASONS = {
   good: "Good",
   "combo-breaker": "Combo breaker",
 };
-const reasonName = (result) => REASONS[result.reason] ?? result.reason;
+const reasonName = (result) => REASONS[result.reason] ?? capital(spaced(result.reason || "over"));
 
 const SENTENCES = {
   deal: (event, by) => [by, ` dealt round ${event.number}`],

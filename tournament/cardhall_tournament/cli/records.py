@@ -178,6 +178,7 @@ def view(
     """Serve a run's pages, with every game of its store."""
     from importlib.util import find_spec
 
+    from cardhall.engine.games import find_game
     from cardhall.server.listeners.sockets import address_of, is_loopback, listen
     from cardhall.server.settings import BadSetting
     from cardhall_tournament.store.folder import reading
@@ -188,6 +189,7 @@ def view(
 
     folder = folder.parent if folder.is_file() else folder
     with reading(folder) as store:
+        find_game(store.records().league.game)  # A missing plug-in is refused now, and not on every page.
         try:
             listening = listen("--http", http)
         except BadSetting as error:

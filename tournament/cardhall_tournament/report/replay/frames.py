@@ -46,7 +46,6 @@ def _fields(state: State, log: Log, mover: int | None, explanation: object) -> t
     """A spectator's view, its game's part, and what the viewer adds to those."""
     common = asdict(view(state, None))
     part = asdict(common.pop(GAMES[state.game].field))
-    common.pop("plugin", None)
     events, own = log.seen_by(None), log.seen_by(mover)
     more = {
         "mover": mover,

@@ -24,7 +24,8 @@ function whatNext() {
   if (isScoring(saved.shown))
     return game.deadline ? "The round is over, and the clock runs for the next." : "The round is over.";
   if (legalMoves().length) {
-    if (view.plugin) return `Your turn: ${anyOf([...new Set(legalMoves().map((move) => moveWords(move)[0]))])}.`;
+    const prompt = (move) => `${ownCardsIn(move).length ? "select what to " : ""}${moveWords(move)[0]}`;
+    if (view.plugin) return `Your turn: ${anyOf([...new Set(legalMoves().map(prompt))])}.`;
     const { dug } = gamePart(view);
     if (dug) return `You dug for ${dug}, so play it now: meld it, or lay it off.`;
     const verbs = Object.keys(PROMPTS).filter(offers);
