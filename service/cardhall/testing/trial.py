@@ -68,7 +68,11 @@ class Trial:
     def play(self, state: State, most_moves: int | None = None) -> State:
         """From a state that has just been dealt, to the end of the game or for so many moves."""
         start = {name: getattr(state, name) for name in ("round", "scores", "rounds_won", "dealer")}
-        setup = {"game": state.game, "players": len(state.scores), "options": dict(state.options)}
+        setup: dict[str, Any] = {
+            "game": state.game,
+            "players": len(state.scores),
+            "options": dict(state.options),
+        }
         self.record = self.record or setup | {"seed": state.seed, "start": start, "moves": []}
         hidden, dealt_at, rng = None, state.step, self._rng
         longest = _longest_round(state)
