@@ -32,7 +32,7 @@ def _setting(flag: str, metavar: str | None, help: str, **limits: Any) -> Any:
 
 def serve(
     listen: Annotated[str, _setting("listen", "ADDR", "Serve gRPC here.")] = "127.0.0.1:50051",
-    http: Annotated[str | None, _setting("http", "ADDR", "Serve JSON and the practice table here.")] = None,
+    http: Annotated[str | None, _setting("http", "ADDR", "Serve JSON and the card table here.")] = None,
     metrics: Annotated[str | None, _setting("metrics", "ADDR", "Serve Prometheus metrics here.")] = None,
     tables: Annotated[
         str | None,
