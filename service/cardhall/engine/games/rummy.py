@@ -126,7 +126,7 @@ def show(round: Round, options: Options) -> RummyView:
         melding.known_cards(round),
         round.opened,
         round.reshuffles_used,
-        names(round.reshuffled),
+        piles.as_cards(round.reshuffled).cards,
         round.taken,
     )
 

@@ -1,6 +1,6 @@
 """Rummy 500. The rules and rulings are in docs/games/rummy-500.md."""
 
-from functools import lru_cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
 from operator import or_
 from random import Random
 
@@ -10,7 +10,6 @@ from cardhall.engine.cards import (
     ALL_CARDS,
     ANY_BIT,
     BIT,
-    ONE_JOKER,
     Card,
     CardSet,
     card_set,
@@ -31,10 +30,9 @@ from cardhall.engine.rummy.melds import cards_used, melds_in, points_ace_high, v
 from cardhall.engine.state import CommonView, RoundResult, State, Value, seat_result, sole_leader
 
 _HAND_SIZES = {2: 13, 3: 7, 4: 7}
-_SHORT_MELDS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
-# In the usual game a card can be melded if and only if one of these is at hand.
-_TRIOS = {card: [meld for meld in _SHORT_MELDS if meld & bit] for card, bit in BIT.items()}
-_NEAR = {card: reduce(or_, trios) for card, trios in _TRIOS.items()}
+_TRIOS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
+# Without jokers, these alone decide whether a card can be melded.
+_NEAR = {card: reduce(or_, [trio for trio in _TRIOS if trio & bit]) for card, bit in BIT.items()}
 
 
 class Round(MeldingRound, frozen=True, kw_only=True):
@@ -68,13 +66,12 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
 
 def _has_use(card: Card, hand: CardSet, melds: tuple[Meld, ...], seat: int, options: Options) -> bool:
     """Whether the seat could play this card of the hand at once."""
-    if hand >= ONE_JOKER or "first_meld" in options or "must_discard" in options:
-        return bool(melding.melding_moves(melds, seat, hand, True, options, card))
-    # The same answer, sooner.
-    for trio in _TRIOS[card]:
-        if trio & hand == trio:
-            return True
-    return BIT[card] & melding.openings(melds, True) != 0
+    return bool(melding.melding_moves(melds, seat, hand, True, options, card))
+
+
+@cache
+def _makes_meld(card: Card, near: CardSet) -> bool:
+    return any(meld & BIT[card] for meld in melds_in(near, True))
 
 
 def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
@@ -84,16 +81,19 @@ def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
     if round.phase != "draw":
         return melding.free_moves(round, seat, True, options)
     moves = ["draw" if round.stock else "pass", "take"]
-    openings = melding.openings(melds, True)
-    above: list[Card] = []
-    for card in round.discards[::-1]:
+    openings, _ = melding.openings(melds, True)
+    has_demands = "first_meld" in options or "must_discard" in options
+    pile = round.discards
+    hand = plus(hand, ANY_BIT[pile[-1]])
+    for at in range(len(pile) - 2, -1, -1):
+        card = pile[at]
         bit = ANY_BIT[card]
         hand = plus(hand, bit) if hand & bit else hand | bit
-        # Every turn looks at the whole pile, and this rules out most of it at little cost.
-        has_hope = hand >= ONE_JOKER or bit & openings or (hand & _NEAR[card]).bit_count() > 2
-        if has_hope and above and _has_use(card, hand, melds, seat, options):
-            moves.append(f"dig {spell_twin(card, above.count(card) + 1)}")
-        above.append(card)
+        if has_demands or hand > ALL_CARDS:
+            if _has_use(card, hand, melds, seat, options):
+                moves.append(f"dig {spell_twin(card, pile[at:].count(card))}")
+        elif bit & openings or _makes_meld(card, hand & _NEAR[card]):  # The same, but far quicker.
+            moves.append(f"dig {card}")
     return tuple(moves)
 
 

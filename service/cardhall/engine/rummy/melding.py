@@ -100,12 +100,14 @@ def in_sight(
 
 
 @lru_cache(maxsize=256)
-def openings(melds: tuple[Meld, ...], ace_high: bool) -> CardSet:
-    """The cards that could be laid off. Remembered, as most moves leave the melds as they are."""
-    cards = 0
+def openings(melds: tuple[Meld, ...], ace_high: bool) -> tuple[CardSet, list[CardSet]]:
+    """The cards that could be laid off: in all, and on each meld. Most moves leave these as they are."""
+    anywhere, by_meld = 0, []
     for meld in melds:
-        cards |= extensions(meld.cards, ace_high)
-    return cards
+        cards = extensions(meld.cards, ace_high)
+        anywhere |= cards
+        by_meld.append(cards)
+    return anywhere, by_meld
 
 
 def least_meld(melds: tuple[Meld, ...], seat: int, options: Options) -> int:
@@ -135,24 +137,26 @@ def melding_moves(
     """The melds and lay-offs that the seat could make from this hand: all, or those that play `card`."""
     using = ANY_BIT[card] if card else hand
     least = least_meld(melds, seat, options) if "first_meld" in options else 0
-    most = hand.bit_count() - ("must_discard" in options)
+    must_discard = "must_discard" in options
     found = melds_in(hand, ace_high)
     if least:
         found = [cards for cards in found if sum(values(in_order(cards), ace_high)) >= least]
-    if "must_discard" in options:
+    if must_discard:
         found = [cards for cards in found if cards != hand]
     moves = [_meld_move(cards) for cards in found if cards & using] if found else []
     if hand >= ONE_JOKER:
+        most = hand.bit_count() - must_discard
         short = [",".join(laid) for laid in short_melds(hand, ace_high, least, card) if len(laid) <= most]
         moves += [f"meld {text}" for text in short if JOKER in text]
-    if melds and most and not least:
-        if openings(melds, ace_high) & using:
-            for number, meld in enumerate(melds):
-                if fits := extensions(meld.cards, ace_high) & using:
+    if melds and not least and not (must_discard and hand.bit_count() == 1):
+        anywhere, by_meld = openings(melds, ace_high)
+        if anywhere & using:
+            for number, cards in enumerate(by_meld):
+                if fits := cards & using:
                     moves += _layoff_moves(fits, number)
         if using >= ONE_JOKER:
-            for number, meld in enumerate(melds):
-                moves += _layoff_moves(extensions(meld.cards, ace_high), number, f"{JOKER}=")
+            for number, cards in enumerate(by_meld):
+                moves += _layoff_moves(cards, number, f"{JOKER}=")
     return moves
 
 

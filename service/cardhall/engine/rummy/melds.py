@@ -93,15 +93,15 @@ def _runs(suit: int, ace_high: bool) -> tuple[int, ...]:
 
 def melds_in(hand: CardSet, ace_high: bool = False) -> list[CardSet]:
     """Every meld that can be made from the hand without a joker, overlapping ones too."""
-    hand &= ALL_CARDS
     low, high = hand & TWO_SUITS, hand >> 26
     clubs, diamonds = low & ONE_SUIT, low >> 13
-    hearts, spades = high & ONE_SUIT, high >> 13
+    hearts, spades = high & ONE_SUIT, high >> 13 & ONE_SUIT
     melds = []
     if hand & hand >> 1 & (hand >> 2 | hand << 11):  # Three in a row, or Q K A: else there is no run.
         for shift, suit in (0, clubs), (13, diamonds), (26, hearts), (39, spades):
-            for run in _runs(suit, ace_high):
-                melds.append(run << shift)
+            if suit & suit >> 1:
+                for run in _runs(suit, ace_high):
+                    melds.append(run << shift)
     ranks = clubs & diamonds & (hearts | spades) | hearts & spades & (clubs | diamonds)
     while ranks:
         rank = ranks & -ranks
