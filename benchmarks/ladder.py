@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean, variance
@@ -20,13 +21,13 @@ GAMES = {
 
 
 def play(
-    game: str, better: str, worse: str
+    game: str, better: str, worse: str, players: int, deals: int, options: Sequence[str] = ()
 ) -> tuple[dict[str, float], dict[str, float], list[list[float]], float]:
     """One bot among others: both rows of the standings, its scores deal by deal, and its mean ms a move."""
-    players, deals = GAMES[game]
     with TemporaryDirectory() as out:
         bots = [better, *[worse] * (players - 1)]
         flags = ["--players", str(players), "--deals", str(deals), "--seed", "ladder", "--out", out]
+        flags += [f"--option={option}" for option in options]
         subprocess.run([CARDHALL, "match", game, *bots, *flags], capture_output=True, check=True)
         rows = json.loads(Path(out, "standings.json").read_text())["standings"]
         metrics = dict(line.rsplit(" ", 1) for line in Path(out, "metrics.prom").read_text().splitlines())
@@ -61,7 +62,7 @@ def main() -> None:
     print("|---|---|---|--:|--:|--:|--:|--:|--:|")
     for game in GAMES:
         for better, worse in ("simple", "random"), ("expert", "simple"):
-            own, other, scores, move_ms = play(game, f"house:{better}", f"house:{worse}")
+            own, other, scores, move_ms = play(game, f"house:{better}", f"house:{worse}", *GAMES[game])
             intervals = [f"{row['rating_low']:+.0f} to {row['rating_high']:+.0f}" for row in (own, other)]
             cells = [game, better, worse, f"{own['games']:,}", f"{own['score']:.1%}", *intervals]
             print(f"| {' | '.join(cells)} | {move_ms:.2f} | {saving(scores)} |", flush=True)

@@ -66,6 +66,8 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
 
 def _has_use(card: Card, hand: CardSet, melds: tuple[Meld, ...], seat: int, options: Options) -> bool:
     """Whether the seat could play this card of the hand at once."""
+    if hand <= ALL_CARDS and "first_meld" not in options and "must_discard" not in options:
+        return _makes_meld(card, hand & _NEAR[card]) or BIT[card] & melding.openings(melds, True)[0] != 0
     return bool(melding.melding_moves(melds, seat, hand, True, options, card))
 
 
@@ -92,7 +94,7 @@ def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
         if has_demands or hand > ALL_CARDS:
             if _has_use(card, hand, melds, seat, options):
                 moves.append(f"dig {spell_twin(card, pile[at:].count(card))}")
-        elif bit & openings or _makes_meld(card, hand & _NEAR[card]):  # The same, but far quicker.
+        elif bit & openings or _makes_meld(card, hand & _NEAR[card]):  # As `_has_use`, without the call.
             moves.append(f"dig {card}")
     return tuple(moves)
 
