@@ -66,6 +66,7 @@ bench: .venv/with-web,cluster,test .venv/with-peers
 
 ladder: .venv/with-web
 	$(BIN)/python -m benchmarks.ladder
+	$(BIN)/python -m benchmarks.house_rules
 
 soak: .venv/with-web,cluster,test
 	$(BIN)/python -m tests.engine.soak

@@ -18,6 +18,10 @@ function sceneCard(scene, card, attributes) {
   return face(card, { "data-fresh": scene.events.some(moved), ...attributes });
 }
 
+/** The scene with only the events that brought cards to one place, so that a twin elsewhere is not marked. */
+const arrivals = (scene, test) => ({ ...scene, events: scene.events.filter(test) });
+const inHand = (scene, seat) => arrivals(scene, ({ kind, seat: by }) => by === seat && !["meld", "layoff", "discard"].includes(kind));
+
 function hand(scene, seat) {
   const { view } = scene;
   const open = scene.hands[seat];
@@ -28,7 +32,7 @@ function hand(scene, seat) {
     "div.fan.hand",
     { role: "group", "aria-label": `${view.hand_sizes[seat]} cards` },
     Array.from({ length: view.hand_sizes[seat] - seen.length }, () => back()),
-    seen.map((card) => sceneCard(scene, card, chosen(card))),
+    seen.map((card) => sceneCard(inHand(scene, seat), card, chosen(card))),
   );
 }
 

@@ -17,14 +17,16 @@ function discardPile(scene, spread) {
   const cards = shown.map((card, at) => {
     const twin = shown.slice(at).filter((each) => each === card).length;
     const place = at === shown.length - 1 ? "pile" : "buried";
-    return sceneCard(scene, card, scene.control?.(place, twin > 1 ? `${card} ${twin}` : card));
+    const onTop = arrivals(scene, ({ kind }) => place === "pile" && ["upcard", "discard", "knock"].includes(kind));
+    return sceneCard(onTop, card, scene.control?.(place, twin > 1 ? `${card} ${twin}` : card));
   });
   const empty = gap({ "aria-label": "Empty discard pile", ...scene.control?.("pile") });
   return spot(`Discards · ${discards.length}`, cards.length ? cards : empty, { "data-place": "discards" });
 }
 
 function tableMeld(scene, meld, number) {
-  const cards = meld.cards.map((card, at) => sceneCard(scene, card, { "data-seat": meld.owners[at] }));
+  const onMeld = arrivals(scene, (event) => event.number === number);
+  const cards = meld.cards.map((card, at) => sceneCard(onMeld, card, { "data-seat": meld.owners[at] }));
   const control = scene.control?.("meld", number);
   const label = control && `Lay off on ${meld.cards.map(cardName).join(", ")}`;
   return el(control ? "button.meld" : "div.meld", { "aria-label": label, ...control }, fan(cards));

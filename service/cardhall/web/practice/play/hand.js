@@ -100,7 +100,7 @@ function ownHand(scene) {
   const starts = [...melds, loose].map((group) => group[0]);
   const { rows, size } = handLayout(heldOrder(), melds, starts);
   const card = (id, at) =>
-    sceneCard(scene, nameOf(id), {
+    sceneCard(inHand(scene, scene.near), nameOf(id), {
       ...scene.control?.("hand", id),
       "data-id": id,
       "data-apart": at > 0 && starts.includes(id),
