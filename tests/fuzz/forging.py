@@ -19,7 +19,7 @@ WORDS = (
         "C",
         "CDHS",
     ),
-    *("gin-rummy", "rummy", "rummy-500", "sipa", "syncd", "bid 1", "play AS", "7h", "é" * 50),
+    *("gin-rummy", "rummy", "rummy-500", "sipa", "syncd", "bid 1", "play AS", "7h", "XX", "XX=7H", "é" * 50),
 )
 
 

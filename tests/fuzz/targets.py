@@ -17,6 +17,7 @@ from cardhall.server.calls import Calls, HouseBots
 from cardhall.server.dispatch import SERVICE
 from cardhall.server.errors import RefusedMove
 from cardhall_bots import house
+from tests.engine.playing import HOUSE_TABLES, steps
 from tests.fuzz.forging import Choices, forge
 from tests.server.games import TABLES, play
 
@@ -32,6 +33,9 @@ def call(name, **fields):
 @cache
 def real_states():
     games = [[state for state, _, _ in play(*table)] for table in TABLES]
+    for game, players, options in HOUSE_TABLES:
+        start = cardhall.start(game, players=players, options=options | {"max_rounds": 1}, seed="fuzz")
+        games.append([after for *_, after in steps(start, Random(0))])
     return [state for states in games for state in states[:: -max(1, len(states) // 40)]]
 
 

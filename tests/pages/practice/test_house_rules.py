@@ -28,5 +28,6 @@ def test_twins_and_jokers_are_played_at_a_table_of_eight(page, address):
     press(page, "hand-9S'")
     assert page.locator(".own-hand [aria-pressed=true]").count() == 1
     press(page, "discard")
-    page.wait_for_function("""document.querySelectorAll('.own-hand [data-card="9S"]').length === 1""")
+    page.wait_for_selector("""[data-id="9S'"]""", state="detached")
+    assert cards(page).count("9S") == 1
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

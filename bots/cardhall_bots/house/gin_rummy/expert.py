@@ -62,7 +62,8 @@ def assess(observation: Observation, move: str) -> Opinion:
         playing_on = _points(observation, prospects, best_discard.move)
         if best - playing_on > playing_on - made:
             kind = "knock"
-    return Opinion(kind, (own,), best - made)
+    shown = observation.view.gin_rummy
+    return Opinion(kind, (own,), (best - made) * (2 if shown and shown.doubled else 1))
 
 
 def _points(observation: Observation, prospects: Prospects, move: str) -> float:
