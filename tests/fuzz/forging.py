@@ -38,6 +38,8 @@ class Choices:
 def _places(message):
     """Each field of the message, set or not, and those of the messages within it."""
     for field in message.DESCRIPTOR.fields:
+        if field.name == "plugin":  # Only a plug-in has this, and its maps are not edited as lists are.
+            continue
         yield message, field
         if field.message_type and field.is_repeated:
             for item in getattr(message, field.name):
