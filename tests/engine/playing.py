@@ -61,7 +61,17 @@ def options_of(game, players=2):
         drawn["max_turns"] = st.integers(1, 30) | st.integers(30, 200)
     del drawn["max_rounds"]
     chosen = st.fixed_dictionaries({"max_rounds": st.sampled_from([3, 2, 1])}, optional=drawn)
-    return chosen.map(lambda options: fitted(game, players, options))
+    return chosen.map(lambda options: _brief(fitted(game, players, options)))
+
+
+def _brief(options):
+    """These house rules can make a round last for hundreds of turns. The soak plays such rounds out."""
+    if options.get("first_meld") or options.get("must_discard") or options.get("packs") == 2:
+        return options | {
+            "max_rounds": min(options["max_rounds"], 2),
+            "max_turns": min(options.get("max_turns", 25), 25),
+        }
+    return options
 
 
 def choose(state, seat, rng, keenness):
