@@ -231,14 +231,15 @@ def test_a_reviews_marks_show_only_with_that_seats_hand(league, page):
 
 
 def test_an_entrants_page_has_nothing_private_of_the_others(league, page):
-    path = Path(cardhall("report", league.out, "--for", "crasher").stdout.strip())
+    written = cardhall("report", league.out, "--for", "crasher", "--for", "rival").stdout
+    path, rivals_path = map(Path, written.splitlines())
     assert (league.out / "report.html").as_uri() == league.address != path.as_uri()
     with reading(league.out) as store:
         results = Results(store, league.out)
-        rivals, public = (whole_page(Facts(results, True, name)) for name in ("rival", None))
+        public = whole_page(Facts(results, True))
         results.finished = False
         early = whole_page(Facts(results, True, "crasher"))
-    own = path.read_text()
+    own, rivals = path.read_text(), rivals_path.read_text()
     pages = own, rivals, public, early
     assert ["crasher&#39;s secret" in each for each in pages] == [True, False, False, False]
     assert ["rival&#39;s secret" in each for each in pages] == [False, True, False, False]

@@ -140,10 +140,12 @@ def transcript(
 def report(
     folder: Folder,
     public: Public = False,
-    entrant: Annotated[
-        str | None,
+    entrants: Annotated[
+        list[str] | None,
         Option(
-            "--for", metavar="NAME", help="Write only this bot's page, with nothing private of the others."
+            "--for",
+            metavar="NAME",
+            help="Write only this bot's page, with nothing private of the others. May be repeated.",
         ),
     ] = None,
 ) -> None:
@@ -152,14 +154,16 @@ def report(
     from cardhall_tournament.report.results import Results
     from cardhall_tournament.store.folder import reading
 
-    if public and entrant is not None:
+    if public and entrants:
         raise Refusal("choose one of --public and --for: an entrant's page has that bot's own log")
     folder = folder.parent if folder.is_file() else folder
     with reading(folder) as store:
         results = Results(store, folder)
-        if entrant is not None:
-            _check_name("--for", entrant, [*results.public_names])
-            print(files.write_entrants_page(results, entrant))
+        if entrants:
+            for name in entrants:
+                _check_name("--for", name, [*results.public_names])
+            for name in entrants:
+                print(files.write_entrants_page(results, name))
             return
         if public:
             files.write_public(results)
