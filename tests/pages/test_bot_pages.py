@@ -304,6 +304,15 @@ def test_a_table_of_three_groups_rounds_by_the_bid_and_a_broken_entry_gets_its_r
         assert int(page.inner_text(f"[data-row={ending}] [data-figure=lost]")) == pytest.approx(lost, abs=0.5)
 
 
+def test_a_bots_knocks_are_apart_from_its_opponents(page, tmp_path):
+    bots = dict.fromkeys("ab", "house:simple")
+    league = League(tmp_path, bots, game="gin-rummy", deals=2, options={"max_rounds": 1})
+    visit(page, reported(league) + "#bot=a", "#by-ending")
+    for by, side in ("bot", "lost"), ("opponent", "won"):
+        assert page.inner_text(f"[data-row=knock-by-{by}] [data-figure={side}]") == "0"
+        assert page.inner_text(f"[data-row=knock-by-{by}] [data-figure=all]") != "0"
+
+
 def test_a_public_view_of_an_unfinished_run_keeps_its_games_secret(league, page, tmp_path):
     folder = shutil.copytree(league.out, tmp_path / "out")
     game = next(iter(league.records))

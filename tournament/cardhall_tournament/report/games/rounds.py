@@ -38,11 +38,11 @@ def is_one_round(record: Record) -> bool:
 
 
 def ending(game: str, result: RoundResult, seat: int) -> str:
-    """How the round ended for this seat. In two games the engine's reason would be nearly always the same."""
+    """How the round ended for this seat. In Sync'd the engine's reason would be always the same."""
     if game == "syncd":
         figures = {detail.name: detail.value for detail in result.seats[seat].details}
         over = figures["tricks"] - figures["bid"]
         return "over-bid" if over > 0 else "under-bid" if over < 0 else "on-bid"
-    if game == "rummy-500" and result.reason == "out":
-        return "went-out" if result.ended_by == seat else "caught"
-    return result.reason
+    if result.ended_by is None:
+        return result.reason
+    return f"{result.reason}-by-{'bot' if result.ended_by == seat else 'opponent'}"

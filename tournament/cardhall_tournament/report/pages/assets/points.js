@@ -1,14 +1,23 @@
 // Where a bot's points go: sums over the rounds of the games that count. Each sum is a link to its rounds.
 
-// The endings that rounds.py adds to the engine's.
+// The endings that rounds.py adds to the engine's, and those in which "by" would mislead.
 const ENDINGS = {
   "on-bid": "Made its bid",
   "over-bid": "Took more than its bid",
   "under-bid": "Took less than its bid",
-  "went-out": "It went out",
-  caught: "Another went out",
+  "out-by-bot": "It went out",
+  "out-by-opponent": "An opponent went out",
+  "undercut-by-bot": "It knocked, and was undercut",
+  "undercut-by-opponent": "It undercut an opponent's knock",
+  "pass-by-bot": "The stock ran out, and it passed",
+  "pass-by-opponent": "The stock ran out, and an opponent passed",
 };
-const endingName = (reason) => ENDINGS[reason] ?? reasonName({ reason });
+
+function endingName(ending) {
+  const [reason, by] = ending.split(/-by-(bot|opponent)$/);
+  return ENDINGS[ending] ?? reasonName({ reason }) + ({ bot: " by this bot", opponent: " by an opponent" }[by] ?? "");
+}
+
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const whole = (number) => Math.round(number).toLocaleString("en").replace(/^-0$/, "0").replace("-", "−");
 const withSign = (number) => (Math.round(number) > 0 ? "+" : "") + whole(number);
