@@ -2,6 +2,9 @@
 
 from collections import Counter
 
+from cardhall_tournament.report.results import Results
+from cardhall_tournament.report.terminal import results_text
+from cardhall_tournament.store.folder import reading
 from tests.pages.access import check_access
 from tests.pages.runs import crasher, fits_a_phone, reported, stored
 from tests.runner.support import League
@@ -26,6 +29,7 @@ def shown_matches(league, page):
         for bot, place in zip(record.bots, record.result.places)
         if place < max(record.result.places)
     )
+    assert "told apart" not in page.content() + (league.out / "summary.md").read_text()
     stages = page.locator("#stages .round").evaluate_all(MATCHES)
     for stage, matches in enumerate(stages, 1):
         for scores in (match["scores"] for match in matches):
@@ -37,7 +41,12 @@ def shown_matches(league, page):
 
 
 def test_a_knockout_has_its_bracket_its_ties_and_its_champion(page, tmp_path):
-    stages = shown_matches(League(tmp_path, BOTS, format="knockout"), page)
+    league = League(tmp_path, BOTS, format="knockout")
+    stages = shown_matches(league, page)
+    with reading(league.out) as store:
+        printed = results_text(Results(store, league.out))
+    for text in printed, (league.out / "summary.md").read_text().replace("`", ""):
+        assert "champion is first" in text and text.count("higher seed") == 3 and "told apart" not in text
     assert [[[*match["scores"]] for match in matches] for matches in stages] == [
         [["first"], ["fourth", "fifth"], ["bye"], ["third"]],
         [["first", "fourth"], ["bye", "third"]],

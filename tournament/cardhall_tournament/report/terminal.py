@@ -9,6 +9,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.games.stages import knockout_sentences
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.report.text import clip, counted, elo, interval, tally
 from cardhall_tournament.runner.gate import Verdict
@@ -130,6 +132,8 @@ def results_text(results: Results) -> str:
         lines += [
             f"Faults of {clip(name)}: {tally(counts)}." for name, counts in results.faults.items() if counts
         ]
+    elif league.has_stages:  # Its ranks come from matches, and not from ratings.
+        lines += knockout_sentences(Facts(results, public=False), clip)
     else:
         lines += [
             f"{clip(a)} and {clip(b)} cannot be told apart yet." for a, b in results.standings.too_close

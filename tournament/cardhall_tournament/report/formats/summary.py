@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.games.stages import knockout_sentences
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.report.text import clip, counted, elo, interval, tally
 
@@ -15,7 +16,10 @@ MOST_LEFT_OUT = 100
 def summary_markdown(results: Results, public: bool) -> str:
     facts = Facts(results, public)
     parts = [f"## {facts.title}", *_verdict(facts), facts.overview, _table(facts)]
-    parts += [] if facts.verdict else _too_close(facts)
+    if results.league.has_stages:  # Its ranks come from matches, and not from ratings.
+        parts += knockout_sentences(facts, _code)
+    elif not facts.verdict:
+        parts += _too_close(facts)
     return "\n\n".join([*parts, *_copies(facts), *_faults(facts), *_left_out(facts)]) + "\n"
 
 

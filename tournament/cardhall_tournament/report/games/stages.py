@@ -1,14 +1,18 @@
 """The stages of a Swiss or a knockout: each match with its score, the byes, and why a tie went as it did."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.standings import knockout_stage
+from cardhall_tournament.report.text import counted
 from cardhall_tournament.scheduling.formats import scheduler_for
 from cardhall_tournament.scheduling.knockout import bracket
 from cardhall_tournament.scheduling.scheduler import Match
+
+_MOST_TIES = 5
 
 
 class Pairing(NamedTuple):
@@ -52,6 +56,24 @@ def stages(facts: Facts) -> list[Stage]:
         title = knockout_stage(count - number).capitalize() if is_knockout else f"Round {number}"
         found.append(Stage(title, pairings, number <= len(played)))
     return found
+
+
+def knockout_sentences(facts: Facts, show: Callable[[str], str]) -> list[str]:
+    """The champion, and what decided the last few tied matches. `show` makes a name fit to print."""
+    if facts.results.league.format != "knockout":
+        return []
+    lines = [f"The champion is {show(facts.standings[0].name)}."] if facts.finished else []
+    ties = [
+        f"{stage.title}, {' against '.join(map(show, pairing.names))}: "
+        f"{pairing.tie.lower()} The winner is {show(pairing.winner)}."
+        for stage in reversed(stages(facts))
+        for pairing in stage.pairings
+        if pairing.tie and pairing.winner
+    ]
+    lines += ties[:_MOST_TIES]
+    if more := len(ties[_MOST_TIES:]):
+        lines.append(f"The report has {counted(more, 'more tie')}.")
+    return lines
 
 
 def _wins(facts: Facts) -> dict[int, tuple[int, ...]]:
