@@ -221,7 +221,9 @@ def test_view_refuses_bad_requests(served, path, host, status):
 def test_a_reviews_marks_show_only_with_that_seats_hand(league, page):
     mark = league.review["costliest"][0]
     link = f"{league.address}#game={mark['game_id']}&move={mark['move_index'] + 1}"
+    page.set_viewport_size({"width": 375, "height": 600})
     visit(page, f"{link}&seat={mark['seat']}", "#story [aria-current] .mark")
+    assert page.locator(".opinion").evaluate("(note) => note.getBoundingClientRect().bottom") <= 600
     shown = page.locator("#story [aria-current] .mark")
     assert shown.locator(".mention").get_attribute("data-card") == mark["better"].split()[1]
     assert f"{mark['cost']:.1f}" in shown.inner_text()

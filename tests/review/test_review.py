@@ -62,6 +62,7 @@ def test_it_names_a_planted_habit_first(tmp_path, game, players, number, deals):
     assert costs == sorted(costs, reverse=True) and costs[-1] > 0
     saved = SavedReviews(league.out)
     for each in found["costliest"]:
+        assert bool(each["taken"]) == (each["better"] == "take")
         record, index, seat = records[each["game_id"]], each["move_index"], each["seat"]
         assert record.bots[seat] == name and record.moves[index] == SeatMove(seat, each["move"])
         state = record.first_state()

@@ -21,6 +21,7 @@ class Mark(Struct, frozen=True):
     better: str
     then: tuple[str, ...]  # The rest of the expert's turn, if it planned that.
     cost: float
+    taken: str = ""  # If the better move is `take`, the card that it takes.
 
 
 class KindTotal(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cardhall import apply, observe
+from cardhall import Log, State, apply, observe
 from cardhall.engine.record import Record
 from cardhall_bots import house
 from cardhall_tournament.review.findings import Mark
@@ -15,8 +15,16 @@ def decisions(record: Record, seat: int) -> Iterator[Mark]:
         if made.seat == seat and len((observation := observe(state, seat)).legal) > 1:
             kind, (better, *then), cost = house.assess(observation, made.move)
             cost = round(max(0.0, cost), 2)
-            yield Mark(record.id or "", state.round, seat, index, kind, made.move, better, tuple(then), cost)
+            taken = _card_taken(state, seat) if better == "take" else ""
+            yield Mark(
+                record.id or "", state.round, seat, index, kind, made.move, better, tuple(then), cost, taken
+            )
         state = apply(state, made.seat, made.move)
+
+
+def _card_taken(state: State, seat: int) -> str:
+    apply(state, seat, "take", log := Log())
+    return log.seen_by(seat)[0].card or ""
 
 
 def forfeited_at(record: Record, seat: int) -> int | None:

@@ -40,10 +40,16 @@ def _costliest(review: Review, page: str) -> list[str]:
         return ["The expert has no move to improve."]
     lines = ["The costliest decisions:"]
     for mark in review.costliest:
-        better = ", then ".join((mark.better, *mark.then))
-        lines.append(f"{mark.cost:>7.2f} points ({mark.kind}): {mark.move}; better is {better}")
+        lines.append(f"{mark.cost:>7.2f} points ({mark.kind}): {mark.move}; better: {_advice(mark)}")
         lines.append(f"{'':>7} {_link(mark, page)}")
     return lines
+
+
+def _advice(mark: Mark) -> str:
+    """The viewer's story.js says the same."""
+    moves = ", then ".join((f"{mark.better} {mark.taken}".strip(), *mark.then))
+    is_knock_too_soon = mark.move.startswith("knock") and mark.better.startswith("discard")
+    return moves + " and do not knock" * is_knock_too_soon
 
 
 def _link(mark: Mark, page: str) -> str:

@@ -227,8 +227,10 @@ async function showPage() {
   if (!link.bot) return offer(GAMES.filter(canShow));
   await drawBot(link).catch(showProblem);
   const list = (link.show || link.against || link.rounds) && byId("bot-list");
-  if (named) byId("viewer").scrollIntoView();
-  else if (list) list.scrollIntoView({ block: "nearest" });
+  if (named) {
+    byId("viewer").scrollIntoView();
+    revealOpinion();
+  } else if (list) list.scrollIntoView({ block: "nearest" });
   else if (asked) scrollTo(0, 0);
 }
 

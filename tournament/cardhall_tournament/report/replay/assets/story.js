@@ -27,8 +27,10 @@ const withoutWinner = ({ rounds, game, ...rest }) => ({
 
 const points = (cost) => `${cost.toFixed(1)} points`;
 
-function advice({ better, then, cost }) {
-  return ["In the expert's opinion, ", withCards([better, ...then].join(", then ")), ` is better by ${points(cost)}`];
+function advice({ move, better, taken, then, cost }) {
+  const moves = [`${better} ${taken}`.trim(), ...then].join(", then ");
+  const isKnockTooSoon = move.startsWith("knock") && better.startsWith("discard");
+  return ["The expert's advice: ", withCards(moves), isKnockTooSoon && " and do not knock", ` (better by ${points(cost)})`];
 }
 
 const marksAt = (game, stop, isOpen) =>

@@ -157,7 +157,13 @@ async function followLink() {
   }
   const { top, bottom } = byId("viewer").getBoundingClientRect();
   if (bottom < innerHeight / 2 || top > innerHeight / 2 || !byId("lost").hidden) byId("viewer").scrollIntoView();
+  revealOpinion();
   byId("felt").focus({ preventScroll: true });
+}
+
+/** A review's link is for the expert's note, which on a small screen lies below the edge. */
+function revealOpinion() {
+  if (byId("lost").hidden) byId("remarks").querySelector(".opinion")?.scrollIntoView({ block: "nearest" });
 }
 
 function setSeat(chosen) {
