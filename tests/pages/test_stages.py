@@ -47,6 +47,7 @@ def test_a_knockout_has_its_bracket_its_ties_and_its_champion(page, tmp_path):
         printed = results_text(Results(store, league.out))
     for text in printed, (league.out / "summary.md").read_text().replace("`", ""):
         assert "champion is first" in text and text.count("higher seed") == 3 and "told apart" not in text
+    assert "its log ends: oops`" in (league.out / "summary.md").read_text()
     assert [[[*match["scores"]] for match in matches] for matches in stages] == [
         [["first"], ["fourth", "fifth"], ["bye"], ["third"]],
         [["first", "fourth"], ["bye", "third"]],

@@ -80,12 +80,19 @@ def _faults(facts: Facts) -> Iterator[str]:
     details = {each.bot: each.detail for each in reversed(facts.fault_examples)}
     items = [
         f"{_code(name)}: {tally(kinds)}."
-        + (f" First: {_code(details[name], 200)}" if details.get(name) else "")
+        + (f" First: {_code(_excerpt(details[name]), 200)}" if details.get(name) else "")
         for name, kinds in facts.faults.items()
     ]
     if items:
         yield "### Faults"
         yield _list(items)
+
+
+def _excerpt(detail: str) -> str:
+    """The fault's first line and the log's last. Java, Node and Go state their error before that one."""
+    lines = detail.strip().splitlines()
+    errors = [line for line in lines[1:] if re.match(r"(?!\s).*(Error|Exception|panic)", line)]
+    return " ".join(dict.fromkeys([lines[0], *errors[-1:], lines[-1]]))
 
 
 def _copies(facts: Facts) -> Iterator[str]:
