@@ -35,7 +35,8 @@ def shown_matches(league, page):
         for scores in (match["scores"] for match in matches):
             assert scores == {bot: str(wins[stage, bot]) if len(scores) > 1 else "bye" for bot in scores}
     assert fits_a_phone(page)
-    assert page.locator("#standings .scroll").evaluate("(panel) => panel.scrollWidth <= panel.clientWidth")
+    for panel in page.locator("#standings .scroll, .bracket").all():
+        assert panel.evaluate("(panel) => panel.scrollWidth <= panel.clientWidth")
     check_access(page)
     return stages
 

@@ -181,6 +181,8 @@ def test_a_forfeit_decides_the_game_and_the_later_moves_are_the_houses(show):
     page.keyboard.press("End")
     assert page.inner_text(".game-over").startswith("other won by forfeit")
     assert page.locator(".verdict .why").count() == 0
+    names = page.locator(":is(#story, .score-row) .who")
+    assert names.evaluate_all("all => all.every((name) => name.scrollWidth <= name.clientWidth)")
     assert "other\u2069 won by forfeit" in page.text_content("#game option")
 
     printed = text.game_text(record, replay(record, log := Log()), log)
