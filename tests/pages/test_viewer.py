@@ -143,12 +143,13 @@ def test_unfinished_games_and_dead_links(show):
     at_move(page, 3)
     assert page.inner_text(".near .who") == "Seat 0"
     assert page.is_hidden("#lost")
-    for link, lacked in [("#game=2&move=4", "move"), ("#game=9&seat=7", "game")]:
+    for link, lacked in [("#game=2&move=4", "move"), ("#game=2&seat=7", "seat"), ("#game=9&seat=7", "game")]:
         page = show(html, link)
-        at_move(page, 0)
-        assert page.is_visible("#lost") and lacked in page.inner_text("#lost")
+        page.locator("#lost", has_text=lacked).wait_for()
+        assert page.is_visible("#felt") == (lacked != "game")
         page.select_option("#game", index=1)
         page.wait_for_selector("#lost", state="hidden")
+        assert page.is_visible("#felt")
 
 
 def test_the_bot_that_is_followed_stays_when_the_game_changes(show):

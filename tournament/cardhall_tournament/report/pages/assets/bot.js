@@ -186,7 +186,7 @@ function reviewOf({ key, review }) {
     el("h3", null, "Its costliest decisions"),
     el("p.note", null, PAGE.opinion),
     el("p", null, `In ${plural(review.games, PAGE.unit)}, its decisions cost ${review.cost_per_round.toFixed(2)} points a round`, kinds, "."),
-    el("ol", { id: "costliest" }, review.costliest.slice(0, 10).map(line)),
+    el("ol", { id: "costliest" }, review.costliest.map(line)),
   ];
 }
 

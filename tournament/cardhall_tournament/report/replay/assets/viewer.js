@@ -21,11 +21,11 @@ const alertWith = (text) => Object.assign(byId("lost"), { hidden: !text, textCon
 /** Fills the list of games. The one on the table is always in it. */
 function offer(games = offered) {
   offered = games;
-  const isListed = !game || games.some((each) => each.id === game.id);
+  const isListed = games.some((each) => each.id === game?.id);
   const options = games.map((each, index) => option(index, gameLabel(each, index)));
-  fill(byId("game"), options, !isListed && option("", gameLabel(game, games.length)));
+  fill(byId("game"), options, !isListed && option("", game ? gameLabel(game, games.length) : "Choose a game"));
   const index = games.includes(game) ? games.indexOf(game) : games.findIndex((each) => each.id === game?.id);
-  byId("game").value = isListed ? Math.max(index, 0) : "";
+  byId("game").value = isListed ? index : "";
 }
 
 function drawStory() {
@@ -150,9 +150,13 @@ async function followLink() {
     setSeat(game.names.map((_, each) => each).find((each) => String(each) === link.seat) ?? null);
     const found = stopNamed(link);
     go(Math.max(found, 0));
-    if (found < 0) alertWith("This page does not hold the move that the link names.");
+    const noMove = found < 0 && "This page does not hold the move that the link names.";
+    const noSeat = link.seat && seat === null && "This game does not have the seat that the link names, so all hands are open.";
+    alertWith([noMove, noSeat].filter(Boolean).join(" "));
   } catch (error) {
-    await showFirstGame();
+    // Any game on the table would be taken for the one that the link names.
+    game = null;
+    byId("viewer").classList.add("empty");
     cannotOpen(error);
   }
   const { top, bottom } = byId("viewer").getBoundingClientRect();
