@@ -162,6 +162,8 @@ def test_resigning_ends_a_game_of_two(client):
     ]
     replayed = json.loads(command("replay", "-", "--json", stdin=json.dumps(as_json(record))).stdout)
     assert [turn["seat"] for turn in replayed["turns"]] == [1]
+    *_, winner, loser = command("replay", "-", stdin=json.dumps(as_json(record))).stdout.splitlines()
+    assert re.search(r"seat 0 .*won", winner) and re.search(r"seat 1 resigned .*1$", loser)
 
 
 def test_a_house_bot_plays_on_for_a_seat_that_resigns_and_it_is_placed_last(client):

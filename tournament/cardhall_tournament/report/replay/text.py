@@ -4,7 +4,7 @@ from itertools import groupby
 
 import cardhall
 from cardhall import Log, RoundResult, State
-from cardhall.engine.record import Record
+from cardhall.engine.record import Fault, Record
 from cardhall_tournament.report.games.rounds import is_one_round
 from cardhall_tournament.report.replay.record_file import BadRecord
 from cardhall_tournament.report.text import clip
@@ -68,15 +68,26 @@ def game_text(record: Record, state: State, log: Log) -> str:
         lines.append(f"  finished: scores {scores}, places {_spaced(record.result.places)} after forfeits")
     elif state.outcome:
         lines.append(f"  finished: scores {scores}, places {_spaced(state.outcome.places)}")
+    elif record.result and len(forfeited_at) >= record.players - 1:
+        lines.append(f"  ended early: scores {scores}, places {_spaced(record.result.places)}")
+        lines += [f"  {_named(record, seat)} won" for seat in players if seat not in forfeited_at]
     else:
         lines.append(f"  not finished: scores {scores}")
         lines += [
             f"  seat {seat} may: {', '.join(cardhall.legal(state, seat))}" for seat in state.acting_seats
         ]
-    for fault in faults:
-        what = f"({clip(fault.kind)}): {clip(fault.detail, 600)}"
-        lines.append(f"  seat {fault.seat} forfeited at move {fault.move_index} {what}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(_fault, faults)])
+
+
+def _named(record: Record, seat: int) -> str:
+    return f"seat {seat} ({clip(record.bots[seat])})" if seat < len(record.bots) else f"seat {seat}"
+
+
+def _fault(fault: Fault) -> str:
+    if fault.kind == "resigned":
+        return f"  seat {fault.seat} resigned at move {fault.move_index}"
+    detail = f": {clip(fault.detail, 600)}" if fault.detail else ""
+    return f"  seat {fault.seat} forfeited at move {fault.move_index} ({clip(fault.kind)}){detail}"
 
 
 def _spaced(numbers: tuple[int, ...]) -> str:
