@@ -1,5 +1,5 @@
 // The engine's explanations as sentences. Each table gives the words for its codes, from the details of
-// a reason or term and `by`, the player whom it is about. A code that is new here is shown by its own name.
+// a reason or term and `by` or `whose`, the player whom it is about. A code that is new here is shown by its own name.
 
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const ordinal = (place) => ["first", "second", "third", "fourth", "fifth"][place - 1] ?? place;
@@ -35,16 +35,12 @@ const ENDINGS = {
 
 const TERMS = {
   "round-score": ({ details }) => ["for the round", details.map(({ name, value }) => ` · ${name} ${value}`)],
-  deadwood: ({ by, laid_off }) => [
-    "deadwood held by ",
-    by,
-    laid_off > 0 && `, with ${counted(laid_off, "card")} laid off`,
-  ],
+  deadwood: ({ whose, laid_off }) => [whose, " deadwood", laid_off > 0 && `, with ${counted(laid_off, "card")} laid off`],
   "gin-bonus": () => "bonus for gin",
   "big-gin-bonus": () => "bonus for Big Gin",
   "undercut-bonus": () => "bonus for the undercut",
   "spades-double": () => "as the first upcard was a spade",
-  hand: ({ by }) => ["still held by ", by],
+  hand: ({ whose }) => ["still in ", whose, " hand"],
   "going-rummy": () => "for going rummy",
   melded: () => "on the table",
   "last-trick": () => "for the last trick",
@@ -86,7 +82,9 @@ const TRICK_REASONS = {
 
 function worded(table, { code, seat, cards, value, details }, names) {
   const facts = Object.fromEntries(details.map((detail) => [detail.name, detail.value]));
-  return table[code]?.({ ...facts, details, cards, value, by: seat != null && names && who(names, seat) }) ?? code;
+  const by = seat != null && names && who(names, seat);
+  const whose = by && (names[seat] === "You" ? "your" : [by, "’s"]);
+  return table[code]?.({ ...facts, details, cards, value, by, whose }) ?? code;
 }
 
 const why = (table, reason, names) => el("p.why", { "data-code": reason.code }, worded(table, reason, names));

@@ -11,6 +11,7 @@
 //   ownHand  () => the near hand, drawn its own way
 //   tools    what stands beside the near seat's name
 //   clock    what stands in the heading
+//   resigned by seat: whether its player has resigned
 
 /** A card that is marked if it has just moved. */
 function sceneCard(scene, card, attributes) {
@@ -40,12 +41,12 @@ function seatAt(scene, seat) {
   const { view } = scene;
   const acting = view.acting_seats.includes(seat);
   const waiting = view.syncd && !acting && (scene.held[seat] ? withCards(scene.held[seat]) : "ready");
-  const facts = [drawingOf(view).fact?.(gamePart(view), seat), waiting].filter(Boolean);
+  const roles = [view.dealer === seat && !view.syncd && "dealer", scene.resigned?.[seat] && "resigned"];
+  const facts = [...roles, drawingOf(view).fact?.(gamePart(view), seat), waiting].filter(Boolean);
   const plate = el(
     "div.plate",
     { title: acting && "To move" },
     who(scene.names, seat),
-    view.dealer === seat && !view.syncd && el("abbr.dealer", { title: "Dealer" }, "D"),
     el("b.total", { title: "Score" }, view.scores[seat]),
     el("span.count", { title: "Cards in hand" }, view.hand_sizes[seat]),
   );

@@ -23,12 +23,20 @@ function shownCards(view, shown) {
   ];
 }
 
-function scoreRow({ view, names, explanation }, round, seat) {
+const DETAILS = new Map([
+  ["deadwood", (value) => `${value} deadwood`],
+  ["hand", (value) => `${value} in hand`],
+  ["bid", (value) => `bid ${value}`],
+  ["tricks", (value) => `won ${counted(value, "trick")}`],
+]);
+
+const scoreFigure = (kind, text, caption) =>
+  el("div.figure", null, el(kind, null, text), el("span.caption", null, caption));
+
+function scoreRow({ view, names, explanation, resigned }, round, seat) {
   const shown = view.last_round.seats[seat];
-  const details = shown.details.filter(({ name }) => ["deadwood", "hand", "bid", "tricks"].includes(name));
+  const details = [...shown.details.map(({ name, value }) => DETAILS.get(name)?.(value)), resigned?.[seat] && "resigned"];
   const final = view.outcome && explanation?.game?.seats[seat];
-  const figure = (kind, text, caption) =>
-    el("div.figure", null, el(kind, null, text), el("span.caption", null, caption));
   return el(
     "div.score-row",
     { "data-seat": seat, "data-won": view.last_round.winner === seat },
@@ -36,10 +44,10 @@ function scoreRow({ view, names, explanation }, round, seat) {
       "div.scorer",
       null,
       who(names, seat),
-      el("span.caption", null, details.map(({ name, value }) => `${name} ${value}`).join(" · ")),
+      el("span.caption", null, details.filter(Boolean).join(" · ")),
     ),
-    figure("b.points", signed(shown.points), "round"),
-    figure("b.total", view.scores[seat], view.outcome ? "final" : "total"),
+    scoreFigure("b.points", signed(shown.points), "round"),
+    scoreFigure("b.total", view.scores[seat], view.outcome ? "final" : "total"),
     el(
       "div.reckoning",
       null,
@@ -50,21 +58,54 @@ function scoreRow({ view, names, explanation }, round, seat) {
   );
 }
 
+const allOf = (names, seats) => seats.map((seat, index) => [index > 0 && " and ", who(names, seat)]);
+
+function whoResigned({ names, resigned }) {
+  const seats = [...names.keys()].filter((seat) => resigned?.[seat]);
+  return seats.length > 0 && el("p.why", { "data-code": "resigned" }, allOf(names, seats), " resigned.");
+}
+
+/** A game that ended in mid-round, with the scores as they stood. */
+function brokenOff(scene) {
+  const { view, names } = scene;
+  const { places } = view.outcome;
+  const row = (seat) =>
+    el(
+      "div.score-row.standing",
+      { "data-seat": seat, "data-won": places[seat] === 1 },
+      el("div.scorer", null, who(names, seat), scene.resigned?.[seat] && el("span.caption", null, "resigned")),
+      scoreFigure("b.total", view.scores[seat], "final"),
+    );
+  return el(
+    "div.showdown",
+    null,
+    el("div.verdict", null, gameOver(scene), whoResigned(scene)),
+    el("div.score-rows", null, [...names.keys()].sort((a, b) => places[a] - places[b]).map(row)),
+  );
+}
+
+/** A combo's name alone would not say whose it is. */
+function headline({ view, names }) {
+  const result = view.last_round;
+  if (!view.sipa) return reasonName(result);
+  return [who(names, result.winner), " won", result.reason !== "last-trick" && ` with a ${reasonName(result)}`];
+}
+
 function gameOver({ view, names }) {
   const first = names.map((_, seat) => seat).filter((seat) => view.outcome.places[seat] === 1);
-  const opening = { "max-rounds": "Out of rounds. ", resigned: "The game was given up. " }[view.outcome.reason];
+  const opening = view.outcome.reason === "max-rounds" ? "Out of rounds. " : "Game over. ";
   return el(
     "div.game-over",
     null,
-    opening ?? "Game over. ",
-    first.map((seat, index) => [index > 0 && " and ", who(names, seat)]),
+    opening,
+    allOf(names, first),
     first.length > 1 ? " tied." : " won.",
   );
 }
 
 function showdown(scene) {
   const { view, names, explanation } = scene;
-  if (!endsRound(scene.events)) return el("div.showdown", null, gameOver(scene));
+  if (!endsRound(scene.events)) return brokenOff(scene);
   const result = view.last_round;
   const round = explanation?.rounds?.find((each) => each.round === result.round);
   const trick = explanation?.tricks?.findLast((each) => each.round === result.round);
@@ -73,11 +114,11 @@ function showdown(scene) {
   return el(
     "div.showdown",
     null,
-    view.outcome && el("div.verdict", null, gameOver(scene), standing && why(STANDINGS, standing, names)),
+    view.outcome && el("div.verdict", null, gameOver(scene), standing && why(STANDINGS, standing, names), whoResigned(scene)),
     el(
       "div",
       null,
-      el("h2", null, el("span.caption", null, `Round ${result.round}`), el("span", null, reasonName(result))),
+      el("h2", null, el("span.caption", null, `Round ${result.round}`), el("span", null, headline(scene))),
       round && why(ENDINGS, round.ending, names),
     ),
     trick &&

@@ -19,9 +19,9 @@ const REASONS = {
   pass: "The stock ran out",
   "max-turns": "Out of turns",
   "last-trick": "Last trick",
-  sublime: "Sublime",
-  nice: "Nice",
-  good: "Good",
+  sublime: "Sublime combo",
+  nice: "Nice combo",
+  good: "Good combo",
   "combo-breaker": "Combo breaker",
 };
 const reasonName = (result) => REASONS[result.reason] ?? capital(spaced(result.reason || "over"));

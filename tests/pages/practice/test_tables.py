@@ -39,6 +39,12 @@ def join(guest, link, name):
     guest.press("#guest", "Enter")
 
 
+def resign(page):
+    for button in "#open-company", "#resign", "#resigning [value=resign]":
+        page.keyboard.press("Shift")
+        page.press(button, "Enter")
+
+
 def test_friends_play_by_link_and_each_sees_only_their_own_hand(page, open_tab, hall):
     addresses, guest = [], open_tab()
     guest.on("request", lambda request: addresses.append(request.url))
@@ -109,14 +115,32 @@ def test_another_device_has_the_whole_game(page, open_tab, hall):
     assert other.text_content("#side") == page.text_content("#side")
     assert other.locator("#side-sheet tbody tr").count() == 1
 
+    # A spectator goes on from a round's score unasked, and a resignation does not wait behind one.
+    other.clock.install()
+    other.goto(page.input_value("[data-key=spectators]"))
+    at_turn(other, "theirs")
+    page.keyboard.press("Escape")
+    follow_hints(page, "scoring")
+    for turn in "scoring", "theirs":
+        for _ in range(100):
+            if other.get_attribute("#stage", "data-turn") == turn:
+                break
+            other.clock.fast_forward(2000)
+        at_turn(other, turn)
+    other.click("#new-game")
+    resign(page)
+    at_turn(page, "over")
+    other.reload()
+    other.wait_for_selector("#unfinished [data-over]", state="attached")
+
 
 def test_a_silent_stream_is_opened_again_and_a_resignation_ends_the_game(page, open_tab, hall):
     guest, page = page, open_tab()
     page.clock.install()
     [invitation] = host(page, hall, "gin-rummy", friends=1, clock="300")
-    page.keyboard.press("Escape")
     join(guest, invitation, "Bob")
     page.wait_for_selector("#clock-left")
+    assert page.is_hidden("#company") and guest.text_content("#join-title").endswith("Gin Rummy")
     page.wait_for_selector("#deadwood[data-value]")
     with page.expect_request("**/Watch") as again:
         page.clock.fast_forward(14_000)
@@ -124,11 +148,14 @@ def test_a_silent_stream_is_opened_again_and_a_resignation_ends_the_game(page, o
 
     guest.wait_for_selector("#rules .aim")
     guest.keyboard.press("Escape")
-    guest.click("#new-game")
-    guest.keyboard.press("Shift")
-    guest.click("#leave [value=resign]")
-    at_turn(page, "over")
-    assert page.locator(".game-over .who").all_inner_texts() == ["You"]
+    resign(guest)
+    for tab, winner, loser in (page, "You", "Bob"), (guest, "Ann", "You"):
+        at_turn(tab, "over")
+        assert tab.locator(".verdict .who").all_inner_texts() == [winner, loser]
+        assert tab.locator(".total").all_inner_texts() == ["0", "0"]
+    with guest.expect_download():
+        press(guest, "record-file")
+    press(guest, "again")
     # A guest has no token, and is not kept from the page by a question that they cannot answer.
     guest.wait_for_selector("#sign-in")
     guest.keyboard.press("Escape")

@@ -32,7 +32,7 @@ def codes(page, path):
 
 
 def test_a_newcomer_finds_the_aim_the_terms_and_the_manuals_rules(page, address):
-    choose_game(page, address, "gin-rummy")
+    choose_game(page, address, "gin-rummy", big_gin_bonus=47)
     page.wait_for_selector("#deal")
     check_access(page)
     for game in TABLES:
@@ -43,12 +43,14 @@ def test_a_newcomer_finds_the_aim_the_terms_and_the_manuals_rules(page, address)
         manual = (ROOT / "docs/games" / f"{game}.md").read_text().split("\n## Rules\n")[1].split("\n## ")[0]
         plain_lines = re.findall(r"^[A-Z][\w ,.]{30,}", manual, re.MULTILINE)
         assert plain_lines[0] in page.text_content("#rules details")
+        assert all(value.isdigit() for value in texts(page, "#rules var"))
         page.keyboard.press("Escape")
 
     page.check("#games [value=gin-rummy]")
     page.click("#deal")
     page.click("#deadwood .term")
     assert page.inner_text("#rules [aria-current] dt") == "Deadwood"
+    assert "47" in texts(page, "#rules var") and "big gin bonus (47)" in texts(page, "#rules code")
     check_access(page)
 
 

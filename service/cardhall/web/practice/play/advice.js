@@ -15,7 +15,8 @@ const PROMPTS = {
 };
 
 const anyOf = (words) => new Intl.ListFormat("en", { type: "disjunction" }).format(words);
-const awaitedFriends = () => game.saved.players.filter((player) => !player.bot && !player.joined);
+const isAwaited = (player) => !player.bot && !player.joined;
+const awaitedFriends = () => game.saved.players.filter(isAwaited);
 
 function whatNext() {
   const { saved } = game;
@@ -37,7 +38,8 @@ function whatNext() {
   if (others.some((seat) => awaitedFriends().includes(saved.players[seat])))
     return "Waiting for a friend to take their seat…";
   const names = others.map((seat, at) => [at > 0 && ", ", who(seatNames(), seat)]);
-  return [!isPlaying(saved) && el("span", null, "You are watching. "), "Waiting for ", names, "…"];
+  const watching = view.seat == null ? "You are watching. " : "You resigned, and are watching. ";
+  return [!isPlaying(saved) && el("span", null, watching), "Waiting for ", names, "…"];
 }
 
 function connectionTrouble() {

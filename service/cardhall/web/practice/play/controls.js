@@ -161,7 +161,11 @@ function pluginButtons() {
 function actions() {
   const { shown } = game.saved;
   if (isOver(game.saved))
-    return [actionButton("again", "Play again", playAgain), actionButton("scores", "Score sheet", openSheet, false)];
+    return [
+      actionButton("again", "Play again", playAgain),
+      actionButton("scores", "Score sheet", openSheet, false),
+      game.saved.table && actionButton("record-file", "Record", () => attempt(downloadRecord), false),
+    ];
   if (isScoring(shown)) return actionButton("next", "Next round", showFrame);
   const invite =
     awaitedFriends().length > 0 && game.saved.table.invitations && actionButton("invite", "Invite", openCompany, false);

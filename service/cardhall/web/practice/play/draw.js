@@ -6,7 +6,7 @@ function seatNames({ players, shown } = game.saved) {
   return players.map((player, seat) => {
     if (seat === shown.view.seat) return "You";
     if (player.bot) return bots.length > 1 ? `Bot ${"ABCDEFGH"[bots.indexOf(player)]}` : "Bot";
-    return (player.name || (player.joined ? `Player ${seat + 1}` : "Empty seat")) + (player.resigned ? " (left)" : "");
+    return player.name || (player.joined ? `Player ${seat + 1}` : "Empty seat");
   });
 }
 
@@ -29,6 +29,7 @@ function sceneNow() {
     hands: own(view.hand),
     held: own(view.held_move),
     near: view.seat ?? 0,
+    resigned: game.saved.players.map((player) => player.resigned),
   };
   if (isPlaying(game.saved)) scene.control = control;
   if (isSeated)

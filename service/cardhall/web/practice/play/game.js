@@ -4,7 +4,11 @@
 /** `saved` is what storage.js describes. The rest is lost on a reload. */
 let game = null;
 
-const latestStep = (saved) => (saved.waiting.at(-1) ?? saved.shown)?.view.step;
+/** How long a round's scoring stays before somebody who only watches. */
+const SCORING_MS = 8000;
+
+const latestFrame = (saved) => saved.waiting.at(-1) ?? saved.shown;
+const latestStep = (saved) => latestFrame(saved)?.view.step;
 const isScoring = (frame) => endsRound(frame.events);
 const isOver = (saved) => Boolean(saved.shown?.view.outcome);
 const isPlaying = ({ shown, players }) => shown.view.seat != null && !players[shown.view.seat].resigned;
@@ -65,6 +69,7 @@ function receive({ observation, seats, ms_left }) {
   const hadClock = Boolean(game.deadline);
   if (seats) game.deadline = ms_left == null ? null : Date.now() + Number(ms_left);
   const isNewCompany = seats && JSON.stringify(seats) !== JSON.stringify(saved.players);
+  const before = saved.players;
   if (isNewCompany) saved.players = seats;
   if (observation.view.step > known) {
     const same = (one, other) => one.round === other.round && one.number === other.number;
@@ -82,10 +87,21 @@ function receive({ observation, seats, ms_left }) {
     while (known < 0 && saved.waiting.length) advance();
   } else if (!isNewCompany && hadClock === Boolean(game.deadline)) return;
   save();
+  if (isNewCompany && known >= 0) noticeCompany(before);
   if (isNewCompany || known < 0 || !saved.waiting.length) draw();
   if (isNewCompany && byId("company").open) drawCompany();
   if (known < 0) welcome();
   showNext();
+}
+
+/** Acts on who has come or resigned since the players were as `before`. */
+function noticeCompany(before) {
+  const { players } = game.saved;
+  const gone = players.findIndex((player, seat) => player.resigned && !before[seat].resigned);
+  if (gone >= 0 && !latestFrame(game.saved).view.outcome)
+    game.advice = { kind: "news", words: [who(seatNames(), gone), " resigned, and a house bot plays that hand."] };
+  // The invitations have done their work, and would hide the hand.
+  if (before.some(isAwaited) && !players.some(isAwaited)) byId("company").close();
 }
 
 const onlyChoices = (frame) => frame.events.every((event) => event.kind === "moved");
@@ -118,6 +134,7 @@ function showFrame() {
   advance();
   save();
   withMotion(draw);
+  if (isOver(game.saved) && byId("company").open) drawCompany();
   fill(byId("spoken"), sentences(game.saved.shown.events, seatNames()));
   showNext();
 }
@@ -126,7 +143,21 @@ function showFrame() {
 function showNext() {
   const { shown, waiting } = game.saved;
   clearTimeout(game.timer);
-  if (!waiting.length || isScoring(shown)) return;
+  if (!waiting.length) return;
+  const { outcome } = waiting.at(-1).view;
+  const isWatching = !isPlaying(game.saved);
+  // A resignation is told at once, and so is the end to a spectator who is a round behind. The sheet keeps the rest.
+  const isBehind = [shown, ...waiting.slice(0, -1)].some(isScoring);
+  if (outcome?.reason === "resigned" || (outcome && isWatching && isBehind)) {
+    while (waiting.length > 1) advance();
+    return showFrame();
+  }
+  if (isScoring(shown)) {
+    // Not for long if the next round is over too.
+    const stay = waiting.some(isScoring) ? SCORING_MS / 4 : SCORING_MS;
+    if (isWatching) game.timer = setTimeout(showFrame, game.shownAt + stay - Date.now());
+    return;
+  }
   const isAnswer = shown.legal.length > 0 || onlyChoices(waiting[0]);
   const isLate = waiting.length > 30 || game.deadline;
   const pace = (settings.pace ?? 750) * (shown.events.some((event) => event.kind === "trick") ? 2 : 1);

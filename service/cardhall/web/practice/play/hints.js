@@ -1,5 +1,8 @@
 // A hint: the expert's move, selected and ready to be made, with the engine's reason for it.
 
+/** In the word of the counter beside the hand, where there is one. */
+const leftOver = (points) => `${points} ${game.saved.shown.view.gin_rummy ? "deadwood" : "outside your melds"}`;
+
 const HINT_REASONS = {
   "bot-choice": () => "That is what the house bot would do.",
   "only-move": () => "It is your only move.",
@@ -10,9 +13,9 @@ const HINT_REASONS = {
   "take-upcard": () => "It makes no meld yet, but may later.",
   "upcard-no-use": ({ cards }) => `${cards[0] ?? "The upcard"} makes no meld for you.`,
   "leave-upcard": ({ cards }) => `You could use ${cards[0]}, but the expert would leave it.`,
-  "discard-best": ({ deadwood }) => `That leaves ${deadwood} outside your melds, and no discard leaves less.`,
+  "discard-best": ({ deadwood }) => `That leaves ${leftOver(deadwood)}, and no discard leaves less.`,
   "discard-other": ({ deadwood, least }) =>
-    `That leaves ${deadwood} outside your melds. The least is ${least}, but the expert plans ahead.`,
+    `That leaves ${leftOver(deadwood)}. The least is ${least}, but the expert plans ahead.`,
   "discard-from-many": () => "The expert can best spare that card.",
   knock: ({ deadwood, limit }) => `Your deadwood is then ${deadwood}, within the knock limit of ${limit}.`,
   gin: () => "You have no deadwood then, which is gin.",

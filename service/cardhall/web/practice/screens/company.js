@@ -44,9 +44,10 @@ function tableFacts({ table, players, shown }) {
       who(names, seat),
       player.bot && ` · the house's ${player.bot} bot`,
       late,
+      player.resigned && " · resigned",
       invitation && [
         " · Send this link to one friend. It works once.",
-        linkRow(`invitation-${seat}`, `Invitation to seat ${seat + 1}`, linkTo("invitation", invitation)),
+        linkRow(`invitation-${seat}`, `Invitation to seat ${seat + 1}`, `${linkTo("invitation", invitation)}&to=${shown.view.game}`),
       ],
     );
   };
@@ -108,6 +109,7 @@ function drawCompany() {
       el("p.alert", null, "This browser will not store the game, so you may lose it if you close the page."),
     game.saved.table ? tableFacts(game.saved) : el("p", null, practice),
   );
+  byId("resign").hidden = !isPlaying(game.saved) || Boolean(latestFrame(game.saved).view.outcome);
 }
 
 function openCompany() {

@@ -4,6 +4,8 @@ let gameInfos = null;
 
 const chosenGame = () => gameInfos.find((info) => info.id === byId("setup").elements.game.value);
 const optionFields = () => [byId("target"), ...byId("options").querySelectorAll("input")];
+const chosenOptions = () =>
+  Object.fromEntries(optionFields().map((field) => [field.name, field.type === "checkbox" ? field.checked : field.valueAsNumber]));
 
 function gameTile({ id, name, table_sizes: sizes }) {
   const { cards, motto } = primerOf(id).dataset;
@@ -27,6 +29,7 @@ function offerFriends() {
   );
   byId("friends").value = HAS_TABLES ? friends : 0;
   const withFriends = byId("friends").value !== "0";
+  byId("level").parentElement.hidden = byId("players").value - 1 === Number(byId("friends").value);
   byId("name").disabled = !withFriends;
   byId("deal").textContent = withFriends ? "Make the table, and invite" : "Play the house";
 }
@@ -69,9 +72,23 @@ function offerGame() {
   offerPlayers(last.players);
 }
 
-function unfinishedLine(saved) {
-  const { view } = saved.shown;
+function standingText(saved, view) {
   const scores = seatNames(saved).map((name, seat) => `\u2068${name}\u2069 ${view.scores[seat]}`);
+  return `, ${view.outcome ? "game over" : `round ${view.round}`}: ${scores.join(", ")}`;
+}
+
+function unfinishedLine(saved) {
+  const { view } = latestFrame(saved);
+  const standing = el("span", { "data-over": Boolean(view.outcome) }, standingText(saved, view));
+  // A game goes on without its spectators. A player does not ask, since that would set the table's clock going.
+  if (!isPlaying(saved) && !view.outcome) {
+    const update = ({ observation: { view: now } }) => {
+      standing.textContent = standingText(saved, now);
+      standing.toggleAttribute("data-over", Boolean(now.outcome));
+    };
+    // If the table has expired, "Go back" says so.
+    call("TableService/GetTable", { key: saved.table.key, after_step: view.step }).then(update, () => {});
+  }
   const forget = () => {
     forgetGame(saved);
     drawUnfinished();
@@ -79,7 +96,7 @@ function unfinishedLine(saved) {
   return el(
     "li.bar.panel",
     null,
-    el("span", null, el("b", null, primerOf(view.game).dataset.name), `, round ${view.round}: ${scores.join(", ")}`),
+    el("span", null, el("b", null, primerOf(view.game).dataset.name), standing),
     !isPlaying(saved) && el("button", { onclick: forget }, "Forget"),
     el("button.primary", { onclick: once(() => (location.hash = `game=${saved.id}`)) }, "Go back"),
   );
@@ -137,11 +154,7 @@ byId("learn").onclick = () => openRules(chosenGame().id);
 byId("deal").onclick = once(() => {});
 byId("setup").onsubmit = (event) => {
   event.preventDefault();
-  const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.valueAsNumber);
-  const ofGame = {
-    players: Number(byId("players").value),
-    options: Object.fromEntries(optionFields().map((field) => [field.name, valueOf(field)])),
-  };
+  const ofGame = { players: Number(byId("players").value), options: chosenOptions() };
   const common = {
     game: chosenGame().id,
     level: byId("level").value,

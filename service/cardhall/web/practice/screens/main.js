@@ -1,8 +1,11 @@
 // The address says what to show: #game=ID for a stored game, #invitation=… or #key=… for a link, and #new
 // for the lobby. With none of these, the page goes back to the latest game that is not over.
 
-function openInvitation(invitation) {
+/** The link says which game it is, since the server tells nothing until the invitation is used. */
+function openInvitation(invitation, gameId) {
   showScreen("join");
+  const primer = primerOf(gameId);
+  byId("join-title").textContent = `You are invited to a game${primer ? ` of ${primer.dataset.name}` : ""}`;
   byId("guest").value = settings.name ?? "";
   byId("guest").focus();
   byId("join").onsubmit = (event) => {
@@ -26,7 +29,7 @@ function followAddress() {
   showScreen("opening");
   if (saved) openGame(saved);
   else if ((invitation || key) && !HAS_TABLES) openLobby("That link leads to no table, as this server has none.");
-  else if (invitation) openInvitation(invitation);
+  else if (invitation) openInvitation(invitation, link.get("to"));
   else if (key) openGame(newSavedGame({ table: { key } }));
   else
     openLobby(
@@ -45,20 +48,38 @@ function welcome() {
   remember({ known: [...new Set([...known, shown.view.game])] });
 }
 
-async function newGame() {
+/** A table goes on to show the result. A game that only this browser keeps has none, and is thrown away. */
+async function resign() {
   const { saved, seat } = game;
-  const answer = isOver(saved) || !isPlaying(saved) ? "later" : await ask("leave");
-  if (answer === "resign") {
+  if (saved.table) {
     await seat.resign().catch((error) => {
       if (error.reason !== "GAME_OVER") throw error;
     });
+  } else {
     closeGame();
     forgetGame(saved);
+    openLobby();
   }
-  if (answer) openLobby();
+}
+
+async function askToResign() {
+  const { table, players } = game.saved;
+  const ends = players.filter((player) => !player.resigned).length === 2;
+  const atTable = ends ? "The game ends now, and you lose it." : "You are placed last, and a house bot plays your hand.";
+  byId("resigning-text").textContent = table ? atTable : "The game ends now, and is not kept.";
+  byId("company").close();
+  if (await ask("resigning")) await resign();
+}
+
+async function newGame() {
+  const { saved } = game;
+  const answer = isOver(saved) || !isPlaying(saved) ? "later" : await ask("leave");
+  if (answer === "resign") await resign();
+  else if (answer) openLobby();
 }
 
 byId("new-game").onclick = once(() => attempt(newGame));
+byId("resign").onclick = once(() => attempt(askToResign));
 byId("open-rules").onclick = once(() => openRules(game.saved.shown.view.game));
 byId("open-sheet").onclick = once(openSheet);
 byId("open-company").onclick = once(openCompany);

@@ -1,6 +1,7 @@
 // The aim, the terms and the rules of a game, from primers.html and the manual.
 
-const primerOf = (id) => ["primers", "plugin-primers"].map((each) => byId(each).content.querySelector(`[data-game="${id}"]`)).find(Boolean);
+const primerOf = (id) =>
+  ["primers", "plugin-primers"].flatMap((each) => [...byId(each).content.children]).find((each) => each.dataset.game === id);
 const isPlugin = (id) => "plugin" in primerOf(id).dataset;
 const termsOf = (id) => isPlugin(id) ? [] : [...byId("terms").content.children].filter((entry) => new RegExp(entry.dataset.games).test(id));
 
@@ -15,19 +16,40 @@ function rewriteTexts(node, replace) {
 
 const copyWithCards = (node) => rewriteTexts(document.importNode(node, true), withCards);
 
+/** Those of the game on the screen, or else those in the lobby's form. */
+function optionsNow() {
+  const { plugin, ...usual } = game?.saved.shown?.view.options ?? chosenOptions();
+  return { ...usual, ...plugin };
+}
+
+const optionValue = (value) => (typeof value === "boolean" ? (value ? "on" : "off") : value);
+
+/** Fits the rules to a game's options: see primers.html. In the manual's text, an option's name gets its value. */
+function applyOptions(node, id, options) {
+  for (const each of node.querySelectorAll("[data-games]")) if (!new RegExp(each.dataset.games).test(id)) each.remove();
+  for (const each of node.querySelectorAll("[data-if]")) if (!options[each.dataset.if]) each.remove();
+  for (const each of node.querySelectorAll("[data-unless]")) if (options[each.dataset.unless]) each.remove();
+  for (const each of node.querySelectorAll("var")) each.textContent = options[each.textContent];
+  for (const each of node.querySelectorAll("code")) {
+    const name = each.textContent;
+    if (Object.hasOwn(options, name)) each.textContent = `${spaced(name)} (${optionValue(options[name])})`;
+  }
+}
+
 /** Opens the rules, at a term if one is named. */
 function openRules(id, word) {
   const primer = primerOf(id);
   const terms = termsOf(id).map(copyWithCards);
   const wanted = terms.find((entry) => entry.dataset.words?.split("|").includes(word?.toLowerCase()));
-  const { plugin, ...usual } = game?.saved.shown?.view.options ?? {};
-  const options = game?.saved.shown && Object.entries({ ...usual, ...plugin });
+  const options = optionsNow();
+  const optionLine = ([name, value]) => el("li", null, `${capital(spaced(name))}: ${optionValue(value)}`);
   byId("rules-title").textContent = primer.dataset.name;
   fill(
     byId("rules-text"),
     copyWithCards(primer.querySelector(".aim")),
     el("h3", null, "Your turn"),
     copyWithCards(primer.querySelector("ol")),
+    [...primer.querySelectorAll(".more")].map(copyWithCards),
     terms.length > 0 && [el("h3", null, "Terms"), el("dl", null, terms)],
     document.importNode(byId("keys").content, true),
     el(
@@ -35,12 +57,11 @@ function openRules(id, word) {
       null,
       el("summary", null, "The full rules"),
       copyWithCards(byId(`rules-${id}`).content),
-      options && [
-        el("h3", null, "At this table"),
-        el("p", null, options.map(([name, value]) => `${name}: ${value}`).join(", ")),
-      ],
+      el("h3", null, "At this table"),
+      el("ul.options", null, Object.entries(options).map(optionLine)),
     ),
   );
+  applyOptions(byId("rules-text"), id, options);
   byId("rules").showModal();
   byId("rules-text").scrollTop = 0;
   wanted?.setAttribute("aria-current", "true");

@@ -31,7 +31,8 @@ function scoreSheet(inFull) {
         capital(each.code.replace("-", " ")),
         names.map((_, seat) => (seat === owner ? signed(each.value) : "")),
       ),
-      note(capital(worded(TERMS, each, names))),
+      // The row above has named the bonus.
+      note(capital(worded(TERMS, each, names).replace(/^\w+ bonus[,:] /, ""))),
     ]),
   );
   return el(

@@ -1,11 +1,11 @@
 // A seat in a game that this browser keeps, against EngineService. The player has seat 0.
 //
-// Both kinds of seat are made from (saved, receive, stop), and have the same five methods:
+// Both kinds of seat are made from (saved, receive, stop), and have the same four methods:
 //   start()           plays on from where the game stands, and passes all news to `receive`
 //   move(step, move)  rejects with a Refusal if the move is not taken
 //   hint(frame)       gives {move, why}
 //   arrange(view)     gives {melds, loose, deadwood, discards} for the hand
-//   resign()
+// A seat at a table also has resign().
 
 async function startInBrowser({ game, players, options, level }) {
   const { position } = await call("EngineService/StartGame", { game, players, options });
@@ -46,6 +46,5 @@ function browserSeat(saved, receive, stop) {
     },
     hint: (frame) => suggest(frame, "expert"),
     arrange: ({ game, options, hand }) => engine("ArrangeHand", { game, options, cards: hand }),
-    async resign() {},
   };
 }
