@@ -11,7 +11,7 @@ from optuna.distributions import BaseDistribution, FloatDistribution, IntDistrib
 
 from cardhall_tournament.tuning.parameters import Parameter, Trial, Values
 
-_TRIALS = 45
+_TRIALS_A_PARAMETER = 15
 _GROWTH = 3  # The best third of the trials play on, to three times as many deals.
 _LEVELS = 3
 
@@ -30,7 +30,8 @@ class Search(Struct):
     @classmethod
     def within(cls, deals: int, parameters: list[Parameter], seed: str) -> "Search":
         levels = next(levels for levels in range(_LEVELS, 0, -1) if levels == 1 or _cost(9, levels) <= deals)
-        first = max(deals // _cost(min(_TRIALS, _choices(parameters)), levels), 1)
+        trials = min(_TRIALS_A_PARAMETER * len(parameters), _choices(parameters))
+        first = max(deals // _cost(trials, levels), 1)
         lengths = [first * _GROWTH**level for level in range(levels)]
         return cls(parameters, lengths, zlib.crc32(seed.encode()) >> 1)
 
