@@ -1,5 +1,6 @@
 """Charts of Elo, as the shapes of a drawing that is 100 units wide and high, for sections/chart.html."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -64,7 +65,7 @@ def history_charts(history: Sequence[PastStandings], names: Sequence[str]) -> li
     series = [Series(name, index % COLOURS, points[name]) for index, name in enumerate(names) if points[name]]
     groups = [series[first : first + COLOURS] for first in range(0, len(series), COLOURS)]
     across = Axis(0, len(history) - 1, [])
-    steps = {round(place * (len(history) - 1) / (_MOST_LABELS - 1)) for place in range(_MOST_LABELS)}
+    steps = range(len(history) - 1, -1, -math.ceil((len(history) - 1) / (_MOST_LABELS - 1)))
     labels: dict[float, str] = {step: history[step].label or history[step].played_at[5:10] for step in steps}
     charts = []
     for group in groups:
