@@ -24,7 +24,7 @@ function shownCards(view, shown) {
 }
 
 const DETAILS = new Map([
-  ["deadwood", (value) => `${value} deadwood`],
+  ["deadwood", (value) => `deadwood ${value}`],
   ["hand", (value) => `${value} in hand`],
   ["bid", (value) => `bid ${value}`],
   ["tricks", (value) => `won ${counted(value, "trick")}`],
