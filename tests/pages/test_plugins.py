@@ -83,6 +83,12 @@ def test_a_game_with_no_piles_is_drawn_from_its_view(page, server):
     card.press("Enter")
     page.press(f'#actions [data-move="play {name}"]', "Enter")
     page.wait_for_selector(f'.datum [data-card="{name}"]')
+    assert page.locator(".datum", has_text="Bars").locator(".who").count() == 2
+    events = [{"kind": kind, "seat": 0, "cards": []} for kind in ("bid", "draw", "pass", "meld")]
+    said = page.evaluate(
+        "(events) => sentences(events, ['Ann'], true).map((line) => line.textContent)", events
+    )
+    assert [line.strip() for line in said] == [f"Ann: {event['kind']}" for event in events]
 
 
 def test_a_tables_record_replays_in_the_viewer(page, server, env, tmp_path):
@@ -103,10 +109,15 @@ def test_a_tables_record_replays_in_the_viewer(page, server, env, tmp_path):
         return "outcome" in seen["view"]
 
     wait_for(is_over)
-    (tmp_path / "game.json").write_text(json.dumps(table("GetRecord", key=key)["record"]))
-    viewer = cardhall("replay", "game.json", "--html", cwd=tmp_path, env=env).stdout
-    (tmp_path / "game.html").write_text(viewer, encoding="utf-8")
+    record = table("GetRecord", key=key)["record"]
+    changed = record | {"result": record["result"] | {"scores": [1, 2, 3, 4]}}
+    done = cardhall("replay", "-", "--html", stdin=json.dumps([record, changed]), env=env, code=1)
+    assert "record 2" in done.stderr and "record 1" not in done.stderr
+    (tmp_path / "game.html").write_text(done.stdout, encoding="utf-8")
     page.goto((tmp_path / "game.html").as_uri())
     page.wait_for_selector('[data-pile] [data-card="2C"]')
     page.keyboard.press("End")
     assert page.wait_for_selector(".game-over") and page.locator('.why[data-code="round-score"]').count() == 4
+    assert ": play " in page.text_content("#story") and not page.locator(".other-result").count()
+    page.select_option("#game", "1")
+    page.wait_for_selector(".other-result")

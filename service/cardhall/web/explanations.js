@@ -34,7 +34,7 @@ const ENDINGS = {
 };
 
 const TERMS = {
-  "round-score": ({ details }) => ["for the round", details.map(({ name, value }) => ` · ${name} ${value}`)],
+  "round-score": ({ details }) => ["for the round", details.map(({ name, value }) => ` · ${spaced(name)} ${value}`)],
   deadwood: ({ whose, laid_off }) => [whose, " deadwood", laid_off > 0 && `, with ${counted(laid_off, "card")} laid off`],
   "gin-bonus": () => "bonus for gin",
   "big-gin-bonus": () => "bonus for Big Gin",

@@ -31,7 +31,7 @@ function hand(scene, seat) {
   const chosen = (card) => ({ "data-chosen": scene.held[seat] === `play ${card}` });
   return el(
     "div.fan.hand",
-    { role: "group", "aria-label": `${view.hand_sizes[seat]} cards` },
+    { role: "group", "aria-label": counted(view.hand_sizes[seat], "card") },
     Array.from({ length: view.hand_sizes[seat] - seen.length }, () => back()),
     seen.map((card) => sceneCard(inHand(scene, seat), card, chosen(card))),
   );

@@ -4,7 +4,7 @@
 const gamePart = (view) => view.plugin ?? view[view.game.replace("-", "_")];
 
 function faceDown(caption, size, attributes) {
-  const top = back({ "aria-label": `${caption}, ${size} cards`, role: "img", ...attributes });
+  const top = back({ "aria-label": `${caption}, ${counted(size, "card")}`, role: "img", ...attributes });
   top.classList.add(size ? "pile" : "empty");
   return spot(`${caption} · ${size}`, top);
 }

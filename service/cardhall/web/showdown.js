@@ -35,7 +35,7 @@ const scoreFigure = (kind, text, caption) =>
 
 function scoreRow({ view, names, explanation, resigned }, round, seat) {
   const shown = view.last_round.seats[seat];
-  const details = [...shown.details.map(({ name, value }) => DETAILS.get(name)?.(value)), resigned?.[seat] && "resigned"];
+  const details = [...shown.details.map(({ name, value }) => !view.plugin && DETAILS.get(name)?.(value)), resigned?.[seat] && "resigned"];
   const final = view.outcome && explanation?.game?.seats[seat];
   return el(
     "div.score-row",
@@ -87,7 +87,7 @@ function brokenOff(scene) {
 /** A combo's name alone would not say whose it is. */
 function headline({ view, names }) {
   const result = view.last_round;
-  if (!view.sipa) return reasonName(result);
+  if (!view.sipa) return reasonName(result, view.plugin);
   return [who(names, result.winner), " won", result.reason !== "last-trick" && ` with a ${reasonName(result)}`];
 }
 

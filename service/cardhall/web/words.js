@@ -1,4 +1,4 @@
-// Events and results as sentences. A kind that is new to this page is shown by its own name.
+// Events and results as sentences. A plug-in's kind, or one that is new here, is shown by its own name.
 
 const who = (names, seat) => el("bdi.who", { "data-seat": seat, title: names[seat] }, names[seat]);
 const mentions = (cards) => cards.map((card, index) => [index > 0 && " ", mention(card)]);
@@ -24,11 +24,20 @@ const REASONS = {
   good: "Good combo",
   "combo-breaker": "Combo breaker",
 };
-const reasonName = (result) => REASONS[result.reason] ?? capital(spaced(result.reason || "over"));
+const reasonName = ({ reason }, isPlugin) => (!isPlugin && REASONS[reason]) || capital(spaced(reason || "over"));
 
-const SENTENCES = {
+/** The engine's own events, which mean the same in every game. */
+const SHARED_SENTENCES = {
   deal: (event, by) => [by, ` dealt round ${event.number}`],
   hand: () => null,
+  moved: (event, by) => [by, " chose"],
+  "round-end": ({ result }, _, isPlugin) => [`Round ${result.round} ended: ${reasonName(result, isPlugin)}`],
+  "game-end": () => ["The game is over"],
+};
+
+/** With those of the built-in games. A plug-in may mean something else by the same kinds. */
+const SENTENCES = {
+  ...SHARED_SENTENCES,
   upcard: (event) => ["The upcard is ", mention(event.card)],
   trumps: (event) => [mention(event.card), ` makes ${SUITS[event.card[1]].name} trumps`],
   draw: (event, by) => [by, " drew ", event.card ? mention(event.card) : "from the stock"],
@@ -41,28 +50,22 @@ const SENTENCES = {
   meld: (event, by) => [by, " melded ", mentions(event.cards)],
   layoff: (event, by) => [by, " laid off ", mention(event.card)],
   reshuffle: () => ["The pile was shuffled into a new stock"],
-  moved: (event, by) => [by, " chose"],
   bid: (event, by) => [by, ` bid ${event.number}`],
   lead: (event) => ["The Center led ", mention(event.card)],
   play: (event, by) => [by, " played ", mention(event.card)],
   trick: (event, by) => [by || "The Center", " won the trick"],
-  "round-end": ({ result }) => [`Round ${result.round} ended: ${reasonName(result)}`],
-  "game-end": () => ["The game is over"],
 };
 
-// A plug-in may tell of these without their card.
-const ABOUT_A_CARD = ["upcard", "trumps", "take", "dig", "discard", "knock", "layoff", "lead", "play"];
-
 function plainSentence({ kind, card, cards, number }, by) {
-  return [by, by && ": ", kind, " ", mentions(card ? [card, ...cards] : cards), number != null && ` ${number}`];
+  return [by, by ? `: ${spaced(kind)}` : capital(spaced(kind || "event")), " ", mentions(card ? [card, ...cards] : cards), number != null && ` ${number}`];
 }
 
 /** A line for each event that is worth one. */
-function sentences(events, names) {
+function sentences(events, names, isPlugin) {
+  const known = isPlugin ? SHARED_SENTENCES : SENTENCES;
   return events.flatMap((event) => {
     const by = event.seat != null && who(names, event.seat);
-    const isWhole = Object.hasOwn(SENTENCES, event.kind) && (event.card || !ABOUT_A_CARD.includes(event.kind));
-    const words = (isWhole ? SENTENCES[event.kind] : plainSentence)(event, by);
+    const words = (Object.hasOwn(known, event.kind) ? known[event.kind] : plainSentence)(event, by, isPlugin);
     return words ? [el("span.line", null, words)] : [];
   });
 }

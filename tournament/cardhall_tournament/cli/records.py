@@ -96,6 +96,9 @@ def replay(
         log = None if as_json or html else Log()
         try:
             state = record_file.replay(record, log)
+            if html:  # The viewer shows a game whose result differs, and says so.
+                good.append(record)
+            record_file.check_result(record, state)
         except record_file.BadRecord as bad:
             any_bad = True
             if as_json:
@@ -108,9 +111,7 @@ def replay(
             continue
         if as_json:
             print(msgspec.json.encode(replay_text.position_json(record, state)).decode())
-        elif log is None:
-            good.append(record)
-        else:
+        elif log is not None:
             print(f"record {number}: {state.game}, seed {clip(record.seed)}")
             print(replay_text.game_text(record, state, log))
     if good:

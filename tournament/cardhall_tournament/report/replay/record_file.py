@@ -32,6 +32,10 @@ class BadRecord(Exception):
         self.error, self.move_index = error, move_index
 
 
+class OtherResult(GameError):
+    reason = "OTHER_RESULT"
+
+
 def read_records(path: str) -> Iterator[Record]:
     """The records in the file, or with - on standard input, as it is read. Other text is refused."""
     found = False
@@ -60,6 +64,18 @@ def replay(record: Record, log: Log | None = None) -> State:
         except GameError as error:
             raise BadRecord(error, index) from None
     return state
+
+
+def check_result(record: Record, state: State) -> None:
+    """A record of a built-in game may be cut short to see a position, since its rules never change."""
+    stored = record.result.scores if record.result else ()
+    if stored and stored != state.scores and (state.outcome or find_game(state.game).is_plugin):
+        raise BadRecord(
+            OtherResult(
+                f"its result has the scores {[*stored]}, but its moves give {[*state.scores]}; "
+                "the rules or the record have changed since it was played"
+            )
+        )
 
 
 def _documents(file: io.TextIOWrapper) -> Iterator[tuple[int, object]]:

@@ -135,7 +135,7 @@ function showFrame() {
   save();
   withMotion(draw);
   if (isOver(game.saved) && byId("company").open) drawCompany();
-  fill(byId("spoken"), sentences(game.saved.shown.events, seatNames()));
+  fill(byId("spoken"), sentences(game.saved.shown.events, seatNames(), game.saved.shown.view.plugin));
   showNext();
 }
 

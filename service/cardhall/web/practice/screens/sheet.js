@@ -1,6 +1,6 @@
 // The score sheet of all rounds, and the story of this one.
 
-const storyLines = () => sentences(game.saved.story, seatNames()).map((line) => el("li", null, line));
+const storyLines = () => sentences(game.saved.story, seatNames(), game.saved.shown.view.plugin).map((line) => el("li", null, line));
 
 /** With `inFull`, each line says how it came about. */
 function scoreSheet(inFull) {

@@ -18,6 +18,15 @@ function resultByForfeit(game) {
   return [list(first), ` ${game.outcomes[first[0]]}. `, list(forfeited), " forfeited, and the house played on."];
 }
 
+/** A warning if the moves no longer give the stored scores. record_file.py has the same rule. */
+function otherResult(game, last) {
+  const [{ scores, outcome }] = last.fields;
+  const isWhole = last.move === game.moves && !game.only_round && (outcome || isOfPlugin(last));
+  if (!isWhole || game.scores.every((score, seat) => score === scores[seat])) return null;
+  const both = `This game was stored with the scores ${game.scores.join(", ")}, but its moves now give ${scores.join(", ")}.`;
+  return el("p.alert.other-result", null, `${both} The rules or the record have changed since it was played.`);
+}
+
 /** The engine explains who won at cards, which after a forfeit is not who won. */
 const withoutWinner = ({ rounds, game, ...rest }) => ({
   ...rest,
@@ -40,7 +49,7 @@ function storyLine(game, stop, isOpen) {
   const faults = stop.isDeal ? [] : game.faults.filter((fault) => fault.move === stop.move - 1);
   return [
     faults.map((fault) => el("span.line.forfeit", null, forfeit(game, fault))),
-    sentences(eventsAt(stop, isOpen), namesAt(game, stop)),
+    sentences(eventsAt(stop, isOpen), namesAt(game, stop), isOfPlugin(stop)),
     marksAt(game, stop, isOpen).map((mark) => el("span.line.mark", null, advice(mark))),
   ];
 }

@@ -48,9 +48,9 @@ function draw() {
   const endsByForfeit = scene.view.outcome && game.outcomes.includes("forfeited");
   drawTable(byId("felt"), endsByForfeit ? { ...scene, explanation: withoutWinner(scene.explanation) } : scene);
   if (endsByForfeit) fill(byId("felt").querySelector(".game-over"), resultByForfeit(game));
-  fill(byId("happened"), sentences(scene.events, scene.names));
+  fill(byId("happened"), sentences(scene.events, scene.names, scene.view.plugin));
   drawStory();
-  fill(byId("remarks"), remarks(game, stop, isOpen, linkWith));
+  fill(byId("remarks"), otherResult(game, stops.at(-1)), remarks(game, stop, isOpen, linkWith));
   const link = Object.assign(byId("link"), { href: linkTo(stop), textContent: `Move ${stop.move} of ${game.moves}` });
   Object.assign(byId("slider"), { max: stops.length - 1, value: at, ariaValueText: link.textContent });
   byId("seat").value = seat ?? "";
