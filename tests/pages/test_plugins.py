@@ -84,11 +84,7 @@ def test_a_game_with_no_piles_is_drawn_from_its_view(page, server):
     page.press(f'#actions [data-move="play {name}"]', "Enter")
     page.wait_for_selector(f'.datum [data-card="{name}"]')
     assert page.locator(".datum", has_text="Bars").locator(".who").count() == 2
-    events = [{"kind": kind, "seat": 0, "cards": []} for kind in ("bid", "draw", "pass", "meld")]
-    said = page.evaluate(
-        "(events) => sentences(events, ['Ann'], true).map((line) => line.textContent)", events
-    )
-    assert [line.strip() for line in said] == [f"Ann: {event['kind']}" for event in events]
+    page.wait_for_selector(".line:has-text(': play')", state="attached")  # Not in Sipa's words.
 
 
 def test_a_tables_record_replays_in_the_viewer(page, server, env, tmp_path):

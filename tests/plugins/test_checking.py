@@ -72,6 +72,18 @@ def test_a_broken_law_is_named_with_the_shortest_game(hearts, fault, law, moves)
         check_game(dataclasses.replace(hearts, **fault(hearts)))
     assert (broken.value.law, len(broken.value.record["moves"])) == (law, moves)
     assert "hearts" not in GAMES
+    message = str(broken.value)
+    assert ("plugins/test_checking.py, line" in message) == ("ZeroDivisionError" in message)
+    assert ("The next move" in message) == (law == "secrets_are_kept")
+
+
+def test_a_list_is_not_taken_for_lost_cards(hearts):
+    def begin(*deal):
+        round = hearts.begin(*deal)
+        return replace(round, hands=list(round.hands))
+
+    with pytest.raises(LawBroken, match="hands has a list"):
+        check_game(dataclasses.replace(hearts, begin=begin))
 
 
 def test_hearts_is_short_and_uses_only_public_names():

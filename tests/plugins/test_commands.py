@@ -2,8 +2,10 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -38,6 +40,7 @@ def test_bad_plugins_are_reported_and_stop_nothing(env):
     assert "hearts: Hearts, 4 players" in done.stdout
     reported = re.findall(r"the game '(\S+)' of the package others", done.stderr)
     assert reported == ["botless", "crashes", "gin_rummy", "hearts", "misnamed", "no-game"]
+    assert "crashes.py, line 1" in done.stderr
     assert (
         "no licence" in cardhall("match", "crashes", "house:simple", "house:random", env=env, code=2).stderr
     )
@@ -74,6 +77,18 @@ def test_a_contest_plays_a_plugin_and_shows_its_rules(env, sandbox, tmp_path, mo
         upload = contest.upload(contest.keys()["ana"], hosting.archive())
         assert upload["status"] == "accepted", upload
         contest.wait_until_playing("ana", upload["version"])
+
+
+def test_a_run_is_played_again_once_the_rules_are_edited(env, tmp_path):
+    shutil.copytree(Path(env["PYTHONPATH"], "cardhall_hearts"), tmp_path / "edited/cardhall_hearts")
+    with open(tmp_path / "edited/cardhall_hearts/game.py", "a") as source:
+        source.write("QUEEN = 14\n")
+    gate = "gate hearts house:simple house:expert --by-rounds --max-deals 2 --jobs 1 --out out"
+    cardhall(*gate.split(), cwd=tmp_path, env=env, code=3)
+    env = {"PYTHONPATH": f"{tmp_path / 'edited'}:{env['PYTHONPATH']}"}
+    assert cardhall(*gate.split(), cwd=tmp_path, env=env, code=3).stderr.count("has changed") == 1
+    assert '"superseded":true' in cardhall("export", "out", "--all", cwd=tmp_path, env=env).stdout
+    assert "cardhall-hearts" in cardhall("new-game", "hearts", cwd=tmp_path, env=env).stderr
 
 
 @pytest.mark.parametrize("name", ["My Game", "7up", "ginrummy", "bots", "a" * 41, "taken"])

@@ -43,10 +43,23 @@ def every_card_is_in_one_place(at: Position) -> None:
     game = GAMES[at.state.game]
     cards, pack = all_cards(game, at.state.table), game.pack(at.state.options)
     if sorted(cards) != sorted(pack):
-        lost, extra = (" ".join(Counter(a) - Counter(b)) or "none" for a, b in ((pack, cards), (cards, pack)))
-        raise AssertionError(
-            f"hands, face_up and face_down lack the cards {lost}, and have too many of {extra}"
-        )
+        for place in "hands", *game.face_up, *game.face_down:
+            demand(
+                not _has_list(getattr(at.state.table, place)),
+                f"the field {place} has a list, where it needs a tuple",
+            )
+        lost, extra = Counter(pack) - Counter(cards), Counter(cards) - Counter(pack)
+        faults = [
+            f"{words} {' '.join(each)}"
+            for words, each in (("lack", lost), ("have too many of", extra))
+            if each
+        ]
+        raise AssertionError(f"hands, face_up and face_down {', and '.join(faults)}")
+
+
+def _has_list(value: object) -> bool:
+    parts = msgspec.structs.astuple(value) if isinstance(value, msgspec.Struct) else value
+    return isinstance(parts, list) or (isinstance(parts, tuple) and any(map(_has_list, parts)))
 
 
 def seats_that_act_have_moves(at: Position) -> None:
@@ -105,7 +118,10 @@ def only_listed_moves_apply(at: Position) -> None:
             else:
                 demand(move in legal and answer == move, f"seat {seat} may {move!r}, which is not listed so")
                 demand(log, f"no event tells of {move!r}")
-                every_card_is_in_one_place(at._replace(state=after))
+                try:
+                    every_card_is_in_one_place(at._replace(state=after))
+                except AssertionError as error:
+                    raise AssertionError(f"if seat {seat}'s next move is {move!r}, {error}") from None
     demand(msgspec.json.encode(state, enc_hook=dict) == kept, "a move changed the state that it was made in")
 
 

@@ -8,10 +8,10 @@ from random import Random
 from typing import Any
 
 import cardhall
-from cardhall.engine.games import GAMES
+from cardhall.engine.games import GAMES, installed
 from cardhall.engine.state import State
 from cardhall.testing.hidden import hidden_cards
-from cardhall.testing.laws import Law, Position
+from cardhall.testing.laws import Law, Position, secrets_are_kept
 from cardhall.testing.secrecy import demand
 
 
@@ -19,7 +19,10 @@ class LawBroken(AssertionError):
     """`law` is the law's name, and `record` a game that shows it, which `cardhall replay` can read."""
 
     def __init__(self, law: str, detail: str, record: dict[str, Any]) -> None:
-        game = f"It shows after {len(record['moves'])} moves, in this game:\n{json.dumps(record)}"
+        moves, when = record["moves"], "before the first move"
+        if moves:
+            when = f"after move {len(moves)}, seat {moves[-1]['seat']}'s {moves[-1]['move']!r}"
+        game = f"It shows {when}, in this game:\n{json.dumps(record)}"
         super().__init__(f"{record['game']} breaks the law {law}: {detail}\n{game}")
         self.law, self.record = law, record
 
@@ -94,7 +97,8 @@ class Trial:
             luck = 0.0 if refusal else rng.random() / (4 if is_edge else 1)
             for law, share in self._shares.items():
                 if luck < share:
-                    with self._under(law.__name__, at.move):
+                    # No other law looks at the move that is to come.
+                    with self._under(law.__name__, at.move if law is secrets_are_kept else None):
                         law(at)
             if refusal:
                 with self._under("only_listed_moves_apply"):
@@ -124,5 +128,6 @@ class Trial:
             yield
         except Exception as error:
             detail = str(error) if type(error) is AssertionError else f"{type(error).__name__}: {error}"
+            detail += installed.whereabouts(error)
             detail += f"\nThe next move was to be seat {move[0]}'s {move[1]!r}." if move else ""
             raise LawBroken(law, detail, self.record) from error

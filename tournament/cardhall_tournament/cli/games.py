@@ -36,7 +36,7 @@ def new_game(
 ) -> None:
     """Write a package with a small whole game, to start your own from."""
     from cardhall.engine.errors import quote
-    from cardhall.engine.games import installed, is_built_in
+    from cardhall.engine.games import installed, is_built_in, plugin_entry
     from cardhall.plugin.starter import module_of, write_package
     from cardhall_tournament.text import printable
 
@@ -51,6 +51,12 @@ def new_game(
         write_package(id, folder)
     except FileExistsError as error:
         raise Refusal(f"{error.filename} is in the way, and is left as it was; choose another DIR") from None
+    if entry := plugin_entry(id):
+        warning = (
+            f"warning: the installed package {installed.package(entry)} has this id already. "
+            "Only one of the two can be played, so uninstall that one, or choose another DIR"
+        )
+        print(printable(warning), file=sys.stderr)
     word = shlex.quote(os.path.join(".", folder))
     print(printable(f"Wrote a game. Its rules are in {folder / module_of(id) / 'game.py'}."))
     print(printable(f"\nNext:\n  pip install --editable {word}\n  pytest {word}"))

@@ -40,6 +40,7 @@ def keep_outputs(field: Field, store: Store) -> None:
 def register(league: League, field: Field, store: Store, say: Say) -> dict[str, int]:
     """Gives the id of each bot's version, and says what has changed."""
     last, ids, any_changed = store.get("versions", {}), {}, False
+    of_game: set[str] = set()
     for bot in league.bots:
         version = field.versions[bot.name]
         ids[bot.name] = id = store.versions.find(bot.name, bot.version) or store.versions.add(
@@ -49,9 +50,15 @@ def register(league: League, field: Field, store: Store, say: Say) -> dict[str, 
             any_changed = True
             old, is_hashed = store.versions.get(last[bot.name]), store.versions.sha256(last[bot.name])
             changes = version.differences(old if is_hashed else comparable(old, version, bot, store))
+            of_game.update(new_rules := version.game_differences(old))
+            if new_rules and not changes:
+                continue
             changes = changes or ["it was edited in the last run"]
             what = ", ".join(changes[:3]) + " and more" * (len(changes) > 3)
             say(f"{bot.name} has changed ({what}), so its stored games no longer count")
+    if of_game:
+        what = ", ".join(sorted(of_game))
+        say(f"the game {league.game} has changed ({what}), so the stored games no longer count")
     if any_changed and league.seed is None:
         store.seeds.add(None)  # Its author may have seen the deals that the old version played.
     store.put("versions", last | ids)

@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 from msgspec.structs import asdict
 
 from cardhall.engine.errors import quote
-from cardhall.engine.games import GAMES
+from cardhall.engine.games import GAMES, installed, plugin_entry
 from cardhall_bots.house import revision
 from cardhall_tournament.config.league import Bot, League
 from cardhall_tournament.stop import Stop
@@ -16,6 +16,8 @@ from cardhall_tournament.stop import Stop
 MAX_FILES = 100_000
 MAX_BYTES = 20 << 30
 EMPTY_FOLDER = "an empty folder"  # In place of a digest.
+# The settings that are a plug-in's and not the bot's, and their names in words.
+GAME_SETTINGS = {"game_version": "its version", "game_source": "its source file"}
 Digests = dict[str, str]  # The SHA-256 of each file, by its path from the bot's folder.
 
 
@@ -29,8 +31,13 @@ class Version(NamedTuple):
 
     def differences(self, other: "Version") -> list[str]:
         """In words, the settings first."""
-        return [f"its {key}" for key in differing(self.settings, other.settings)] + [
-            quote(name, 200) for name in differing(self.files, other.files)
+        return [
+            f"its {key}" for key in differing(self.settings, other.settings) if key not in GAME_SETTINGS
+        ] + [quote(name, 200) for name in differing(self.files, other.files)]
+
+    def game_differences(self, other: "Version") -> list[str]:
+        return [
+            GAME_SETTINGS[key] for key in differing(self.settings, other.settings) if key in GAME_SETTINGS
         ]
 
 
@@ -52,6 +59,8 @@ def settings_of(bot: Bot, league: League) -> dict[str, Any]:
         settings["libraries"] = list(league.libraries)
     if GAMES[league.game].is_plugin:  # Under new rules, every game is played again.
         settings["game_version"] = GAMES[league.game].version
+        if entry := plugin_entry(league.game):
+            settings["game_source"] = installed.source_digest(entry)
     return settings
 
 

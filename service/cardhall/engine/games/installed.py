@@ -1,8 +1,10 @@
 """Games from other packages, found through the entry point `cardhall.games`. None is loaded until needed."""
 
 import re
+import sys
 from functools import cache
 from os.path import dirname
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -59,7 +61,36 @@ def _game_or_fault(entry: "EntryPoint") -> Game[Any, Any] | str:
             return f"its id is {quote(game.id)}, and must be the name of its entry point"
         return fault(game) or game
     except (Exception, SystemExit) as error:
-        return f"{type(error).__name__}: {error}"
+        return f"{type(error).__name__}: {error}{whereabouts(error)}"
+
+
+def whereabouts(error: BaseException) -> str:
+    """Such as " (cardhall_hearts/game.py, line 7)", if the error arose in the code of a game's author."""
+    from traceback import walk_tb
+
+    frames = [
+        (top, Path(frame.f_code.co_filename), line)
+        for frame, line in walk_tb(error.__traceback__)
+        if (top := frame.f_globals.get("__name__", "").partition(".")[0]) != "cardhall"
+        and top not in sys.stdlib_module_names
+    ]
+    # The first package is the author's, and any other is a library that it called. A server's clients read
+    # this too, so it has no whole path.
+    own = [
+        f" ({path.parent.name}/{path.name}, line {line})" for top, path, line in frames if top == frames[0][0]
+    ]
+    return own[-1] if own else ""
+
+
+@cache
+def source_digest(entry: "EntryPoint") -> str:
+    """The SHA-256 of the file that a loaded entry point names."""
+    from hashlib import sha256
+    from pkgutil import get_data
+
+    return sha256(
+        get_data(entry.module, Path(str(sys.modules[entry.module].__file__)).name) or b""
+    ).hexdigest()
 
 
 def fault(game: Game[Any, Any]) -> str | None:
