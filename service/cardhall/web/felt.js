@@ -54,7 +54,7 @@ function seatAt(scene, seat) {
   return el(
     isNear ? "div.seat.near" : "div.seat.small",
     { "data-seat": seat, "data-acting": acting },
-    el("div.plate-row", null, plate, facts.map((fact) => el("span.fact", null, fact)), isNear && scene.tools),
+    el("div.plate-row", null, plate, facts.map((fact) => el(fact === "dealer" ? "span.fact.dealer" : "span.fact", null, fact)), isNear && scene.tools),
     isNear && scene.ownHand ? scene.ownHand() : hand(scene, seat),
   );
 }
