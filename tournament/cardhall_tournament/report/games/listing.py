@@ -29,6 +29,7 @@ class ListedRound(Struct, array_like=True):
 class Listing(Struct, omit_defaults=True, kw_only=True):
     id: str
     game: str
+    is_plugin: bool = False
     cards: str  # The same for the seatings of one deal.
     stage: int | None = None
     deal: int | None = None
@@ -56,6 +57,7 @@ def listing(record: Record, id: str = "") -> Listing:
     listed = Listing(
         id=record.id or id,
         game=find_game(record.game).name,
+        is_plugin=find_game(record.game).is_plugin,
         cards=sha256(repr(cards).encode()).hexdigest()[:10],
         stage=record.stage,
         deal=record.deal,

@@ -15,7 +15,8 @@ const ENDINGS = {
 
 function endingName(ending) {
   const [reason, by] = ending.split(/-by-(bot|opponent)$/);
-  return ENDINGS[ending] ?? reasonName({ reason }) + ({ bot: " by this bot", opponent: " by an opponent" }[by] ?? "");
+  const isPlugin = GAMES[0]?.is_plugin;
+  return (!isPlugin && ENDINGS[ending]) || reasonName({ reason }, isPlugin) + ({ bot: " by this bot", opponent: " by an opponent" }[by] ?? "");
 }
 
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);

@@ -27,13 +27,11 @@ function eventsAt({ fields: [, , more], isDeal }, isOpen) {
   return splitAtDeal(events)[isDeal ? 1 : 0];
 }
 
-const isOfPlugin = ({ fields: [, part] }) => Boolean(part.piles);
-
 function sceneAt(stop, names, isOpen, near) {
   const [common, part, more] = stop.fields;
   const ifOpen = (look) => names.map((_, seat) => (isOpen(seat) ? look(seat) : undefined));
   return {
-    view: { ...common, [isOfPlugin(stop) ? "plugin" : common.game.replace("-", "_")]: part },
+    view: { ...common, [part.piles ? "plugin" : common.game.replace("-", "_")]: part },
     explanation: more.explanation,
     names,
     near,

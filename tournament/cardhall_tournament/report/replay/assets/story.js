@@ -21,7 +21,7 @@ function resultByForfeit(game) {
 /** A warning if the moves no longer give the stored scores. record_file.py has the same rule. */
 function otherResult(game, last) {
   const [{ scores, outcome }] = last.fields;
-  const isWhole = last.move === game.moves && !game.only_round && (outcome || isOfPlugin(last));
+  const isWhole = last.move === game.moves && !game.only_round && (outcome || game.is_plugin);
   if (!isWhole || game.scores.every((score, seat) => score === scores[seat])) return null;
   const both = `This game was stored with the scores ${game.scores.join(", ")}, but its moves now give ${scores.join(", ")}.`;
   return el("p.alert.other-result", null, `${both} The rules or the record have changed since it was played.`);
@@ -49,7 +49,7 @@ function storyLine(game, stop, isOpen) {
   const faults = stop.isDeal ? [] : game.faults.filter((fault) => fault.move === stop.move - 1);
   return [
     faults.map((fault) => el("span.line.forfeit", null, forfeit(game, fault))),
-    sentences(eventsAt(stop, isOpen), namesAt(game, stop), isOfPlugin(stop)),
+    sentences(eventsAt(stop, isOpen), namesAt(game, stop), game.is_plugin),
     marksAt(game, stop, isOpen).map((mark) => el("span.line.mark", null, advice(mark))),
   ];
 }
