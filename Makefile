@@ -52,7 +52,10 @@ lint: .venv/with-web,cluster,lint
 	$(BIN)/buf breaking protos --against protos/released.binpb
 	$(BIN)/python protos/generate.py service --check
 
+# The pages link to files outside docs/. Zensical gets copies, since it can hang when it walks the whole checkout.
 docs: .venv/with-docs
+	rm -rf dist/pages && mkdir -p dist/pages
+	cp -R README.md LICENSE docs deploy protos dist/pages
 	$(BIN)/zensical build --clean --strict
 	@echo "The manual is in dist/manual. To read and search it, run: $(BIN)/zensical serve"
 
