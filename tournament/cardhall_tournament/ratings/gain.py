@@ -1,13 +1,12 @@
 """A candidate's lead in Elo, with its 95% interval, from the scores of its deals."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
-
-from cardhall_tournament.ratings.bradley_terry import ELO
-from cardhall_tournament.ratings.ladder import Z_95
 
 # A score of 0 or 1 is an endless lead, and the mean of paired rounds may even lie beyond them.
 _LEAST_SCORE = 0.001
+_Z_95 = NormalDist().inv_cdf(0.975)
 
 
 class Gain(NamedTuple):
@@ -19,11 +18,11 @@ class Gain(NamedTuple):
 def lead_of(score: float) -> float:
     """At most 1,200 Elo either way."""
     score = min(max(score, _LEAST_SCORE), 1 - _LEAST_SCORE)
-    return ELO * math.log(score / (1 - score))
+    return 400 * math.log10(score / (1 - score))
 
 
 def gain_of(deals: int, score: float, squares: float) -> Gain:
     """`score` is the mean, and `squares` the sum of the squared deviations from it."""
     # As if one more deal had been swept by each side. Otherwise a run of ties would leave no doubt at all.
     error = math.sqrt(squares + 0.5) / deals if deals else 1.0
-    return Gain(lead_of(score), lead_of(score - Z_95 * error), lead_of(score + Z_95 * error))
+    return Gain(lead_of(score), lead_of(score - _Z_95 * error), lead_of(score + _Z_95 * error))

@@ -44,8 +44,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
         if self.reason == "identical":
             return f"{self.verdict.capitalize()}: the candidate is a copy of the baseline."
         if self.verdict == "undecided":
-            more = " More deals would tell more." * (self.reason == "max-deals")
-            return f"Undecided after {self.deals:,} deal{'s' * (self.deals != 1)}.{more}"
+            return f"Undecided after {self.deals:,} deal{'s' * (self.deals != 1)}."
         if self.verdict == "yes":
             finding = "Yes: the candidate is " + ("no worse" if tidy_up else "better")
         else:
@@ -62,9 +61,12 @@ class Verdict(Struct, frozen=True, kw_only=True):
     @property
     def gain_sentence(self) -> str:
         bent = "high" if self.verdict == "yes" else "low"
-        caveat = f" A gate stops on a run of strong evidence, so this tends to be a little {bent}."
+        more = {
+            "bound": f" A gate stops on a run of strong evidence, so this tends to be a little {bent}.",
+            "max-deals": " More deals would narrow it.",
+        }
         method = "For whole games, as estimated from paired rounds, the" if self.by_rounds else "The"
-        return f"{method} candidate's gain is {self.gain_text}." + caveat * (self.reason == "bound")
+        return f"{method} candidate's gain is {self.gain_text}.{more.get(self.reason, '')}"
 
 
 class GateTest:

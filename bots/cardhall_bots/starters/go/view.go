@@ -32,6 +32,18 @@ type View struct {
 	Rummy500    *Table         `json:"rummy_500"`
 	Sipa        *Table         `json:"sipa"`
 	Syncd       *Table         `json:"syncd"`
+	Plugin      *Plugin        `json:"plugin"`
+}
+
+// Plugin is the part of the view for a game from another package. Its rules page describes the data.
+type Plugin struct {
+	Data  map[string]any `json:"data"`
+	Piles []struct {
+		Name     string   `json:"name"`
+		Cards    []string `json:"cards"`
+		FaceDown int      `json:"face_down"`
+		Seat     *int     `json:"seat"`
+	} `json:"piles"`
 }
 
 // Table gives the part of the view that is named for its game.
