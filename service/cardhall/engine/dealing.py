@@ -6,7 +6,7 @@ from struct import unpack
 
 from msgspec import Struct
 
-from cardhall.engine.cards import Card, CardSet, card_set, read_card_or_joker
+from cardhall.engine.cards import JOKER, Card, CardSet, card_set, read_card_or_joker
 from cardhall.engine.errors import InvalidDeal, quote
 
 
@@ -65,7 +65,8 @@ def read_deal(deal: Deal, number: int, pack: Sequence[Card], players: int, hand_
         for position, word in enumerate(words, 1):
             card = read_card_or_joker(word)
             if card is None:
-                raise InvalidDeal(f"{where}: {quote(word)} is no card; write them like 7H or TD")
+                joker = f", and a joker as {JOKER}" if JOKER in pack else ""
+                raise InvalidDeal(f"{where}: {quote(word)} is no card; write them like 7H or TD{joker}")
             if card not in unused:
                 # Its position, not its name: an error may travel further than a hand should.
                 often = "twice" if pack.count(card) == 1 else "too often"

@@ -61,7 +61,10 @@ def reader(verbs: Mapping[str, Takes]) -> Callable[[str], Move]:
         verb = verb.lower()
         move = _read_words(verb, takes, words)
         if move is None:
-            raise UnreadableMove(f"cannot read {quote(text)}; write it like '{verb}{takes.value}'")
+            advice = f"write it like '{verb}{takes.value}'"
+            if takes in (Takes.CARD_OR_JOKER, Takes.CARD_IN_PILE, Takes.CARD_AND_NUMBER, Takes.MELD):
+                advice += "; a joker is XX, and in a meld or lay-off says what it stands for, as in XX=7H"
+            raise UnreadableMove(f"cannot read {quote(text)}; {advice}")
         return move
 
     return read

@@ -220,6 +220,19 @@ def _why_not_acting(state: State, seat: int) -> GameOver | NotYourTurn:
     return NotYourTurn(f"it is seat {state.acting_seats[0]}'s turn, not seat {seat}'s")
 
 
+def _more_seats(rules: AnyGame, options: Options) -> str:
+    """Advice on the options that keep a table small."""
+    advice = "".join(
+        f"; {each.name}={each.most} seats up to {each.max_players}"
+        for each in rules.options
+        if each.max_players and options.get(each.name) != each.most
+    )
+    is_chosen = not rules.is_plugin and "hand_size" in options
+    if is_chosen and max(rules.seating({**options, "hand_size": 0})) > max(rules.seating(options)):
+        advice += "; a smaller hand_size seats more"
+    return advice
+
+
 def table_size(rules: AnyGame, players: int | None, options: Options) -> int:
     seating = rules.seating(options)
     fewest, most = min(seating), max(seating)
@@ -228,7 +241,8 @@ def table_size(rules: AnyGame, players: int | None, options: Options) -> int:
     if type(players) is not int or players not in seating:
         sizes = fewest if fewest == most else f"{fewest} to {most}"
         condition = " with these options" if rules.hand_sizes_by_options else ""
-        raise InvalidOptions(f"{rules.id} is for {sizes} players{condition}, not {quote(players)}")
+        advice = _more_seats(rules, options) if type(players) is int and players > most else ""
+        raise InvalidOptions(f"{rules.id} is for {sizes} players{condition}, not {quote(players)}{advice}")
     return players
 
 
