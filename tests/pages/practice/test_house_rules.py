@@ -31,3 +31,14 @@ def test_twins_and_jokers_are_played_at_a_table_of_eight(page, address):
     page.wait_for_selector("""[data-id="9S'"]""", state="detached")
     assert cards(page).count("9S") == 1
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+
+
+def test_a_refusal_and_the_rules_name_the_house_rules_that_are_on(page, address):
+    page.set_viewport_size(PHONE)
+    deal = {"hands": ["4C 4S XX 9S 2D 7H KC"], "moves": [(0, "draw")]}
+    sit_down(page, address, "rummy-500", 3, jokers=2, first_meld=30, **deal)
+    press(page, "hand-4C", "hand-4S", "hand-XX", "meld")
+    assert "worth 30" in page.inner_text("body")
+    page.get_by_role("button", name="Rules", exact=True).click()
+    shown = page.locator("#rules [data-option]").all()
+    assert [each.get_attribute("data-option") for each in shown] == ["first_meld", "jokers"]

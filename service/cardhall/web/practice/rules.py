@@ -1,5 +1,6 @@
 """Each game's full rules, taken from its page of the manual, so that there is no second copy to drift."""
 
+import json
 import re
 from html import escape
 from importlib.resources import files
@@ -26,7 +27,23 @@ _PLUGIN_PRIMER = """<section data-plugin data-game="{id}" data-name="{name}" dat
 def full_rules() -> str:
     """HTML: a template for each game."""
     games = sorted(each.name.removesuffix(".md") for each in _MANUAL.iterdir() if each.name != "README.md")
-    return "".join(f'<template id="rules-{game}">{_rules(game)}</template>' for game in games)
+    rules = "".join(f'<template id="rules-{game}">{_rules(game)}</template>' for game in games)
+    return f'{rules}<template id="house-rules">{_house_rules()}</template>'
+
+
+def _house_rules() -> str:
+    """HTML: each house rule of each built-in game, in the manual's words where it has a paragraph."""
+    paragraphs = _section("README", "House rules").split("\n\n")
+    entries = ""
+    for game in (game for game in all_games()[0] if not game.is_plugin):
+        for option in (option for option in game.options if option.house_rule):
+            lead = f"**`{option.name}`**"
+            text = next((each for each in paragraphs if each.startswith(lead)), f"{lead}: {option.about}.")
+            entries += (
+                f'<div data-game="{game.id}" data-option="{option.name}" '
+                f'data-default="{json.dumps(option.default)}">{_html(text)}</div>'
+            )
+    return entries
 
 
 def plugin_rules() -> str:

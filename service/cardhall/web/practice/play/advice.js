@@ -28,7 +28,8 @@ function whatNext() {
     const prompt = (move) => `${ownCardsIn(move).length ? "select what to " : ""}${moveWords(move)[0]}`;
     if (view.plugin) return `Your turn: ${anyOf([...new Set(legalMoves().map(prompt))])}.`;
     const { dug } = gamePart(view);
-    if (dug) return `You dug for ${dug}, so play it now: meld it, or lay it off.`;
+    const uses = [offers("meld") && "meld it", offers("layoff") && "lay it off"].filter(Boolean);
+    if (dug) return `You dug for ${dug}, so play it now: ${uses.join(", or ")}.`;
     const verbs = Object.keys(PROMPTS).filter(offers);
     const follows = offers("play") && legalMoves().length < view.hand.length;
     return `Your turn: ${follows ? "follow suit" : anyOf(verbs.map((verb) => PROMPTS[verb]))}.`;

@@ -29,6 +29,12 @@ function toggle(card) {
 
 const layoffsOn = (number) => movesWithSelected("layoff").filter((move) => moveWords(move)[2] === String(number));
 
+/** A reminder of the option, for a refusal whose cause the page does not know. */
+function firstMeldNote() {
+  const least = game.saved.shown.view.options.first_meld;
+  return least ? ` At this table your first meld of a round must be worth ${least}, and comes before any lay-off.` : "";
+}
+
 /** A joker must say what it stands for. Where that is open, the player is asked. */
 function playJoker(moves, otherwise) {
   if (moves.includes(game.hint)) play(game.hint);
@@ -40,8 +46,8 @@ function playJoker(moves, otherwise) {
 function playSelected(verb, ...more) {
   const count = game.selected.length;
   if (verb === "meld" && game.selected.some(isJoker)) {
-    playJoker(movesWithSelected(verb), "You cannot meld those now. With a joker, put down as few cards as make a legal meld, and lay off the rest.");
-  } else if (verb === "layoff" && count === 1 && isJoker(game.selected[0])) playJoker(layoffsOn(...more), "You cannot lay the joker off there now.");
+    playJoker(movesWithSelected(verb), `Those cards are not among the melds on offer now.${firstMeldNote()} A long meld with a joker may have to go down in parts.`);
+  } else if (verb === "layoff" && count === 1 && isJoker(game.selected[0])) playJoker(layoffsOn(...more), `You cannot lay the joker off there now.${firstMeldNote()}`);
   else if (verb === "meld" ? count > 0 : count === 1) play([verb, game.selected.map(nameOf).join(","), ...more].join(" "));
   else advise("refusal", verb === "meld" ? "First select the cards to meld." : "First select one card.");
 }
@@ -124,7 +130,7 @@ function rummyButtons({ view }) {
         "refusal",
         layoffs.length
           ? "It fits several melds. Press the one that you mean."
-          : "Select one card that fits a meld on the table.",
+          : `${game.selected.length === 1 ? "You cannot lay that card off now." : "Select one card to lay off."}${firstMeldNote()}`,
       );
   };
   return [verbButton("meld"), actionButton("layoff", "Lay off", layOff, layoffs.length > 0), verbButton("discard")];

@@ -36,6 +36,15 @@ function applyOptions(node, id, options) {
   }
 }
 
+/** The house rules that are on, under a heading, or nothing if none is. */
+function houseRules(id, options) {
+  const isOn = ({ dataset }) =>
+    dataset.game === id && Object.hasOwn(options, dataset.option) && options[dataset.option] !== JSON.parse(dataset.default);
+  const on = [...byId("house-rules").content.children].filter(isOn);
+  if (!on.length) return [];
+  return [el("h3", null, "House rules"), el("p", null, "These are on, and override the rules that follow."), ...on.map(copyWithCards)];
+}
+
 /** Opens the rules, at a term if one is named. */
 function openRules(id, word) {
   const primer = primerOf(id);
@@ -47,6 +56,7 @@ function openRules(id, word) {
   fill(
     byId("rules-text"),
     copyWithCards(primer.querySelector(".aim")),
+    houseRules(id, options),
     el("h3", null, "Your turn"),
     copyWithCards(primer.querySelector("ol")),
     [...primer.querySelectorAll(".more")].map(copyWithCards),
