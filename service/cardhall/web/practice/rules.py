@@ -33,7 +33,10 @@ def full_rules() -> str:
 
 def _house_rules() -> str:
     """HTML: each house rule of each built-in game, in the manual's words where it has a paragraph."""
-    paragraphs = _section("README", "House rules").split("\n\n")
+    # How a joker is spelt matters only to programmers.
+    spelling = r"A joker is `XX`[^.]*\. "
+    section = re.sub(spelling, "", _section("README", "House rules"))
+    paragraphs = section.split("\n\n")
     entries = ""
     for game in (game for game in all_games()[0] if not game.is_plugin):
         for option in (option for option in game.options if option.house_rule):
