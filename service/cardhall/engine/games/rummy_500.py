@@ -83,9 +83,11 @@ def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
     if round.phase != "draw":
         return melding.free_moves(round, seat, True, options)
     moves = ["draw" if round.stock else "pass", "take"]
-    openings, _ = melding.openings(melds, True)
-    has_demands = "first_meld" in options or "must_discard" in options
     pile = round.discards
+    if len(pile) == 1:
+        return tuple(moves)
+    openings = melding.openings(melds, True)[0] if melds else 0
+    has_demands = "first_meld" in options or "must_discard" in options
     hand = plus(hand, ANY_BIT[pile[-1]])
     for at in range(len(pile) - 2, -1, -1):
         card = pile[at]

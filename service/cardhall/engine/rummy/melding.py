@@ -126,6 +126,18 @@ def _layoff_moves(cards: CardSet, number: int, prefix: str = "") -> tuple[str, .
     return tuple(f"layoff {prefix}{card} {number}" for card in names(cards))
 
 
+def _allowed(
+    found: list[CardSet], hand: CardSet, ace_high: bool, least: int, must_discard: bool
+) -> list[CardSet]:
+    worthy = [cards for cards in found if sum(values(in_order(cards), ace_high)) >= least]
+    return [cards for cards in worthy if cards != hand] if must_discard else worthy
+
+
+def _joker_melds(hand: CardSet, ace_high: bool, least: int, card: Card | None, most: int) -> list[str]:
+    short = [",".join(laid) for laid in short_melds(hand, ace_high, least, card) if len(laid) <= most]
+    return [f"meld {text}" for text in short if JOKER in text]
+
+
 def melding_moves(
     melds: tuple[Meld, ...],
     seat: int,
@@ -139,15 +151,14 @@ def melding_moves(
     least = least_meld(melds, seat, options) if "first_meld" in options else 0
     must_discard = "must_discard" in options
     found = melds_in(hand, ace_high)
-    if least:
-        found = [cards for cards in found if sum(values(in_order(cards), ace_high)) >= least]
-    if must_discard:
-        found = [cards for cards in found if cards != hand]
-    moves = [_meld_move(cards) for cards in found if cards & using] if found else []
+    if least or must_discard:
+        found = _allowed(found, hand, ace_high, least, must_discard)
+    moves = []
+    for cards in found:  # On Python 3.11 a comprehension here would slow every call, as it captures names.
+        if cards & using:
+            moves.append(_meld_move(cards))
     if hand >= ONE_JOKER:
-        most = hand.bit_count() - must_discard
-        short = [",".join(laid) for laid in short_melds(hand, ace_high, least, card) if len(laid) <= most]
-        moves += [f"meld {text}" for text in short if JOKER in text]
+        moves += _joker_melds(hand, ace_high, least, card, most=hand.bit_count() - must_discard)
     if melds and not least and not (must_discard and hand.bit_count() == 1):
         anywhere, by_meld = openings(melds, ace_high)
         if anywhere & using:
@@ -180,7 +191,7 @@ def check_free_move(round: MeldingRound, seat: int, move: Move, ace_high: bool, 
         if move.card == round.taken and hand & DISTINCT != move.bit:
             raise piles.just_taken(move.card)
         return
-    least = least_meld(round.melds, seat, options)
+    least = least_meld(round.melds, seat, options) if "first_meld" in options else 0
     if move.verb == "meld":
         _check_meld(move, ace_high, least)
     else:
