@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest
 # The tests and the benchmarks start Cardhall hundreds of times, and it should not be compiled for each.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install install-all demo contest play test test-parallel test-clock lint docs stubs bench soak fuzz ladder
+.PHONY: install install-all demo contest play test lint docs stubs bench soak fuzz ladder
 
 install: .venv/with-web
 
@@ -28,18 +28,10 @@ play: .venv/with-web
 	$(BIN)/python docs/examples/open_page.py http://$(HTTP)/ & \
 		exec $(BIN)/cardhall serve --http $(HTTP) --listen 127.0.0.1:0 --tables "$(TABLES)"
 
-# numpy's idle threads would only spin.
-test-parallel test-clock: export OPENBLAS_NUM_THREADS = 1
-
-test: test-parallel
-	$(MAKE) test-clock
-
-# Many tests wait for a process, so four at once suit two cores as well.
-test-parallel: .venv/with-web,cluster,test
+# Many tests wait for a process, so four at once suit two cores as well. numpy's idle threads would only spin.
+test: export OPENBLAS_NUM_THREADS = 1
+test: .venv/with-web,cluster,test
 	$(PYTEST) -n 4 --dist worksteal -m "not clock"
-
-# These test deadlines, so nothing may run beside them.
-test-clock: .venv/with-web,cluster,test
 	$(PYTEST) -m clock
 
 lint: .venv/with-web,cluster,lint

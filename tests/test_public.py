@@ -19,7 +19,7 @@ from tests import support
 FIXTURES = support.ROOT / "tests" / "fixtures"
 NOT_PUBLIC = ("_", "tell_draw", "tell_end", "tell_hand", "tell_trick")
 FOR_BUILT_IN_GAMES = re.compile(
-    r"plugin\..*(by_options|bonuses|house_rule|max_players|(?i:meld|joker)|layoffs|IN_PILE)"
+    r"plugin\..*(by_options|bonuses|working|ending|is_ace_high|house_rule|max_players|(?i:meld|joker)|layoffs|IN_PILE)"
     r"|plugin\.Move.*cards|tell_all.*(result|outcome)"
 )
 

@@ -9,6 +9,7 @@ from cardhall.engine.cards import PACK, Card, CardSet
 from cardhall.engine.events import Log
 from cardhall.engine.moves import Move
 from cardhall.engine.options import Option, Options
+from cardhall.engine.reasons import Reason, Working
 from cardhall.engine.state import Bonus, Pile, RoundResult, State
 
 Round = TypeVar("Round")  # Every card of a round. The shared layer reads only its `hands`.
@@ -71,6 +72,11 @@ class Game(Generic[Round, Shown]):
     bonuses: Callable[[State, int], tuple[Bonus, ...]] = _no_bonuses
     # Points are lost, not won: the game ends when a score falls to minus the target.
     penalties: bool = False
+    # For explanations: a seat's sum in a round, and why the round ended where its `reason` does not say.
+    working: Callable[[RoundResult, int], Working] | None = None
+    ending: Callable[[RoundResult], Reason] | None = None
+    # Only a game with melds has it: whether a run may end Q K A.
+    is_ace_high: Callable[[Options], bool] | None = None
 
     # A built-in game has messages, house bots, a drawing and a page of the manual in place of the rest.
     view_type: type[Shown] | None = None

@@ -17,10 +17,10 @@ from msgspec import Struct, structs
 from cardhall.engine.cards import CardSet, card_set, names
 from cardhall.engine.errors import InvalidOptions, InvalidSeat, quote, require
 from cardhall.engine.events import Event
-from cardhall.engine.explaining.values import Explanation
 from cardhall.engine.games import GAMES, AnyGame, View
 from cardhall.engine.options import FrozenOptions, Options
 from cardhall.engine.play import MAX_DEALS
+from cardhall.engine.reasons import Explanation
 from cardhall.engine.record import Record
 from cardhall.engine.state import Outcome, PluginView, RoundResult, SeatMove, State
 from cardhall.engine.validation import rules_of

@@ -23,12 +23,11 @@ from cardhall.engine.cards import (
 )
 from cardhall.engine.dealing import Cards
 from cardhall.engine.errors import InvalidHand, quote
-from cardhall.engine.games import find_game
-from cardhall.engine.options import Options, resolve
+from cardhall.engine.games import GAMES, find_game
+from cardhall.engine.options import resolve
 from cardhall.engine.rummy.melds import AS_JOKER, in_order, is_meld, melds_in, points, points_ace_high
 from cardhall.engine.state import Value
 
-RUMMIES = ("gin-rummy", "rummy", "rummy-500")
 MAX_CARDS = 39  # The most that a seat can hold in a usual game: in Rummy 500, all but the other seat's 13.
 MAX_WILD_CARDS = 30  # Of a hand with a joker or twins, which can be melded in far more ways.
 # Rank by rank, so that the hands met in a search differ only in a few ranks, and are met again and again.
@@ -53,10 +52,11 @@ def arrange(game: str, cards: Sequence[Card], options: Mapping[str, object] | No
     """The melds that leave the least deadwood, and the least that is left after each discard."""
     rules = find_game(game)
     resolved = resolve(rules.id, rules.options, options or {})
-    if rules.id not in RUMMIES:
-        raise InvalidHand(f"{rules.id} has no melds; only {', '.join(RUMMIES)} have hands to arrange")
+    if not rules.is_ace_high:
+        rummies = ", ".join(each.id for each in GAMES.values() if each.is_ace_high)
+        raise InvalidHand(f"{rules.id} has no melds; only {rummies} have hands to arrange")
     rules.seating(resolved)  # It refuses options that do not go together.
-    hand, ace_high = _read_hand(cards, rules.pack(resolved)), is_ace_high(rules.id, resolved)
+    hand, ace_high = _read_hand(cards, rules.pack(resolved)), rules.is_ace_high(resolved)
     best = _search(ace_high)
     deadwood, melds = best(hand)
     return Arrangement(
@@ -68,10 +68,6 @@ def arrange(game: str, cards: Sequence[Card], options: Mapping[str, object] | No
         deadwood,
         tuple(Discard(card, best(minus(hand, ANY_BIT[card]))[0]) for card in names(hand & DISTINCT)),
     )
-
-
-def is_ace_high(game: str, options: Options) -> bool:
-    return game == "rummy-500" or "ace_high" in options
 
 
 def can_arrange(hand: CardSet) -> bool:

@@ -1,9 +1,9 @@
 """Why a round ended, why the game then goes on or ends, and how its bonuses add up."""
 
-from cardhall.engine.explaining.values import ZERO, GameExplanation, Reason, RoundExplanation, reason
-from cardhall.engine.explaining.workings import figures, working
 from cardhall.engine.games import GAMES
+from cardhall.engine.games.workings import figures
 from cardhall.engine.play import progress
+from cardhall.engine.reasons import ZERO, GameExplanation, Reason, RoundExplanation, Working, reason
 from cardhall.engine.state import Bonus, RoundResult, State, sole_leader
 
 
@@ -11,7 +11,7 @@ def explain_round(state: State) -> RoundExplanation:
     """Of the state's last round. The table may be that round's own, or the next one's."""
     result = state.last_round
     assert result
-    seats = tuple(working(state.game, result, seat) for seat in range(len(state.scores)))
+    seats = tuple(_working(state.game, result, seat) for seat in range(len(state.scores)))
     return RoundExplanation(result.round, _ending(state, result), seats, _round_points(state), _next(state))
 
 
@@ -34,6 +34,15 @@ def _round_points(state: State) -> tuple[int, ...]:
     return tuple(scores)
 
 
+def _working(game: str, result: RoundResult, seat: int) -> Working:
+    working = GAMES[game].working
+    if working is None:
+        return ZERO.plus(result.seats[seat].points, Reason("round-score", (), result.seats[seat].details))
+    if result.reason in ("void", "stalemate"):
+        return ZERO.plus(0, reason("void-round"))
+    return working(result, seat)
+
+
 def _ending(state: State, result: RoundResult) -> Reason:
     if GAMES[state.game].is_plugin:
         return reason("round-over", result.ended_by)
@@ -42,12 +51,8 @@ def _ending(state: State, result: RoundResult) -> Reason:
     if result.reason in ("knock", "undercut") and (knocker := result.ended_by) is not None:
         own, theirs = (figures(result, seat)["deadwood"] for seat in (knocker, 1 - knocker))
         return reason(result.reason, knocker, deadwood=own, defender_deadwood=theirs)
-    if state.game == "sipa":
-        return reason("last-trick", result.winner)
-    if state.game == "syncd":
-        miss = min(figures(result, seat)["miss"] for seat in range(len(result.seats)))
-        return reason("tied-bids" if result.winner is None else "closest-bid", result.winner, miss=miss)
-    return reason(result.reason, result.ended_by)
+    ending = GAMES[state.game].ending
+    return ending(result) if ending else reason(result.reason, result.ended_by)
 
 
 def _why_stopped(state: State, result: RoundResult) -> Reason:

@@ -6,8 +6,8 @@ from operator import itemgetter
 from cardhall.engine.events import Log
 from cardhall.engine.explaining.endings import explain_game, explain_round
 from cardhall.engine.explaining.tricks import explain_trick
-from cardhall.engine.explaining.values import Explanation, TrickExplanation
 from cardhall.engine.games import GAMES
+from cardhall.engine.reasons import Explanation, TrickExplanation
 from cardhall.engine.state import State
 
 

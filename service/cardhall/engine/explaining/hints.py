@@ -4,13 +4,13 @@ from typing import Any
 
 from cardhall.engine.cards import ANY_BIT, Card, card_set, plus
 from cardhall.engine.errors import IllegalMove, quote
-from cardhall.engine.explaining.arranging import RUMMIES, arrange, can_arrange, is_ace_high
-from cardhall.engine.explaining.values import Reason, reason
+from cardhall.engine.explaining.arranging import arrange, can_arrange
 from cardhall.engine.games import GAMES, View, sipa
 from cardhall.engine.games.rummy_500 import dug_cards
 from cardhall.engine.games.sipa import SipaView
 from cardhall.engine.games.syncd import SyncdView
 from cardhall.engine.moves import Move
+from cardhall.engine.reasons import Reason, reason
 from cardhall.engine.rummy.melding import melding_moves
 from cardhall.engine.tricks import beats
 from cardhall.engine.views import Observation
@@ -29,7 +29,7 @@ def explain_move(observation: Observation, move: str) -> Reason:
         return reason("only-move")
     if view.plugin:
         return reason("bot-choice")
-    if view.game in RUMMIES:
+    if rules.is_ace_high:
         return _rummy(view, getattr(view, rules.field), read, legal)
     playable = [rules.read(each).card for each in legal]
     if view.sipa:
@@ -66,7 +66,9 @@ def _rummy(view: View, table: Any, move: Move, legal: tuple[str, ...]) -> Reason
 
 def _about_upcard(view: View, table: Any, takes: bool) -> Reason:
     assert view.seat is not None
-    upcard, ace_high = table.discards[-1], is_ace_high(view.game, view.options)
+    is_ace_high = GAMES[view.game].is_ace_high
+    assert is_ace_high
+    upcard, ace_high = table.discards[-1], is_ace_high(view.options)
     hand = plus(card_set(view.hand), ANY_BIT[upcard])
     plays = melding_moves(getattr(table, "melds", ()), view.seat, hand, ace_high, view.options, upcard)
     if not takes:

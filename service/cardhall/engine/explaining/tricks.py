@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cardhall.engine.explaining.values import Play, TrickExplanation
 from cardhall.engine.games.sipa import SipaTrick
+from cardhall.engine.reasons import Play, TrickExplanation
 
 
 def explain_trick(table: Any, round: int, number: int) -> TrickExplanation:

@@ -9,6 +9,7 @@ from cardhall.engine.cards import BIT, Card, CardSet, card_set, names
 from cardhall.engine.dealing import Cards
 from cardhall.engine.errors import IllegalMove, require
 from cardhall.engine.game import Game
+from cardhall.engine.games import workings
 from cardhall.engine.moves import Move, Takes, not_held, reader, spell_meld
 from cardhall.engine.options import MAX_TURNS, Option, Options, usual_options
 from cardhall.engine.rummy import piles
@@ -321,4 +322,6 @@ GAME = Game(
     sample=sample,
     validate=validate,
     bonuses=bonuses,
+    working=workings.gin_rummy,
+    is_ace_high=lambda options: False,
 )

@@ -10,6 +10,7 @@ from cardhall.engine.dealing import Cards, shuffle
 from cardhall.engine.errors import require
 from cardhall.engine.events import Log
 from cardhall.engine.game import Game
+from cardhall.engine.games import workings
 from cardhall.engine.moves import Move, reader
 from cardhall.engine.options import MAX_TURNS, Option, Options, usual_options
 from cardhall.engine.rummy import house_rules, melding, piles
@@ -208,4 +209,6 @@ GAME = Game(
     sample=sample,
     validate=validate,
     pack=house_rules.pack,
+    working=workings.rummy,
+    is_ace_high=lambda options: "ace_high" in options,
 )

@@ -21,6 +21,7 @@ from cardhall.engine.dealing import Cards
 from cardhall.engine.errors import IllegalMove, require
 from cardhall.engine.events import Log
 from cardhall.engine.game import Game
+from cardhall.engine.games import workings
 from cardhall.engine.moves import Move, Takes, reader, spell_twin
 from cardhall.engine.options import MAX_TURNS, Options, usual_options
 from cardhall.engine.rummy import house_rules, melding, piles
@@ -282,4 +283,6 @@ GAME = Game(
     sample=sample,
     validate=validate,
     pack=house_rules.pack,
+    working=workings.rummy_500,
+    is_ace_high=lambda options: True,
 )

@@ -6,6 +6,7 @@ from cardhall.engine.cards import PACK, Card, CardSet, card_set, lister, put, re
 from cardhall.engine.errors import require
 from cardhall.engine.events import Log
 from cardhall.engine.game import Game
+from cardhall.engine.games import workings
 from cardhall.engine.moves import Move, Takes, reader
 from cardhall.engine.options import Option, Options, usual_options
 from cardhall.engine.state import CommonView, RoundResult, State, Value, seat_result
@@ -173,4 +174,6 @@ GAME = Game(
     validate=validate,
     pack=pack,
     next_dealer=next_dealer,
+    working=workings.sipa,
+    ending=workings.sipa_ending,
 )

@@ -20,6 +20,7 @@ from cardhall.engine.dealing import shuffle
 from cardhall.engine.errors import IllegalMove, require
 from cardhall.engine.events import Log
 from cardhall.engine.game import Game
+from cardhall.engine.games import workings
 from cardhall.engine.moves import Move, Takes, reader
 from cardhall.engine.options import Options, usual_options
 from cardhall.engine.state import CommonView, RoundResult, State, Value, places, seat_result, sole_leader
@@ -235,4 +236,6 @@ GAME = Game(
     show=show,
     sample=sample,
     validate=validate,
+    working=workings.syncd,
+    ending=workings.syncd_ending,
 )

@@ -1,18 +1,9 @@
 """Each game's sum for a seat's points in a round, from the round's result, which everybody has seen."""
 
 from collections import Counter
-from collections.abc import Callable
 
-from cardhall.engine.explaining.values import ZERO, Reason, Working, reason
+from cardhall.engine.reasons import ZERO, Reason, Working, reason
 from cardhall.engine.state import RoundResult
-
-
-def working(game: str, result: RoundResult, seat: int) -> Working:
-    if game not in _WORKINGS:
-        return ZERO.plus(result.seats[seat].points, Reason("round-score", (), result.seats[seat].details))
-    if result.reason in ("void", "stalemate"):
-        return ZERO.plus(0, reason("void-round"))
-    return _WORKINGS[game](result, seat)
 
 
 def figures(result: RoundResult, seat: int) -> Counter[str]:
@@ -20,7 +11,7 @@ def figures(result: RoundResult, seat: int) -> Counter[str]:
     return Counter({detail.name: detail.value for detail in result.seats[seat].details})
 
 
-def _gin_rummy(result: RoundResult, seat: int) -> Working:
+def gin_rummy(result: RoundResult, seat: int) -> Working:
     if seat != result.winner:
         return ZERO.plus(0, reason("lost-round"))
     points = ZERO.plus(*_deadwood(result, 1 - seat))
@@ -43,7 +34,7 @@ def _hand(result: RoundResult, seat: int) -> tuple[int, Reason]:
     return figures(result, seat)["hand"], reason("hand", seat, result.seats[seat].cards)
 
 
-def _rummy(result: RoundResult, seat: int) -> Working:
+def rummy(result: RoundResult, seat: int) -> Working:
     if seat != result.winner:
         return ZERO.plus(0, reason("lost-round"))
     points = ZERO
@@ -53,13 +44,13 @@ def _rummy(result: RoundResult, seat: int) -> Working:
     return points.times(2, reason("going-rummy")) if result.reason == "going-rummy" else points
 
 
-def _rummy_500(result: RoundResult, seat: int) -> Working:
+def rummy_500(result: RoundResult, seat: int) -> Working:
     melded = tuple(card for meld in result.seats[seat].melds for card in meld.cards)
     points = ZERO.plus(figures(result, seat)["melded"], reason("melded", seat, melded))
     return points.minus(*_hand(result, seat))
 
 
-def _sipa(result: RoundResult, seat: int) -> Working:
+def sipa(result: RoundResult, seat: int) -> Working:
     own = figures(result, seat)
     if seat != result.winner:
         return ZERO.plus(0, reason("lost-last-trick", tricks=own["tricks"]))
@@ -79,16 +70,16 @@ def _sipa(result: RoundResult, seat: int) -> Working:
     return points
 
 
-def _syncd(result: RoundResult, seat: int) -> Working:
+def syncd(result: RoundResult, seat: int) -> Working:
     own = figures(result, seat)
     place = reason("place", bid=own["bid"], tricks=own["tricks"], miss=own["miss"])
     return ZERO.plus(len(result.seats), reason("players")).minus(own["place"], place)
 
 
-_WORKINGS: dict[str, Callable[[RoundResult, int], Working]] = {
-    "gin-rummy": _gin_rummy,
-    "rummy": _rummy,
-    "rummy-500": _rummy_500,
-    "sipa": _sipa,
-    "syncd": _syncd,
-}
+def sipa_ending(result: RoundResult) -> Reason:
+    return reason("last-trick", result.winner)
+
+
+def syncd_ending(result: RoundResult) -> Reason:
+    miss = min(figures(result, seat)["miss"] for seat in range(len(result.seats)))
+    return reason("tied-bids" if result.winner is None else "closest-bid", result.winner, miss=miss)
