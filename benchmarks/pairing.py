@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from cardhall_tournament.ratings.bradley_terry import ELO, Pairs
-from cardhall_tournament.ratings.ladder import Z_95, LadderRatings, rate_ladder
+from cardhall_tournament.ratings.gain import Z_95
+from cardhall_tournament.ratings.ladder import LadderRatings, rate_ladder
 from cardhall_tournament.scheduling.ladder import Contender, Ladder
 
 HOUSE = [0.0, -400.0, 230.0]  # The anchor first.

@@ -1,4 +1,4 @@
-"""Text that a bot or a user wrote, made safe to show."""
+"""Text to show: what a bot or a user wrote, made safe, and ratings."""
 
 import re
 import sys
@@ -29,3 +29,7 @@ def say(text: str) -> None:
 def _spelt_out(found: re.Match[str]) -> str:
     letter = found[0]
     return letter if letter.isprintable() and letter not in _BLANKS else ascii(letter)[1:-1]
+
+
+def elo(rating: float) -> str:
+    return f"{round(rating):+d}".replace("+0", "0")

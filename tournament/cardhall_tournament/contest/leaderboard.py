@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from cardhall_tournament.config.league import Bot, League
 from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD
-from cardhall_tournament.ratings.ladder import Z_95
+from cardhall_tournament.ratings.gain import Z_95, rounded
 from cardhall_tournament.report.files import FORMAT_VERSION
 from cardhall_tournament.report.standings import Standing, open_end, with_teams
 from cardhall_tournament.store.contest.players import LadderPlayer
@@ -55,7 +55,7 @@ def standing_of(player: LadderPlayer, rank: int, seats: int) -> Standing:
         player = player._replace(games=0, wins=0, points=0, rating=0.0)
     rating, error = player.rating, _UNRATED_ERROR if player.error is None else player.error
     score = player.points / max(player.games * (seats - 1), 1)
-    rating, low, high = (round(rating + side * Z_95 * error, 1) + 0.0 for side in (0, -1, 1))
+    rating, low, high = (rounded(rating + side * Z_95 * error) for side in (0, -1, 1))
     return Standing(
         name=player.name,
         rank=rank,

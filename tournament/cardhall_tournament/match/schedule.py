@@ -29,7 +29,7 @@ def seats(players: int, deal: int, seating: int) -> list[int]:
     return order[seating:] + order[:seating]
 
 
-def _digest(*lines: object) -> str:
+def digest(*lines: object) -> str:
     return sha256("".join(f"{line}\n" for line in lines).encode()).hexdigest()
 
 
@@ -42,9 +42,9 @@ class Dealing(NamedTuple):
 
     def game_seed(self, stage: int, deal: int, table: Table, seating: int, round: int = 0) -> str:
         names = () if self.same_deals else table
-        seed = _digest(self.league_seed, stage, deal, *names, *(() if self.duplicate else [seating]))
+        seed = digest(self.league_seed, stage, deal, *names, *(() if self.duplicate else [seating]))
         # A round that is played by itself has a seed of its own, or a bot would get one bot_seed in them all.
-        return _digest(seed, "round", round) if round else seed
+        return digest(seed, "round", round) if round else seed
 
 
 def round_number(start: Start | None) -> int:
@@ -57,7 +57,7 @@ def dealing_of(league: League, seed: str) -> Dealing:
 
 
 def bot_seed(seed: str, seat: int) -> int:
-    return int(_digest(seed, "bot", seat)[:8], 16) >> 1
+    return int(digest(seed, "bot", seat)[:8], 16) >> 1
 
 
 def seed_hash(league_seed: str) -> str:
@@ -65,7 +65,7 @@ def seed_hash(league_seed: str) -> str:
 
 
 def table_label(stage: int, table: Table) -> str:
-    return _digest(stage, *table)[:10]
+    return digest(stage, *table)[:10]
 
 
 def game_id(stage: int, table: Table, deal: int, seating: int, replay: int, round: int = 0) -> str:

@@ -1,18 +1,22 @@
 """A candidate's lead in Elo, with its 95% interval, from the scores of its deals."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 # A score of 0 or 1 is an endless lead, and the mean of paired rounds may even lie beyond them.
 _LEAST_SCORE = 0.001
-_Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = 1.96
 
 
 class Gain(NamedTuple):
     elo: float
     low: float
     high: float
+
+
+def rounded(elo: float) -> float:
+    """To a tenth, as the files have it. Adding 0.0 turns a rounded -0.0 into 0.0."""
+    return round(elo, 1) + 0.0
 
 
 def lead_of(score: float) -> float:
@@ -25,4 +29,4 @@ def gain_of(deals: int, score: float, squares: float) -> Gain:
     """`score` is the mean, and `squares` the sum of the squared deviations from it."""
     # As if one more deal had been swept by each side. Otherwise a run of ties would leave no doubt at all.
     error = math.sqrt(squares + 0.5) / deals if deals else 1.0
-    return Gain(lead_of(score), lead_of(score - _Z_95 * error), lead_of(score + _Z_95 * error))
+    return Gain(lead_of(score), lead_of(score - Z_95 * error), lead_of(score + Z_95 * error))

@@ -10,7 +10,6 @@ import numpy as np
 from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_INFORMATION, Pairs, most_probable, win_chance
 from cardhall_tournament.ratings.results import Floats, Ints
 
-Z_95 = 1.96
 _AT_ONCE = 1000  # Former players that are eliminated together, which bounds the memory.
 
 

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
+from cardhall_tournament.ratings.gain import rounded
 from cardhall_tournament.report.standings import Standing
 from cardhall_tournament.store.history import PastRating, PastStandings
 from cardhall_tournament.store.store import Store
@@ -31,8 +32,6 @@ def on_scale(past: PastStandings, anchor: str | None) -> PastStandings:
 
     def moved(bot: PastRating) -> PastRating:
         leads = bot.rating - zero.rating, bot.rating_low - zero.rating_high, bot.rating_high - zero.rating_low
-        return PastRating(
-            bot.name, bot.version, *(0.0 if bot is zero else round(lead, 1) + 0.0 for lead in leads)
-        )
+        return PastRating(bot.name, bot.version, *(0.0 if bot is zero else rounded(lead) for lead in leads))
 
     return replace(past, anchor=anchor, ratings=[*map(moved, past.ratings)])

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardhall_tournament.config.league import Bot, League, side_of
+from cardhall_tournament.ratings.gain import rounded
 from cardhall_tournament.ratings.intervals import rate
 from cardhall_tournament.ratings.results import Games, Ints, head_to_head
 from cardhall_tournament.runner.gate import Verdict
@@ -157,7 +158,7 @@ def _by_verdict(rows: list[Standing], verdict: Verdict, zero: float) -> list[Sta
     rated = []
     for row in rows:
         is_candidate = row.name == verdict.candidate
-        rating, *ends = (round((is_candidate - zero) * figure, 1) + 0.0 for figure in figures)
+        rating, *ends = (rounded((is_candidate - zero) * figure) for figure in figures)
         row = replace(row, rating=rating, rating_low=min(ends), rating_high=max(ends), open_end=None)
         if verdict.by_rounds:  # The places in single rounds do not say who would win games.
             score = verdict.score if is_candidate else (len(rows) / 2 - verdict.score) / (len(rows) - 1)

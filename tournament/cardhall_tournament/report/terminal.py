@@ -12,9 +12,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games.stages import knockout_sentences
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.text import clip, counted, elo, interval, tally
+from cardhall_tournament.report.text import clip, counted, interval, tally
 from cardhall_tournament.runner.gate import Verdict
-from cardhall_tournament.text import printable
+from cardhall_tournament.text import elo, printable
 
 _LINE_EVERY_SECONDS = 10
 _BAR = 20

@@ -4,7 +4,7 @@ from hashlib import sha256
 from urllib.parse import quote_plus
 
 from cardhall_tournament.report.standings import Standing
-from cardhall_tournament.text import printable
+from cardhall_tournament.text import elo, printable
 
 # For each kind of fault: one of them, several of them, and what the bot did.
 _FAULTS = {
@@ -49,10 +49,6 @@ def tally(kinds: dict[str, int]) -> str:
 def fault_deed(kind: str) -> str:
     """What the bot did. A record from a file may have a kind that is unknown here."""
     return _FAULTS[kind][2] if kind in _FAULTS else f"faulted ({clip(kind)})"
-
-
-def elo(rating: float) -> str:
-    return f"{round(rating):+d}".replace("+0", "0")
 
 
 def interval(bot: Standing) -> str:

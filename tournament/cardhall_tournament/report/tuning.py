@@ -11,8 +11,9 @@ from cardhall_tournament.ratings.gain import lead_of
 from cardhall_tournament.report.files import json_text, remove_verdict, write_all
 from cardhall_tournament.report.pages.charts import Chart, Point, Series, elo_axis
 from cardhall_tournament.report.pages.templates import axis_between, report_style, templates
-from cardhall_tournament.report.text import counted, elo
+from cardhall_tournament.report.text import counted
 from cardhall_tournament.runner.gate import Verdict
+from cardhall_tournament.text import elo
 from cardhall_tournament.tuning.parameters import Parameter, Trial, values_text
 from cardhall_tournament.tuning.search import Search
 

@@ -6,11 +6,12 @@ from msgspec import Struct
 
 from cardhall.engine.games import GAMES
 from cardhall_tournament.config.league import League
-from cardhall_tournament.ratings.gain import Gain
+from cardhall_tournament.ratings.gain import Gain, rounded
 from cardhall_tournament.ratings.paired_rounds import PairedRounds, Round
 from cardhall_tournament.ratings.sequential import SequentialTest
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
+from cardhall_tournament.text import elo
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -53,10 +54,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
     @property
     def gain_text(self) -> str:
-        gain, low, high = (
-            f"{round(each):+}".replace("+0", "0") for each in (self.gain, self.gain_low, self.gain_high)
-        )
-        return f"{gain} Elo (95% interval {low} to {high})"
+        return f"{elo(self.gain)} Elo (95% interval {elo(self.gain_low)} to {elo(self.gain_high)})"
 
     @property
     def gain_sentence(self) -> str:
@@ -149,9 +147,9 @@ class GateTest:
             elo1=gate.elo1,
             alpha=gate.alpha,
             beta=gate.beta,
-            gain=round(gain.elo, 1) + 0.0,  # Adding 0.0 turns a rounded -0.0 into 0.0.
-            gain_low=round(gain.low, 1) + 0.0,
-            gain_high=round(gain.high, 1) + 0.0,
+            gain=rounded(gain.elo),
+            gain_low=rounded(gain.low),
+            gain_high=rounded(gain.high),
             by_rounds=gate.by_rounds,
         )
 

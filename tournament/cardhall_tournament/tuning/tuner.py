@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from hashlib import sha256
 
 import msgspec
 from msgspec.structs import replace
 
 from cardhall_tournament.config.league import Gate, League, with_env
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.match.schedule import digest
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.runner.changes import read_field
 from cardhall_tournament.runner.gate import GateTest, Verdict
@@ -116,5 +116,5 @@ class Tuner:
     def closing_gate(self) -> League:
         """The best values, on deals that no trial has seen, so that the gain is not the winner's luck."""
         league = with_env(self._league, environment(self.search.best.values))
-        seed = league.seed and sha256(f"{league.seed}\nclosing gate\n".encode()).hexdigest()
+        seed = league.seed and digest(league.seed, "closing gate")
         return replace(league, seed=seed, deals=league.deals - self.most_deals)

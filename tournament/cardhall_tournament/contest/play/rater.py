@@ -8,7 +8,8 @@ from threading import Event, Thread
 import numpy as np
 
 from cardhall_tournament.ratings.bradley_terry import Pairs
-from cardhall_tournament.ratings.ladder import Z_95, rate_ladder
+from cardhall_tournament.ratings.gain import Z_95
+from cardhall_tournament.ratings.ladder import rate_ladder
 from cardhall_tournament.runner.settings import Say
 from cardhall_tournament.store.contest.store import ContestStore, StoreError, opened
 

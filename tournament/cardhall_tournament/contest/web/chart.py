@@ -3,7 +3,7 @@
 from itertools import groupby
 from operator import itemgetter
 
-from cardhall_tournament.ratings.ladder import Z_95
+from cardhall_tournament.ratings.gain import Z_95
 from cardhall_tournament.report.pages.charts import COLOURS, Chart, Point, Series
 from cardhall_tournament.report.pages.templates import Axis, axis_between
 

@@ -2,8 +2,9 @@
 
 from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
 from cardhall_tournament.report.terminal import aligned
-from cardhall_tournament.report.text import clip, elo
+from cardhall_tournament.report.text import clip
 from cardhall_tournament.store.history import PastStandings
+from cardhall_tournament.text import elo
 
 
 def history_csv(history: list[PastStandings]) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games.stages import knockout_sentences
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.text import clip, counted, elo, interval, tally
+from cardhall_tournament.report.text import clip, counted, interval, tally
+from cardhall_tournament.text import elo
 
 MOST_BOTS = 50
 MOST_LISTED = 10

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cardhall_tournament.report.pages.templates import Axis, axis_between
-from cardhall_tournament.report.text import clip, elo
+from cardhall_tournament.report.text import clip
 from cardhall_tournament.store.history import PastStandings
+from cardhall_tournament.text import elo
 
 COLOURS = 6  # As many as the seats have.
 _MOST_LABELS = 5

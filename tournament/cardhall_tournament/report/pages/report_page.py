@@ -16,7 +16,8 @@ from cardhall_tournament.report.pages.charts import history_charts
 from cardhall_tournament.report.pages.templates import Axis, templates
 from cardhall_tournament.report.replay.viewer import viewer, with_frames
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.text import bot_key, clip, elo, interval, tally
+from cardhall_tournament.report.text import bot_key, clip, interval, tally
+from cardhall_tournament.text import elo
 
 # These keep the page small, and quick to write, since every run ends with it.
 MOST_IN_GRID = 60

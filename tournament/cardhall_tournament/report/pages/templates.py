@@ -10,8 +10,8 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from cardhall.web.document import read
 from cardhall_tournament.report.standings import Standing
-from cardhall_tournament.report.text import bot_key, clip, counted, elo, fault_deed, interval, tally
-from cardhall_tournament.text import printable
+from cardhall_tournament.report.text import bot_key, clip, counted, fault_deed, interval, tally
+from cardhall_tournament.text import elo, printable
 
 _PACKAGE = "cardhall_tournament.report.pages"
 
