@@ -46,7 +46,8 @@ def view(state: State, seat: int | None) -> View:
         state.rounds_won,
         state.acting_seats,
         hand,
-        tuple(map(int.bit_count, hands)),
+        # Two seats are the usual case, and `map` would add a fiftieth to a quick move in the runner.
+        (hands[0].bit_count(), hands[1].bit_count()) if len(hands) == 2 else tuple(map(int.bit_count, hands)),
         seat,
         held_move,
         state.last_round,

@@ -59,6 +59,7 @@ class ProcessPlayer:
         self._process: BotProcess | None = None
         self._id = protocol.HELLO_ID
         self._time_ms = 0
+        self._free_seconds = bot.limits.move_ms / 1000
         self._unsent = b""
 
     def begin(self, seat: int, bot_seed: int) -> None:
@@ -100,7 +101,9 @@ class ProcessPlayer:
         if HALT.is_set():
             raise Halted
         self._id += 1
-        lines, self._unsent = self._unsent + protocol.act(self._id, self._time_ms, observation), b""
+        lines = protocol.act(self._id, self._time_ms, observation)
+        if self._unsent:
+            lines, self._unsent = self._unsent + lines, b""
         try:
             reply, seconds = self._process.ask(lines, self._id, self._time_ms / 1000)
         except Forfeit as forfeit:
@@ -108,9 +111,10 @@ class ProcessPlayer:
                 self.seconds.append(self._time_ms / 1000)
             raise
         self.seconds.append(seconds)
-        time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
-        if time_ms != self._time_ms:
-            self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
+        if seconds > self._free_seconds:
+            time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
+            if time_ms != self._time_ms:
+                self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
         if not isinstance(reply.move, str):
             raise Forfeit("protocol", 'its reply has no move; it should be like {"id":2,"move":"draw"}')
         return reply.move

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import msgspec
 
 from cardhall.engine.events import Event
+from cardhall.engine.games import View
 from cardhall.engine.state import Outcome
 from cardhall.engine.views import Observation
 from cardhall_tournament.config.league import Limits
@@ -12,27 +13,35 @@ from cardhall_tournament.config.league import Limits
 VERSION = 1
 HELLO_ID = 1
 NO_CLOCK_MS = 2**31 - 1
-_encode = msgspec.json.Encoder().encode
+_lines = msgspec.json.Encoder().encode_lines
+
+
+class _Act(msgspec.Struct, tag="act", gc=False):
+    """There is one for every move, and a struct becomes a whole line in one call."""
+
+    id: int
+    time_ms: int
+    view: View
+    events: tuple[Event, ...]
+    legal: tuple[str, ...]
 
 
 def hello(game: str, players: int, options: Mapping[str, int], limits: Limits) -> bytes:
     told = {name: getattr(limits, name) for name in ("move_ms", "bank_ms", "start_ms", "memory_mb")}
     message = {"type": "hello", "id": HELLO_ID, "protocol": VERSION, "game": game, "players": players}
-    return _encode({**message, "options": options, "limits": told}) + b"\n"
+    return _lines([{**message, "options": options, "limits": told}])
 
 
 def start(seat: int, bot_seed: int) -> bytes:
-    return b'{"type":"start","seat":%d,"bot_seed":%d}\n' % (seat, bot_seed)
+    return _lines([{"type": "start", "seat": seat, "bot_seed": bot_seed}])
 
 
 def act(id: int, time_ms: int, observation: Observation) -> bytes:
-    return b'{"type":"act","id":%d,"time_ms":%d,%b\n' % (id, time_ms, _encode(observation)[1:])
+    return _lines([_Act(id, time_ms, observation.view, observation.events, observation.legal)])
 
 
 def end(outcome: Outcome, events: tuple[Event, ...]) -> bytes:
-    return (
-        _encode({"type": "end", "scores": outcome.scores, "places": outcome.places, "events": events}) + b"\n"
-    )
+    return _lines([{"type": "end", "scores": outcome.scores, "places": outcome.places, "events": events}])
 
 
 def full_time_ms(limits: Limits) -> int:

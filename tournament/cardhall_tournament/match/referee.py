@@ -72,23 +72,21 @@ class _GameInPlay:
         self._seats = schedule.seats(len(players), deal, seating)
         self._entered = [players[index] for index in self._seats]
         self._seated = list(self._entered)  # With a stand-in for each seat that has forfeited.
-        self._moves: list[str] = []
+        self._moves: list[tuple[int, str, float]] = []  # Each with its seat and its seconds.
         self._faults: list[LoggedFault] = []
 
     def play(self) -> Played:
         began, whole = time(), self._new_game()
         game = OneRound(whole, self._start) if self._start else whole
-        seconds = []
         self._begin()
         seated, moves, read = self._seated, self._moves, GAMES[self._block.game].read
         while acting := game.acting_seats:
             # Seats that move at once are all asked from the same position.
-            observations = {}
+            together = dict(zip(acting, map(game.observe, acting))) if len(acting) > 1 else None
             for seat in acting:
-                observations[seat] = game.observe(seat)
-            for seat in acting:
+                observation = together[seat] if together else game.observe(seat)
                 try:
-                    said = seated[seat].act(observations[seat])
+                    said = seated[seat].act(observation)
                     move = read(said).text
                     game.apply(seat, move)
                 except (Forfeit, IllegalMove, UnreadableMove) as fault:
@@ -97,10 +95,9 @@ class _GameInPlay:
                     if not isinstance(fault, Forfeit):
                         fault = Forfeit("illegal", f"{quote(said)}: {fault}")
                     self._forfeit(seat, fault)
-                    move = seated[seat].act(observations[seat])
+                    move = seated[seat].act(observation)
                     game.apply(seat, move)
-                moves.append(f"{seat} {move}")
-                seconds.append(seated[seat].seconds[-1])
+                moves.append((seat, move, seated[seat].seconds[-1]))
         outcome = game.outcome
         assert outcome
         for seat, player in enumerate(seated):
@@ -115,8 +112,8 @@ class _GameInPlay:
             places_after_forfeits(ranks, {each.fault.seat for each in self._faults}),
             [player.requests for player in self._entered],
             self._faults,
-            zlib.compress("\n".join(moves).encode(), 1),
-            pack_seconds(seconds),
+            zlib.compress("\n".join([f"{seat} {move}" for seat, move, _ in moves]).encode(), 1),
+            pack_seconds([seconds for _, _, seconds in moves]),
             began,
             round,
         )

@@ -1,5 +1,6 @@
 """A worker: a process that runs builds and blocks for its parent, and outlives it only to clean up."""
 
+import gc
 import os
 import signal
 import socket
@@ -103,6 +104,7 @@ def _serve(connection: Connection, cores: list[int]) -> None:
 def main() -> None:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: threading.Thread(target=HALT.set).start())
+    gc.set_threshold(50_000)  # Imports and games make many objects, and hardly any that form a cycle.
     linux.adopt_orphans()
     threading.Thread(target=_watch_parent, daemon=True).start()
     pipe, *cores = map(int, sys.argv[1:])

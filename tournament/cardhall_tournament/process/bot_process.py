@@ -3,6 +3,7 @@
 import os
 import select
 from collections.abc import Callable
+from math import ceil
 from time import monotonic
 from typing import NoReturn
 
@@ -15,7 +16,8 @@ from cardhall_tournament.text import printable
 
 MAX_OUTPUT = 1 << 20
 # While we wait for a reply we look round: first this soon, then this often.
-_FIRST_LOOK = 0.002
+_FIRST_LOOK_MS = 2
+_FIRST_LOOK = _FIRST_LOOK_MS / 1000
 _NEXT_LOOK = 0.01
 # If we wake later than this after our alarm, the machine stalled, and the bot is not charged for it.
 _LATE = 0.01
@@ -51,21 +53,25 @@ class BotProcess:
         """Never blocks: what does not fit in the pipe is sent while we wait for the next reply."""
         if self._trace and lines:
             self._trace("→", lines)
-        was_stuck = bool(self._unsent)
-        lines = self._unsent + lines
-        try:
-            self._unsent = lines[os.write(self._in, lines) :]
-        except BlockingIOError:
-            self._unsent = lines
-        except BrokenPipeError:
-            self._unsent = b""  # It is gone, or going; waiting for its reply will show which.
         if self._unsent:
-            self._pipes.register(self._in, select.POLLOUT)
-        elif was_stuck:
             self._pipes.unregister(self._in)
+            lines, self._unsent = self._unsent + lines, b""
+        try:
+            written = os.write(self._in, lines)
+        except BlockingIOError:
+            written = 0
+        except BrokenPipeError:
+            return  # It is gone, or going; waiting for its reply will show which.
+        if written < len(lines):
+            self._unsent = lines[written:]
+            self._pipes.register(self._in, select.POLLOUT)
 
     def ask(self, lines: bytes, id: int, allowed: float) -> tuple[Reply, float]:
-        """The reply with this id, and the seconds charged for it. Raises Forfeit if none comes in time."""
+        """The reply with this id, and the seconds charged for it. Raises Forfeit if none comes in time.
+
+        The way to a prompt reply avoids `min`, `max`, `split` and a timeout that is a float. A bot's turn
+        leaves the processor's caches cold, and each of those then costs about a hundredth of a quick move.
+        """
         supervised = self._supervised
         if supervised.excess:
             raise Forfeit("memory", supervised.excess)
@@ -74,14 +80,16 @@ class BotProcess:
             raise Forfeit("timeout", "it used up its time by working out of turn, in spite of being paused")
         self._last_stray = b""
         received, since_look, lost = 0, 0.0, None
+        wait_ms = _FIRST_LOOK_MS if allowed - used > _FIRST_LOOK else ceil((allowed - used) * 1000)
         mark = monotonic()
         next_look = mark + _FIRST_LOOK
         self.send(lines)
         while True:
-            wait = max(0.0, min(next_look - mark, allowed - used))
-            ready = self._pipes.poll(wait * 1000)
+            ready = self._pipes.poll(wait_ms)
             now = monotonic()
-            spent = min(now - mark, wait + _LATE)
+            spent = now - mark
+            if spent > _LATE:
+                spent = min(spent, wait_ms / 1000 + _LATE)
             used, since_look, mark = used + spent, since_look + spent, now
             for pipe, _ in ready:
                 if pipe == self._out:
@@ -96,7 +104,7 @@ class BotProcess:
                             supervised.pause_after_reply()
                         if lost or now >= self._supervisor.next_measuring:
                             self._check_memory()
-                        return reply, min(used, allowed)
+                        return reply, used if used < allowed else allowed
                 elif pipe == self._in:
                     self.send(b"")
                 elif not self._log.read_from(pipe):
@@ -108,10 +116,15 @@ class BotProcess:
                 self._look_round(now)
                 since_look, mark = 0.0, monotonic()  # Our own looking is not on the bot's clock.
                 next_look = mark + _NEXT_LOOK
-            if used >= allowed and wait == 0:  # After one last look in the pipe.
+            if used >= allowed and wait_ms == 0:  # After one last look in the pipe.
                 raise Forfeit("timeout", f"no reply in {round(allowed * 1000)} ms: {self._what_arrived()}")
+            wait_ms = max(0, ceil(min(next_look - mark, allowed - used) * 1000))
 
     def _find_reply(self, output: bytes, id: int) -> Reply | None:
+        line, ended, rest = output.partition(b"\n")
+        is_usual = ended and not (rest or self._half_line or self._unsent or self._trace)
+        if is_usual and (reply := read_reply(line, id)):
+            return reply
         *lines, self._half_line = (self._half_line + output).split(b"\n")
         reply = None
         for line in lines:

@@ -51,7 +51,7 @@ class ProcessTree:
         self, launch: Launch, *, stdin: int = subprocess.PIPE, stderr: int = subprocess.PIPE
     ) -> None:
         self._tag = f"{os.environ.get(WORKER_TAG, os.getpid())}-{next(_numbers)}"
-        self._paused: set[int] = set()
+        self.paused: set[int] = set()
         self._paused_groups: set[int] = set()
         self._is_ours: dict[int, bool] = {}
         try:
@@ -85,22 +85,18 @@ class ProcessTree:
                 self._is_ours[pid] = False
         return self._is_ours[pid]
 
-    @property
-    def is_paused(self) -> bool:
-        return bool(self._paused)
-
     def pause(self) -> None:
         pids = self.pids()
         groups = _groups(pids)
         _signal_groups(groups, signal.SIGSTOP)  # It also reaches a child that was born since we looked.
         _signal(pids, signal.SIGSTOP)
-        self._paused.update(pids)
+        self.paused.update(pids)
         self._paused_groups.update(groups)
 
     def resume(self) -> None:
         _signal_groups(self._paused_groups, signal.SIGCONT)
-        _signal(self._paused, signal.SIGCONT)
-        self._paused.clear()
+        _signal(self.paused, signal.SIGCONT)
+        self.paused.clear()
         self._paused_groups.clear()
 
     def abort(self) -> None:

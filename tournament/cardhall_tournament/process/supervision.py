@@ -27,7 +27,7 @@ class Supervised:
     def begin_turn(self) -> float:
         """Wakes it. Gives the time that it has worked in spite of a pause, which this move must pay for."""
         self._last_seen = None
-        if not self.tree.is_paused:
+        if not self.tree.paused:
             return 0.0
         self.tree.resume()
         stolen, self._stolen_seconds = self._stolen_seconds, 0.0
@@ -42,7 +42,7 @@ class Supervised:
         is_second_look = self._last_seen is not None
         if not self._is_working():
             return False
-        if self.tree.is_paused and is_second_look:
+        if self.tree.paused and is_second_look:
             self._stolen_seconds += seconds
         # An honest bot is seen working now and then, just after its reply, and pausing slows the run.
         # So it is paused for a few moves at first, and for twice as many each time.
