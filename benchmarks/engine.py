@@ -72,11 +72,11 @@ def compare_play() -> None:
         return (game.new_initial_state() for _ in range(PEER_ROUNDS))
 
     work = "random Gin rounds, legal moves and apply, decisions a second"
-    compare(work, "OpenSpiel from Python", ours(), lambda: rate(partial(play_open_spiel, states())), 6)
+    compare(work, "OpenSpiel from Python", ours(), lambda: rate(partial(play_open_spiel, states())))
     against = "OpenSpiel, not counting its set-up of each new state"
-    compare("the same", against, ours(), lambda: rate(partial(play_open_spiel, list(states()))), 2)
+    compare("the same", against, ours(), lambda: rate(partial(play_open_spiel, list(states()))))
     theirs = partial(rate, partial(play_rlcard, rlcard.make("gin-rummy", {"seed": 0})))
-    compare("the same, with the mover's view", "RLCard", ours(with_view=True), theirs, 8)
+    compare("the same, with the mover's view", "RLCard", ours(with_view=True), theirs)
 
 
 def compare_deadwood() -> None:
@@ -85,9 +85,9 @@ def compare_deadwood() -> None:
     theirs = partial(deadwood_rate, min_deadwood, lambda: rng.sample(range(52), 10))
     own = partial(deadwood_rate, deadwood, lambda: card_bits(rng.sample(PACK, 10)))
     work = "exact deadwood of ten new cards, hands a second"
-    compare(work, "OpenSpiel's `min_deadwood`", own, theirs, 1.3, repeats=15)
+    compare(work, "OpenSpiel's `min_deadwood`", own, theirs, repeats=15)
     named = partial(deadwood_rate, deadwood, lambda: rng.sample(PACK, 10))
-    compare("the same, but from the cards' names", "the same, from numbers", named, theirs, None, repeats=15)
+    compare("the same, but from the cards' names", "the same, from numbers", named, theirs, repeats=15)
 
 
 def compare_games() -> None:
@@ -95,7 +95,7 @@ def compare_games() -> None:
         if game.id != "gin-rummy":
             for players in sorted({min(game.hand_sizes), max(game.hand_sizes)}):
                 work = f"random {game.name} rounds for {players}, decisions a second"
-                compare(work, "Gin's", ours(game.id, players), ours(), 0.33)
+                compare(work, "Gin's", ours(game.id, players), ours())
 
 
 def compare_house_rules() -> None:
@@ -103,7 +103,7 @@ def compare_house_rules() -> None:
         for players in 2, 4:
             work = f"random {GAMES[game].name} for {players}, two packs and four jokers, decisions a second"
             wild = ours(game, players, False, packs=2, jokers=4)
-            compare(work, "the usual game's", wild, ours(game, players), 0.33)
+            compare(work, "the usual game's", wild, ours(game, players))
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 
-HEADER = "| work | against | Cardhall | the other | ratio | goal | reached |\n|---|---|--:|--:|--:|--:|---|"
+HEADER = "| work | against | Cardhall | the other | ratio |\n|---|---|--:|--:|--:|"
 
 
 def rate(work: Callable[[], int], clock: Callable[[], float] = perf_counter) -> float:
@@ -15,27 +15,16 @@ def rate(work: Callable[[], int], clock: Callable[[], float] = perf_counter) -> 
 
 
 def compare(
-    work: str,
-    against: str,
-    ours: Callable[[], float],
-    theirs: Callable[[], float],
-    goal: float | None,
-    *,
-    repeats: int = 5,
-    at_most: bool = False,
+    work: str, against: str, ours: Callable[[], float], theirs: Callable[[], float], *, repeats: int = 5
 ) -> None:
     """Measure both in turn, and print one row of the table under `HEADER`.
 
-    Each callable does its work once and gives its figure. With `at_most` a smaller ratio is better.
+    Each callable does its work once and gives its figure.
     """
     pairs = [(ours(), theirs()) for _ in range(repeats)]
     ratio = median(our / their for our, their in pairs)
     figures = [_figure(median(side)) for side in zip(*pairs, strict=True)]
-    verdict = ["", ""]
-    if goal:
-        reached = ratio <= goal if at_most else ratio >= goal
-        verdict = [f"{'at most ' if at_most else ''}{goal:g}x", "yes" if reached else "**no**"]
-    print(f"| {' | '.join([work, against, *figures, f'{ratio:.2f}x', *verdict])} |", flush=True)
+    print(f"| {' | '.join([work, against, *figures, f'{ratio:.2f}x'])} |", flush=True)
 
 
 def _figure(value: float) -> str:

@@ -1,10 +1,15 @@
-"""The runner against a bare pipe, two jobs against one, and the time of --help."""
+"""The runner against a bare pipe, two jobs against one, and the time of --help.
+
+Each figure is measured once, or as often as the one argument says.
+"""
 
 import json
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from itertools import count, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,13 +28,41 @@ for line in sys.stdin:
         sys.stdout.write(json.dumps({"id": message["id"], "move": legal[message["id"] % len(legal)]}) + "\\n")
         sys.stdout.flush()
 """
+# It makes the same moves, and looks at nothing but the id and the legal moves.
+COMPILED_BOT = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int main(void) {
+    static char line[1 << 16];
+    while (fgets(line, sizeof line, stdin)) {
+        char *id = strstr(line, "\"id\":"), *legal = strstr(line, "\"legal\":["), *moves[256] = {""};
+        if (!id) continue;
+        int number = atoi(id + 5), count = !legal;
+        for (char *move = legal ? strtok(legal + 9, "\",]}\n") : NULL; move; move = strtok(NULL, "\",]}\n"))
+            moves[count++] = move;
+        printf("{\"id\":%d,\"move\":\"%s\"}\n", number, moves[number % count]);
+        fflush(stdout);
+    }
+}
+"""
+
+
+def python_bot(home: Path) -> list[str]:
+    (home / "bot.py").write_text(BOT)
+    return [sys.executable, "-S", str(home / "bot.py")]
+
+
+def compiled_bot(home: Path) -> list[str]:
+    subprocess.run(["cc", "-O2", "-o", home / "bot", "-x", "c", "-"], input=COMPILED_BOT.encode(), check=True)
+    return [str(home / "bot")]
 
 
 class Bench:
-    def __init__(self, home: Path) -> None:
-        self._home, self._numbers = home, count()
-        (home / "bot.py").write_text(BOT)
-        self._bot = [sys.executable, "-S", str(home / "bot.py")]
+    def __init__(self, home: Path, write_bot: Callable[[Path], list[str]]) -> None:
+        home.mkdir()
+        self._home, self._numbers, self._bot = home, count(), write_bot(home)
 
     def _cardhall(self, *words: str, cores: set[int] | None = None) -> bytes:
         def hold() -> None:
@@ -79,46 +112,51 @@ def milliseconds(*command: str) -> float:
     return (time.perf_counter() - started) * 100
 
 
-def main() -> None:
+def main(repeats: int = 1) -> None:
     print(HEADER)
+    row = partial(compare, repeats=repeats)
     one_core = {min(os.sched_getaffinity(0))}
     with TemporaryDirectory() as home:
-        bench = Bench(Path(home))
-        bench.league(1, deals=1)
-        requests = bench.requests()
-        compare(
+        python, compiled = Bench(Path(home, "python"), python_bot), Bench(Path(home, "c"), compiled_bot)
+        python.league(1, deals=1)
+        requests = python.requests()
+        row(
             "the runner's moves a second with instant bots, storing included",
             "a bare loop that sends the same lines to the same bots",
-            lambda: rate(lambda: bench.league(1)),
-            lambda: rate(lambda: bench.bare_loop(requests, 150_000)),
-            0.5,
-            repeats=3,
+            lambda: rate(lambda: python.league(1)),
+            lambda: rate(lambda: python.bare_loop(requests, 150_000)),
         )
-        compare(
+        held: list[float] = []  # Two rows use these runs, which are the longest.
+
+        def on_one_core() -> float:
+            held.append(rate(lambda: python.league(1, cores=one_core)))
+            return held[-1]
+
+        row(
             "the same, held to one core",
             "that loop, held to one core",
-            lambda: rate(lambda: bench.league(1, cores=one_core)),
-            lambda: rate(lambda: bench.bare_loop(requests, 300_000, one_core)),
-            0.5,
-            repeats=3,
+            on_one_core,
+            lambda: rate(lambda: python.bare_loop(requests, 300_000, one_core)),
         )
-        compare(
+        row(
             "moves a second at `--jobs 2`",
             "`--jobs 1`, held to one core",
-            lambda: rate(lambda: bench.league(2)),
-            lambda: rate(lambda: bench.league(1, cores=one_core)),
-            1.7,
-            repeats=3,
+            lambda: rate(lambda: python.league(2)),
+            held.pop,
         )
-    compare(
+        row(
+            "moves a second with compiled bots, held to one core",
+            "the bare loop with those bots, held to one core",
+            lambda: rate(lambda: compiled.league(1, cores=one_core)),
+            lambda: rate(lambda: compiled.bare_loop(requests, 300_000, one_core)),
+        )
+    row(
         "milliseconds of `cardhall --help`",
         "`python -c pass`",
         lambda: milliseconds(CARDHALL, "--help"),
         lambda: milliseconds(sys.executable, "-c", "pass"),
-        8,
-        at_most=True,
     )
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

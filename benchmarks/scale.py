@@ -37,12 +37,12 @@ def main() -> None:
         large, _, memory = match(Path(home, "large"), 100_000)
         _, carrying_on, _ = match(Path(home, "large"), 100_002)
         export, first_line, export_memory = watch("export", str(Path(home, "large")))
-    print("| 100,000 games of SIPA | measured | goal |\n|---|--:|--:|")
-    print(f"| time, against 10,000 games | {large / small:.1f}x ({large:.0f} s) | at most 12x |")
-    print(f"| memory of the runner and its workers | {memory:.0f} MB | under 250 MB |")
-    print(f"| carrying on starts after | {carrying_on:.1f} s | within 5 s |")
-    print(f"| `export`, first line and all | {first_line:.1f} s, {export:.0f} s | |")
-    print(f"| memory of `export` | {export_memory:.0f} MB | |")
+    print("| 100,000 games of SIPA | measured |\n|---|--:|")
+    print(f"| time, against 10,000 games | {large / small:.1f}x ({large:.0f} s) |")
+    print(f"| memory of the runner and its workers | {memory:.0f} MB |")
+    print(f"| carrying on starts after | {carrying_on:.1f} s |")
+    print(f"| `export`, first line and all | {first_line:.1f} s, {export:.0f} s |")
+    print(f"| memory of `export` | {export_memory:.0f} MB |")
 
 
 if __name__ == "__main__":

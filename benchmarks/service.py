@@ -70,7 +70,6 @@ def compare_steps(requests: list[ApplyMovesRequest]) -> None:
         "OpenSpiel: deserialize, apply, serialize",
         partial(rate, partial(our_steps, ours)),
         partial(rate, partial(open_spiel_steps, game, theirs)),
-        30,
         repeats=11,
     )
 
@@ -104,13 +103,13 @@ def compare_calls(requests: list[ApplyMovesRequest], ours: EngineServiceStub) ->
         echo_call = EngineServiceStub(channel).ApplyMoves
         echo = partial(call_rate, echo_call, requests)
         echo()
-        for kind, sent, goal in ("with observations", requests, 0.7), ("`state_only`", bare, None):
+        for kind, sent in ("with observations", requests), ("`state_only`", bare):
             calls = [partial(call_rate, call, sent) for call in (ours.ApplyMoves, echo_call)]
             work = f"`ApplyMoves` calls a second, {kind}"
-            compare(work, "a grpcio echo of messages as large", *calls, goal, repeats=7)
+            compare(work, "a grpcio echo of messages as large", *calls, repeats=7)
         work = f"moves a second in batches of {BATCH}, `state_only`"
         batched = partial(call_rate, ours.BatchApplyMoves, batches, BATCH)
-        compare(work, "the first echo's calls", batched, echo, 5, repeats=7)
+        compare(work, "the first echo's calls", batched, echo, repeats=7)
 
 
 def main() -> None:

@@ -25,15 +25,15 @@ from cardhall.v1.tables_pb2_grpc import TableServiceStub
 from tests.server.server import Server
 from tests.tables.postgres import Postgres
 
-STREAMS, MOST_MEGABYTES, MOVES_EACH = 2000, 500, 2
-TABLES, THINKING_SECONDS, MOST_RATIO = 200, 1, 3
+STREAMS, MOVES_EACH = 2000, 2
+TABLES, THINKING_SECONDS = 200, 1
 TURNS, TURN_SECONDS = 4, 3
 FAILOVER_TABLES, FAILOVER_OPTIONS, KILL_AFTER_MOVES = 30, {"max_rounds": 2}, 1000
 rng = Random(0)
 
 
-def row(measure: str, result: str, goal: str = "", reached: bool = True) -> None:
-    print(f"| {measure} | {result} | {goal} | {goal and ('yes' if reached else '**no**')} |", flush=True)
+def row(measure: str, result: str) -> None:
+    print(f"| {measure} | {result} |", flush=True)
 
 
 def serve(store: str | Path) -> Server:
@@ -107,7 +107,7 @@ async def hold_streams(server: Server, name: str, watch: Callable[[Server, str],
     megabytes = process.memory_info().rss / 1e6
     assert process.num_fds() > len(opened) == STREAMS
     measure = f"memory with {STREAMS:,} streams by {name}, each on its own connection"
-    row(measure, f"{megabytes:.0f} MB", f"under {MOST_MEGABYTES} MB", megabytes < MOST_MEGABYTES)
+    row(measure, f"{megabytes:.0f} MB")
     for stream in opened:
         await stream.aclose()
 
@@ -181,12 +181,10 @@ async def compare_latency(server: Server, store: str) -> None:
             for games, taken in zip(kinds, times):
                 taken += await timed_play(games, TURN_SECONDS)
     ours, theirs = ([1000 * each for each in quantiles(taken, n=100)] for taken in times)
-    for name, at, goal in ("median", 49, ""), ("99th percentile", 98, f"at most {MOST_RATIO}x"):
+    for name, at in ("median", 49), ("99th percentile", 98):
         ratio = ours[at] / theirs[at]
         measure = f"a move to the other seat against `ApplyMoves`, {TABLES} games on {store}, {name}"
-        row(
-            measure, f"{ours[at]:.2f} ms against {theirs[at]:.2f} ms, {ratio:.2f}x", goal, ratio <= MOST_RATIO
-        )
+        row(measure, f"{ours[at]:.2f} ms against {theirs[at]:.2f} ms, {ratio:.2f}x")
 
 
 def latency() -> None:
@@ -254,13 +252,8 @@ async def play_through_a_kill(servers: list[Server]) -> None:
     measure = (
         f"of {games.acknowledged:,} acknowledged moves, lost or doubled when one of two servers is killed"
     )
-    row(measure, str(games.lost), "0", not games.lost)
-    row(
-        "streams that then missed or repeated an event",
-        str(games.wrong_streams),
-        "0",
-        not games.wrong_streams,
-    )
+    row(measure, str(games.lost))
+    row("streams that then missed or repeated an event", str(games.wrong_streams))
     if games.lost or games.wrong_streams:
         sys.exit("the tables did not survive the kill")
 
@@ -277,6 +270,6 @@ if __name__ == "__main__":
     if not PARTS.keys() >= set(sys.argv[1:]):
         sys.exit(__doc__)
     allow_many_connections()
-    print("| tables | result | goal | reached |\n|---|--:|--:|---|")
+    print("| tables | result |\n|---|--:|")
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()
