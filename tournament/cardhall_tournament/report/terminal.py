@@ -3,11 +3,9 @@
 import sys
 import time
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from rich.cells import cell_len
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games.stages import knockout_sentences
@@ -15,6 +13,9 @@ from cardhall_tournament.report.results import Results
 from cardhall_tournament.report.text import clip, counted, interval, tally
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.text import elo, printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _LINE_EVERY_SECONDS = 10
 _BAR = 20
@@ -24,11 +25,7 @@ class Terminal:
     """A live bar on a terminal, and a line now and then in a log."""
 
     def __init__(self, live: bool = True) -> None:
-        console = Console(stderr=True)
-        self._is_live = live and console.is_terminal
-        columns = BarColumn(), MofNCompleteColumn(), TextColumn("games"), TimeRemainingColumn()
-        self._bar = Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False)
-        self._task = self._bar.add_task("")
+        self._bar = _live_bar() if live and sys.stderr.isatty() else None
         self._last = ""
         self._next_time = 0.0
 
@@ -36,31 +33,45 @@ class Terminal:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        if self._bar.live.is_started:
+        if self._bar and self._bar.live.is_started:
             self._bar.stop()
         elif self._last:
             self.say(self._last)
 
     def say(self, text: str) -> None:
-        if self._bar.live.is_started:
+        if self._bar and self._bar.live.is_started:
             self._bar.console.out(printable(text), highlight=False)
         else:
             print(printable(text), file=sys.stderr, flush=True)
 
     def update(self, played: int, planned: int, verdict: Verdict | None) -> None:
         self._last = _towards_bounds(verdict) if verdict else _share(played, planned)
-        if self._is_live:
+        if self._bar:
+            from rich.progress import TextColumn
+
             if verdict:
                 self._bar.columns = (TextColumn(self._last, markup=False),)
-            self._bar.update(self._task, completed=played, total=planned)
+            self._bar.update(self._bar.task_ids[0], completed=played, total=planned)
             self._bar.start()
         if time.monotonic() >= self._next_time:
-            self._next_time = time.monotonic() + (0.1 if self._is_live else _LINE_EVERY_SECONDS)
-            if self._is_live:
+            self._next_time = time.monotonic() + (0.1 if self._bar else _LINE_EVERY_SECONDS)
+            if self._bar:
                 self._bar.refresh()
             else:
                 self.say(self._last)
                 self._last = ""
+
+
+def _live_bar() -> "Progress | None":
+    # Slow to import, and a run that writes to a log has no use for them.
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    console = Console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), TextColumn("games"), TimeRemainingColumn()
+    bar = Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False)
+    bar.add_task("")
+    return bar if console.is_terminal else None
 
 
 def _share(played: int, planned: int) -> str:

@@ -1,13 +1,19 @@
 """The templates of the pages, with the filters and scales that they draw with."""
 
 import math
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+import jinja2
+from jinja2 import ChoiceLoader, Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
+import cardhall
 from cardhall.web.document import read
 from cardhall_tournament.report.standings import Standing
 from cardhall_tournament.report.text import bot_key, clip, counted, fault_deed, interval, tally
@@ -26,6 +32,18 @@ class Axis(NamedTuple):
         return round(100 * (min(max(value, self.low), self.high) - self.low) / (self.high - self.low), 2)
 
 
+class _Compiled(FileSystemBytecodeCache):
+    """Compiling the templates takes a sixth of a small match. They are kept as Python keeps its modules."""
+
+    def __init__(self) -> None:
+        versions = f"{cardhall.__version__}-{jinja2.__version__}-{sys.implementation.cache_tag}"
+        super().__init__(str(Path(__file__).with_name("__pycache__")), f"%s.{versions}.jinja")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # An installation may be read-only.
+            super().dump_bytecode(bucket)
+
+
 def report_style() -> str:
     return read(_PACKAGE, "assets/report.css")
 
@@ -36,7 +54,11 @@ def templates(*more: str) -> Environment:
     loaders = [PackageLoader(package, "assets") for package in (_PACKAGE, *more)]
     loaders.append(PackageLoader(_PACKAGE, "sections"))
     pages = Environment(
-        loader=ChoiceLoader(loaders), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=ChoiceLoader(loaders),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        bytecode_cache=_Compiled(),
     )
     words = clip, counted, duration, elo, fault_deed, interval, printable, tally
     pages.filters.update({each.__name__: each for each in (*words, bot_link, rating_axis)})
