@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -107,17 +108,25 @@ def _conclude(results: Results, interrupted: bool, failure: str) -> Verdict | No
     if interrupted:
         if results.games_stored <= _QUICK_GAMES and len(results.league.bots) <= _QUICK_BOTS:
             files.write_figures(results)
-        print(f"stopped; the same command carries on from {folder}", file=sys.stderr)
-        raise KeyboardInterrupt
+        end_interrupted(folder)
     files.write_figures(results)
     files.write_reports(results)
     if failure:
         raise Refusal(f"{failure}\nThe same command carries on from {folder}")
     print(results_text(results), flush=True)
     if not results.finished:
-        print("--max-time is up; the same command carries on", file=sys.stderr)
+        tell_time_is_up()
     print(f"the report is {folder / 'report.html'}", file=sys.stderr)
     return results.verdict
+
+
+def end_interrupted(folder: Path) -> NoReturn:
+    print(f"stopped; the same command carries on from {folder}", file=sys.stderr)
+    raise KeyboardInterrupt
+
+
+def tell_time_is_up() -> None:
+    print("--max-time is up; the same command carries on", file=sys.stderr)
 
 
 def deadline(max_time: str | None) -> float:

@@ -7,7 +7,15 @@ from functools import partial
 from pathlib import Path
 
 from cardhall_tournament.cli.flags import RunFlags
-from cardhall_tournament.cli.playing import as_typed, deadline, new_pool, play_in, stopping_on_signals
+from cardhall_tournament.cli.playing import (
+    as_typed,
+    deadline,
+    end_interrupted,
+    new_pool,
+    play_in,
+    stopping_on_signals,
+    tell_time_is_up,
+)
 from cardhall_tournament.config.league import League
 from cardhall_tournament.report import tuning
 from cardhall_tournament.report.terminal import Terminal
@@ -40,7 +48,6 @@ def play_tuning(league: League, parameters: list[Parameter], name: str, flags: R
         print(tuning.results_text(search, verdict))
         print(f"the charts are in {folder / tuning.PAGE}", file=sys.stderr)
     if settings.stop.is_requested:
-        print(f"stopped; the same command carries on from {folder}", file=sys.stderr)
-        raise KeyboardInterrupt
+        end_interrupted(folder)
     if not verdict:
-        print("--max-time is up; the same command carries on", file=sys.stderr)
+        tell_time_is_up()

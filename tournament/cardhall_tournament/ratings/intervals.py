@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD, Pairs, fit, most_probable
+from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD, Pairs, fit, most_probable, pairs_met
 from cardhall_tournament.ratings.results import Floats, Games, Ints, head_to_head, points_by_group
 
 _MOST_DRAWS, _LEAST_DRAWS = 1000, 200
@@ -37,7 +37,7 @@ def rate(games: Games, anchor: int | None = None) -> Ratings:
     """The `anchor` is rated 0, or else the mean is. The same games, in any order, give the same answer."""
     points, meetings = head_to_head(games)
     rating = fit(points, meetings)
-    draws = _bootstrap(games, meetings, rating)
+    draws = _bootstrap(games, pairs_met(points, meetings), meetings, rating)
     # A bot that has not played is left out of the mean, or all the others would share its doubt.
     played = meetings.any(axis=1)
     if anchor is not None:
@@ -53,7 +53,7 @@ def _interval(draws: Floats, estimate: Floats) -> tuple[Floats, Floats]:
     return np.minimum(low, estimate), np.maximum(high, estimate)
 
 
-def _bootstrap(games: Games, meetings: Floats, rating: Floats) -> Floats:
+def _bootstrap(games: Games, met: Pairs, meetings: Floats, rating: Floats) -> Floats:
     """Ratings as [draws, bots]."""
     rng = np.random.default_rng(0)
     bots = games.bot_count
@@ -68,7 +68,7 @@ def _bootstrap(games: Games, meetings: Floats, rating: Floats) -> Floats:
     per_deal = len(deal) / deals * (games.bots.shape[1] - 1)
     one_deal = per_deal * meetings / np.maximum(meetings.sum(axis=1, keepdims=True), 1)
     # Only these cells are ever filled: each pair that has met, and then the same pairs the other way round.
-    first, second = np.nonzero(np.triu(meetings, 1))
+    first, second = met.first, met.second
     ahead, behind = np.append(first, second), np.append(second, first)
     index = np.zeros((bots, bots), np.intp)
     index[ahead, behind] = range(len(ahead))

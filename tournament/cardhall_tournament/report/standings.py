@@ -9,11 +9,12 @@ from itertools import chain, pairwise, product
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from cardhall_tournament.config.league import Bot, League, side_of
 from cardhall_tournament.ratings.gain import rounded
-from cardhall_tournament.ratings.intervals import rate
-from cardhall_tournament.ratings.results import Games, Ints, head_to_head
+from cardhall_tournament.ratings.intervals import Ratings, rate
+from cardhall_tournament.ratings.results import Floats, Games, Ints, head_to_head
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.scheduling.formats import scheduler_for
 from cardhall_tournament.scheduling.scheduler import StoredTable
@@ -54,12 +55,18 @@ class Standings:
             if league.has_stages
         ]
         self._points, self._meetings = head_to_head(self.games)
-        self._ratings = rate(self.games, None if league.anchor is None else league.names.index(league.anchor))
-        self.rows = self._rows()
         if verdict and verdict.by_rounds:
-            self.rows = _by_verdict(self.rows, verdict, zero=1 / league.players)
+            unrated = np.zeros((3, len(league.names)))
+            self.rows = _by_verdict(self._rows(*unrated), verdict, zero=1 / league.players)
+        else:
+            self.rows = self._rows(self._ratings.rating, self._ratings.low, self._ratings.high)
         # For people. A gate's files keep ratings that average 0, but those show only a part of its gain.
         self.shown = _by_verdict(self.rows, verdict, zero=0) if verdict else self.rows
+
+    @cached_property
+    def _ratings(self) -> Ratings:
+        league = self._league
+        return rate(self.games, None if league.anchor is None else league.names.index(league.anchor))
 
     @cached_property
     def head_to_head(self) -> dict[tuple[str, str], tuple[float, int]]:
@@ -88,8 +95,7 @@ class Standings:
         On the diagonal are all of a bot's games.
         """
         games, count = self.games, self.games.bot_count
-        first = games.places == 1
-        kinds = np.ones_like(first), first & (first.sum(axis=1) == 1)[:, None], ~first
+        kinds = np.ones_like(games.places, bool), _sole_winners(games), games.places > 1
         sums = np.zeros((3, count * count), np.int64)
         for a, b in product(range(self._league.players), repeat=2):
             pair = games.bots[:, a] * count + games.bots[:, b]
@@ -116,17 +122,15 @@ class Standings:
             cells[row.name] = {"reached": reached, "matches won": str(won)}
         return cells
 
-    def _rows(self) -> list[Standing]:
-        store, league, counted, ratings = self._store, self._league, self.games, self._ratings
+    def _rows(self, *ratings: Floats) -> list[Standing]:
+        """From the bots' ratings, and the low and high ends of their intervals."""
+        store, league, counted = self._store, self._league, self.games
         names = league.names
         scores = (self._points.sum(axis=1) / np.maximum(self._meetings.sum(axis=1), 1)).tolist()
         games = np.bincount(counted.bots.ravel(), minlength=len(names))
-        first = counted.places == 1
-        wins = np.bincount(counted.bots[first & (first.sum(axis=1) == 1)[:, None]], minlength=len(names))
+        wins = np.bincount(counted.bots[_sole_winners(counted)], minlength=len(names))
         # Adding 0.0 turns a rounded -0.0 into 0.0.
-        rating, low, high = (
-            (np.round(each, 1) + 0.0).tolist() for each in (ratings.rating, ratings.low, ratings.high)
-        )
+        rating, low, high = ((np.round(each, 1) + 0.0).tolist() for each in ratings)
         ranked_by = scheduler_for(league).ranked_by(self.played_stages)
         # In a gauntlet, or with teams, the scores are against different opponents.
         last = rating if league.format == "gauntlet" or league.has_teammates else scores
@@ -150,6 +154,13 @@ class Standings:
             for index, name in enumerate(names)
         ]
         return with_teams(sorted(rows, key=lambda row: (row.rank, row.name)), league.bots)
+
+
+def _sole_winners(games: Games) -> NDArray[np.bool_]:
+    """For each game and seat, whether it finished first alone."""
+    first = games.places == 1
+    alone: NDArray[np.bool_] = first & (first.sum(axis=1) == 1)[:, None]
+    return alone
 
 
 def _by_verdict(rows: list[Standing], verdict: Verdict, zero: float) -> list[Standing]:

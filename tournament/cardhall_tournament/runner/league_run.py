@@ -11,7 +11,7 @@ from cardhall_tournament.match import schedule
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.runner.admission import Admitted, admit, check_size, tell_copies
 from cardhall_tournament.runner.changes import keep_outputs, note_edits, read_field, register
-from cardhall_tournament.runner.gate import GateTest
+from cardhall_tournament.runner.gate import GateTest, Verdict
 from cardhall_tournament.runner.same_run import check_same_field, check_same_run
 from cardhall_tournament.runner.settings import Progress, Settings
 from cardhall_tournament.runner.stage_player import StagePlayer
@@ -52,6 +52,7 @@ class LeagueRun:
         store.put("copies", copies)
         store.put("cardhall_version", __version__)
         self.failure = ""  # Why it could not go on.
+        self.verdict: Verdict | None = None  # Of a gate that has got as far as its table.
 
     def _admit(self, league: League) -> Admitted:
         if self._is_skipped:
@@ -74,7 +75,7 @@ class LeagueRun:
         except Stopped:
             store.tables.drop_outdated({*self._version_ids.values()}, by_stage=self._league.has_stages)
             store.put("finished", False)
-        self.failure = player.failure
+        self.failure, self.verdict = player.failure, player.gate.verdict() if player.gate else None
         self._pool.close()
         store.commit()
         if player.has_played:

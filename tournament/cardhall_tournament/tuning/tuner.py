@@ -12,7 +12,7 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.schedule import digest
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.runner.changes import read_field
-from cardhall_tournament.runner.gate import GateTest, Verdict
+from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.runner.league_run import LeagueRun
 from cardhall_tournament.runner.same_run import check_same_run
 from cardhall_tournament.runner.settings import Say, Settings
@@ -97,10 +97,8 @@ class Tuner:
             run.play()
         if run.failure:
             raise Refusal(run.failure)
-        gate = GateTest(self._store, league)
-        gate.catch_up()
-        verdict = gate.verdict()
-        if verdict.reason == "stopped":
+        verdict = run.verdict
+        if not verdict or verdict.reason == "stopped":
             raise Stopped
         if verdict.reason == "baseline-retired":
             raise Refusal("the baseline cannot play; `cardhall check-bot` says why")
