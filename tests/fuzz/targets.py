@@ -91,6 +91,7 @@ def use_observation(message):
         return
     for level in house.LEVELS if seen.legal else ():
         assert call("SuggestMove", observation=message, bot=level).move in seen.legal
+    assert len(call("PlayOut", observation=message, count=2, max_moves=5).results) == 2
     for sampled in call("SampleStates", observation=message, count=3, seed="1").states:
         assert cardhall.view(read_state(sampled), seen.view.seat) == seen.view
 

@@ -1,5 +1,6 @@
-"""Calls by either listener, with the same results, so that one test covers both."""
+"""Calls by either listener or by `cardhall engine`, with the same results, so that one test covers all."""
 
+import json
 from base64 import b64decode
 from dataclasses import dataclass
 
@@ -54,6 +55,24 @@ def by_http(server, call, body=None, **fields):
     assert headers.get("cardhall-rule") == info.metadata.get("rule")
     assert headers.get("cardhall-move-index") == info.metadata.get("move_index")
     raise Refused(answer["code"].upper(), info.reason, answer["message"], dict(info.metadata))
+
+
+def exchange(engine, line):
+    """Sends one line to a running `cardhall engine`, and gives its answer."""
+    engine.stdin.write(line + b"\n")
+    engine.stdin.flush()
+    return json.loads(engine.stdout.readline())
+
+
+def by_lines(engine, call, **fields):
+    line = {"id": 7, "call": call, "request": as_json(request_for(call, fields))}
+    answer = exchange(engine, json.dumps(line).encode())
+    if error := answer.get("error"):
+        metadata = {name: str(error[name]) for name in ("rule", "move_index") if error.get(name, "") != ""}
+        raise Refused(error["code"], error["reason"], error["message"], metadata)
+    response = ParseDict(answer["response"], getattr(pb, f"{call}Response")())
+    assert answer == {"id": 7, "response": as_json(response)}
+    return response
 
 
 def refusal(call, *arguments, **fields):

@@ -1,4 +1,4 @@
-"""EngineService's calls, each by gRPC and by HTTP, against the engine in process."""
+"""EngineService's calls, each by gRPC, by HTTP and as JSON lines, against the engine in process."""
 
 import re
 from functools import partial
@@ -13,7 +13,7 @@ from cardhall.serialization.states import read_state
 from cardhall.server import limits
 from cardhall.v1 import service_pb2 as pb
 from cardhall_bots import house
-from tests.server.calling import by_grpc, by_http, refusal
+from tests.server.calling import by_grpc, by_http, by_lines, refusal
 from tests.server.games import TABLES, play
 
 DEAL = {"hands": [{"cards": ["7H", "KS", "QS", "JS", "TS"]}, {"cards": ["9H", "9C", "8C", "7C", "TC"]}]}
@@ -22,11 +22,7 @@ STATE = to_message(SIPA)
 SEEN = [to_message(cardhall.observe(SIPA, seat)) for seat in (0, 1, None)]
 FINISHED = list(play("sipa", 2))[-1][0]
 LEAD = {"seat": 0, "move": "play 7H"}
-
-
-@pytest.fixture(params=["grpc", "http"])
-def call(request, server):
-    return partial(by_grpc, server.channel) if request.param == "grpc" else partial(by_http, server)
+by_listeners = pytest.mark.parametrize("call", ["grpc", "http"], indirect=True)
 
 
 def position_of(state, log):
@@ -248,6 +244,8 @@ REFUSALS = {
 def test_refusals(call, code):
     for reason, named, name, fields in REFUSALS[code]:
         no = refusal(call, name, **fields)
+        if not reason and call.func is by_lines:  # Its reader is ours, and gives a reason.
+            reason, named = "TOO_LARGE", "2,097,152"
         assert (no.code, no.reason) == (code, reason), no
         assert named in no.message
 
@@ -260,6 +258,7 @@ def test_requests_at_the_limits_are_answered(server):
     assert len({state.seed for state in states}) == limits.MAX_SAMPLES
 
 
+@by_listeners
 def test_metrics_count_calls_by_method_and_code(call, server):
     def counts():
         count = partial(server.metric, "cardhall_rpc_requests_total", method="Observe")
@@ -273,6 +272,7 @@ def test_metrics_count_calls_by_method_and_code(call, server):
     assert [now - then for now, then in zip(counts(), before)] == [2, 1, 3]
 
 
+@by_listeners
 def test_the_log_has_no_card_and_no_seed(call, server):
     call("StartGame", game="sipa", seed="a-secret-seed", deals=[DEAL])
     assert "9H" in refusal(call, "ApplyMoves", state=STATE, moves=[{"seat": 0, "move": "play 9H"}]).message

@@ -36,6 +36,7 @@ class InvalidRequest(GameError):
 # The refusal for a mistake within each field of a request, as the engine would have named it.
 _REFUSALS: dict[str | int, type[GameError]] = {
     "state": InvalidState,
+    "states": InvalidState,
     "observation": InvalidState,
     "options": InvalidOptions,
     "players": InvalidOptions,
@@ -90,6 +91,15 @@ def _read_json(kind: type[Message], body: bytes) -> Message:
     return kind(**_checked_fields(kind.DESCRIPTOR, given, ()))
 
 
+def read_json_part(kind: type[Message], text: str | bytes, name: str) -> Message:
+    """A state or an observation on its own. `name` is the field that would hold it in a request."""
+    try:
+        given = msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        raise InvalidState(f"the {name} is cut short or damaged: it is not one JSON object") from None
+    return kind(**_checked_fields(kind.DESCRIPTOR, given, (name,)))
+
+
 @cache
 def _fields_by_json_name(descriptor: Any) -> dict[str, Any]:
     """Generated Connect clients write stateOnly for state_only."""
@@ -112,10 +122,12 @@ def _checked_fields(descriptor: Any, given: dict[str, Any], path: Place) -> dict
         place = (*path, field.name)
         if not field.is_repeated:
             checked[field.name] = _checked_value(field, value, place)
-        elif type(value) is list:
-            checked[field.name] = [_checked_value(field, item, (*place, at)) for at, item in enumerate(value)]
-        else:
+        elif type(value) is not list:
             raise _mistake(place, "must be a list")
+        elif field.type == FieldDescriptor.TYPE_STRING and set(map(type, value)) == {str}:
+            checked[field.name] = value  # Most of a state is lists of cards, so they are checked at once.
+        else:
+            checked[field.name] = [_checked_value(field, item, (*place, at)) for at, item in enumerate(value)]
     if len(games := sorted(checked.keys() & _PARTS)) > 1:
         raise _mistake(path, f"cannot have both {games[0]} and {games[1]}")
     return checked

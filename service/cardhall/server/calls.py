@@ -1,26 +1,29 @@
 """EngineService's calls, from a request message to its response. They know nothing of gRPC or HTTP."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from cardhall.engine.dealing import Deal
-from cardhall.engine.errors import GameError, GameOver, InvalidSeat, NotYourTurn, quote, suggest
+from cardhall.engine.errors import GameError, GameOver, InvalidSeat, InvalidState, NotYourTurn, quote, suggest
 from cardhall.engine.events import Log
 from cardhall.engine.explaining.arranging import arrange
 from cardhall.engine.explaining.hints import explain_move
 from cardhall.engine.games import all_games
 from cardhall.engine.options import Option
-from cardhall.engine.play import MAX_DEALS, apply, check_move, start
+from cardhall.engine.play import MAX_DEALS, apply, check_move, checked_seed, start
 from cardhall.engine.sampling import checked_observation, sample
-from cardhall.engine.state import Start, State
+from cardhall.engine.state import SeatMove, Start, State
 from cardhall.engine.views import Observation
 from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields
 from cardhall.serialization.observations import add_seats, observation_fields
 from cardhall.serialization.states import read_observation, read_state
 from cardhall.serialization.wire import InvalidRequest
+from cardhall.server import play_outs
 from cardhall.server.errors import RefusedMove, UnknownBot, describe
 from cardhall.server.limits import MAX_BATCH, MAX_BATCH_DEALS, MAX_MOVES, MAX_SAMPLES, at_most
 from cardhall.v1 import service_pb2 as pb
+from cardhall.v1.state_pb2 import GameState
 
 Answer = TypeVar("Answer", pb.StartGameResponse, pb.ApplyMovesResponse, pb.BatchResult)
 
@@ -98,9 +101,7 @@ class Calls:
         return pb.ObserveResponse(observation=observation_fields(read_state(request.state), seat))
 
     def SuggestMove(self, request: pb.SuggestMoveRequest) -> pb.SuggestMoveResponse:
-        level = request.bot.removeprefix("house:") or "simple"
-        if level not in self._bots.levels:
-            raise UnknownBot(f"there is no house bot {quote(level)}; {suggest(level, self._bots.levels)}")
+        level = self._level(request.bot)
         observation = checked_observation(read_observation(request.observation))
         view = observation.view
         if view.seat is None:
@@ -113,10 +114,7 @@ class Calls:
         return pb.SuggestMoveResponse(move=move, why=to_fields(explain_move(observation, move)))
 
     def SampleStates(self, request: pb.SampleStatesRequest) -> pb.SampleStatesResponse:
-        count = request.count if request.HasField("count") else 1
-        if count < 1:
-            raise InvalidRequest(f"count must be at least 1, not {count}")
-        at_most(MAX_SAMPLES, count, "samples")
+        count = _sample_count(request)
         seed = request.seed if request.HasField("seed") else None
         states = sample(read_observation(request.observation), count, seed)
         return pb.SampleStatesResponse(states=map(to_fields, states))
@@ -125,6 +123,50 @@ class Calls:
         return pb.ArrangeHandResponse(
             **to_fields(arrange(request.game, request.cards, read_options(request.options)))
         )
+
+    def PlayOut(self, request: pb.PlayOutRequest) -> pb.PlayOutResponse:
+        level = self._level(request.bot)
+        seed = checked_seed(request.seed) if request.HasField("seed") else "0"
+        is_sampled = request.HasField("observation")
+        if is_sampled and request.states:
+            raise InvalidRequest("give either states or an observation, not both")
+        if request.HasField("count") and not is_sampled:
+            raise InvalidRequest("count is the number of samples, and needs an observation")
+        count = _sample_count(request) if is_sampled else len(request.states)
+        max_moves = play_outs.checked_max_moves(request, level, count)
+        if is_sampled:
+            states = sample(read_observation(request.observation), count, seed)
+        else:
+            states = _read_states(request.states)
+        first_moves = [from_message(SeatMove, move) for move in request.first_moves]
+        choose = partial(self._bots.choose, level)
+        return play_outs.play_out(states, first_moves, choose, seed, request.round_only, max_moves)
+
+    def _level(self, bot: str) -> str:
+        level = bot.removeprefix("house:") or "simple"
+        if level not in self._bots.levels:
+            raise UnknownBot(f"there is no house bot {quote(level)}; {suggest(level, self._bots.levels)}")
+        return level
+
+
+def _sample_count(request: pb.SampleStatesRequest | pb.PlayOutRequest) -> int:
+    count = request.count if request.HasField("count") else 1
+    if count < 1:
+        raise InvalidRequest(f"count must be at least 1, not {count}")
+    at_most(MAX_SAMPLES, count, "samples")
+    return count
+
+
+def _read_states(messages: Sequence[GameState]) -> list[State]:
+    at_most(MAX_BATCH, len(messages), "states")
+    at_most(MAX_BATCH_DEALS, sum([len(each.deals) for each in messages]), "prepared deals")
+    states = []
+    for index, message in enumerate(messages):
+        try:
+            states.append(read_state(message))
+        except InvalidState as error:
+            raise InvalidState(f"states[{index}]: {error}") from None
+    return states
 
 
 def _option_info(option: Option) -> pb.OptionInfo:

@@ -19,7 +19,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from cardhall.engine.errors import GameError
 from cardhall.serialization.wire import Wire
 from cardhall.server.calls import Calls, HouseBots
-from cardhall.server.errors import BadToken, Busy, RefusedMove, TooLarge, describe
+from cardhall.server.errors import BUG, BadToken, Busy, RefusedMove, TooLarge, describe
 from cardhall.server.limits import MAX_TABLE_REQUEST_BYTES
 from cardhall.v1 import service_pb2 as pb
 from cardhall.v1 import tables_pb2
@@ -31,7 +31,6 @@ SERVICE = pb.DESCRIPTOR.services_by_name["EngineService"]
 TABLE_SERVICE = tables_pb2.DESCRIPTOR.services_by_name["TableService"]
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
 _BUSY = "too many calls are in flight; try again"
-_BUG = pb.Error(code="INTERNAL", reason="INTERNAL", message="a bug in Cardhall; the server's log says where")
 
 log = structlog.get_logger()
 
@@ -101,7 +100,7 @@ def _failure(method: str, error: Exception) -> pb.Error:
     if isinstance(error, GameError | RefusedMove):
         return describe(error)
     log.exception("bug", method=method)
-    return _BUG
+    return BUG
 
 
 class Dispatcher:

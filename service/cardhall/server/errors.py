@@ -1,13 +1,15 @@
 """The service's own refusals, and the form in which every refusal travels."""
 
-from google.rpc.error_details_pb2 import ErrorInfo
-
 from cardhall.engine.errors import GameError
 from cardhall.v1.service_pb2 import Error
 
 
 class UnknownBot(GameError):
     reason = "UNKNOWN_BOT"
+
+
+class UnknownCall(GameError):
+    reason = "UNKNOWN_CALL"
 
 
 class TooLarge(GameError):
@@ -30,6 +32,8 @@ class RefusedMove(Exception):
         self.move_index = move_index
 
 
+BUG = Error(code="INTERNAL", reason="INTERNAL", message="a bug in Cardhall; the server's log says where")
+
 # Every other reason is INVALID_ARGUMENT.
 _CODES = {
     "ILLEGAL_MOVE": "FAILED_PRECONDITION",
@@ -38,6 +42,7 @@ _CODES = {
     "TOO_LARGE": "RESOURCE_EXHAUSTED",
     "BUSY": "RESOURCE_EXHAUSTED",
     "BAD_TOKEN": "UNAUTHENTICATED",
+    "UNKNOWN_CALL": "UNIMPLEMENTED",
     # TableService's.
     "BAD_KEY": "UNAUTHENTICATED",
     "BAD_INVITATION": "UNAUTHENTICATED",
@@ -59,12 +64,3 @@ def describe(refusal: GameError | RefusedMove) -> Error:
     )
     code = _CODES.get(error.reason, "INVALID_ARGUMENT")
     return Error(code=code, reason=error.reason, rule=error.rule, message=str(error), move_index=index)
-
-
-def error_info(error: Error) -> ErrorInfo:
-    info = ErrorInfo(reason=error.reason, domain="cardhall")
-    if error.rule:
-        info.metadata["rule"] = error.rule
-    if error.HasField("move_index"):
-        info.metadata["move_index"] = str(error.move_index)
-    return info

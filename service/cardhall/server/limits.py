@@ -1,4 +1,4 @@
-"""What clients may ask for. These are far above real use, and keep the worst request to a few seconds."""
+"""What clients may ask for. These are far above real use, and keep the worst request to seconds."""
 
 from cardhall.server.errors import TooLarge
 
@@ -7,6 +7,10 @@ MAX_MOVES = 10_000  # In a call, over all the items of a batch.
 MAX_BATCH = 1024
 MAX_BATCH_DEALS = 10_000  # Prepared deals, over all the states of a batch.
 MAX_SAMPLES = 1000
+MAX_PLAY_OUTS = 10_000
+MAX_PLAY_OUT_MOVES = 2_000_000  # The play-outs of a call, times their max_moves.
+MAX_EXPERT_MOVES = 20_000  # The same, for the expert.
+MAX_PLAY_OUT_SECONDS = 20  # Of processor time, since a count cannot say what a plug-in's moves will cost.
 MAX_TABLE_REQUEST_BYTES = 16 * 1024  # These need no token, and are read on the event loop.
 
 # What clients may hold with no token, on each listener. When one more comes, the oldest is ended.

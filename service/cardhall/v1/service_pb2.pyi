@@ -543,7 +543,7 @@ Global___BatchResult: _TypeAlias = BatchResult  # noqa: Y015
 
 @_typing.final
 class Error(_message.Message):
-    """The refusal of one item of a batch."""
+    """The refusal of one item of a batch, or of a line sent to `cardhall engine`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -803,3 +803,132 @@ class Discard(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Discard: _TypeAlias = Discard  # noqa: Y015
+
+@_typing.final
+class PlayOutRequest(_message.Message):
+    """What to play on. The same request gives the same results."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATES_FIELD_NUMBER: _builtins.int
+    BOT_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    ROUND_ONLY_FIELD_NUMBER: _builtins.int
+    FIRST_MOVES_FIELD_NUMBER: _builtins.int
+    OBSERVATION_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    MAX_MOVES_FIELD_NUMBER: _builtins.int
+    bot: _builtins.str
+    """"random", "simple" or "expert". Empty: "simple". In each seat it sees only that seat's view."""
+    seed: _builtins.str
+    """For the bot's choices, and for the samples. Unset: "0"."""
+    round_only: _builtins.bool
+    """Stops when the state's own round ends. Otherwise it plays to the end of the game."""
+    count: _builtins.int
+    """With an observation. Unset: 1."""
+    max_moves: _builtins.int
+    """The most moves that the bot makes in one play-out. Unset: 400 with round_only, and 4,000 without."""
+    @_builtins.property
+    def states(self) -> _containers.RepeatedCompositeFieldContainer[_state_pb2.GameState]:
+        """Give either these or an observation."""
+
+    @_builtins.property
+    def first_moves(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SeatMove]:
+        """Moves to compare. Each state is played out once after each of them, with the same luck."""
+
+    @_builtins.property
+    def observation(self) -> _state_pb2.Observation:
+        """In place of states: those that SampleStates would give for this observation, count and seed."""
+
+    def __init__(
+        self,
+        *,
+        states: _abc.Iterable[_state_pb2.GameState] | None = ...,
+        bot: _builtins.str = ...,
+        seed: _builtins.str | None = ...,
+        round_only: _builtins.bool = ...,
+        first_moves: _abc.Iterable[_common_pb2.SeatMove] | None = ...,
+        observation: _state_pb2.Observation | None = ...,
+        count: _builtins.int | None = ...,
+        max_moves: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_max_moves", b"_max_moves", "_seed", b"_seed", "count", b"count", "max_moves", b"max_moves", "observation", b"observation", "seed", b"seed"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_max_moves", b"_max_moves", "_seed", b"_seed", "bot", b"bot", "count", b"count", "first_moves", b"first_moves", "max_moves", b"max_moves", "observation", b"observation", "round_only", b"round_only", "seed", b"seed", "states", b"states"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
+    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
+    _WhichOneofReturnType__max_moves: _TypeAlias = _typing.Literal["max_moves"]  # noqa: Y015
+    _WhichOneofArgType__max_moves: _TypeAlias = _typing.Literal["_max_moves", b"_max_moves"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_moves) -> _WhichOneofReturnType__max_moves | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+
+Global___PlayOutRequest: _TypeAlias = PlayOutRequest  # noqa: Y015
+
+@_typing.final
+class PlayOutResponse(_message.Message):
+    """How each play-out ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayOutResult]:
+        """In the order of the states. With first_moves, each state has one result for each move, in their order."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___PlayOutResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayOutResponse: _TypeAlias = PlayOutResponse  # noqa: Y015
+
+@_typing.final
+class PlayOutResult(_message.Message):
+    """Where one play-out stopped."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORES_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    CUT_SHORT_FIELD_NUMBER: _builtins.int
+    moves: _builtins.int
+    """How many moves the bot made."""
+    cut_short: _builtins.bool
+    """It stopped at max_moves, before the end that was asked for."""
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The game's scores, by seat."""
+
+    @_builtins.property
+    def outcome(self) -> _common_pb2.Outcome:
+        """Set if the game is over."""
+
+    def __init__(
+        self,
+        *,
+        scores: _abc.Iterable[_builtins.int] | None = ...,
+        outcome: _common_pb2.Outcome | None = ...,
+        moves: _builtins.int = ...,
+        cut_short: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cut_short", b"cut_short", "moves", b"moves", "outcome", b"outcome", "scores", b"scores"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayOutResult: _TypeAlias = PlayOutResult  # noqa: Y015

@@ -84,6 +84,11 @@ class EngineServiceStub:
                 request_serializer=cardhall_dot_v1_dot_service__pb2.ArrangeHandRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_service__pb2.ArrangeHandResponse.FromString,
                 _registered_method=True)
+        self.PlayOut = channel.unary_unary(
+                '/cardhall.v1.EngineService/PlayOut',
+                request_serializer=cardhall_dot_v1_dot_service__pb2.PlayOutRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_service__pb2.PlayOutResponse.FromString,
+                _registered_method=True)
 
 
 class EngineServiceServicer:
@@ -157,6 +162,13 @@ class EngineServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PlayOut(self, request, context):
+        """Plays many states on with a house bot in every seat, for bots that search.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EngineServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -204,6 +216,11 @@ def add_EngineServiceServicer_to_server(servicer, server):
                     servicer.ArrangeHand,
                     request_deserializer=cardhall_dot_v1_dot_service__pb2.ArrangeHandRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_service__pb2.ArrangeHandResponse.SerializeToString,
+            ),
+            'PlayOut': grpc.unary_unary_rpc_method_handler(
+                    servicer.PlayOut,
+                    request_deserializer=cardhall_dot_v1_dot_service__pb2.PlayOutRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_service__pb2.PlayOutResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -454,6 +471,33 @@ class EngineService:
             '/cardhall.v1.EngineService/ArrangeHand',
             cardhall_dot_v1_dot_service__pb2.ArrangeHandRequest.SerializeToString,
             cardhall_dot_v1_dot_service__pb2.ArrangeHandResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlayOut(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.EngineService/PlayOut',
+            cardhall_dot_v1_dot_service__pb2.PlayOutRequest.SerializeToString,
+            cardhall_dot_v1_dot_service__pb2.PlayOutResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -56,6 +56,8 @@ class EngineServiceStub:
     """Whole states that a seat could not tell from the real one, for bots that search."""
     ArrangeHand: _grpc.UnaryUnaryMultiCallable[_service_pb2.ArrangeHandRequest, _service_pb2.ArrangeHandResponse]
     """The best melds of a hand of one of the rummy games, and its deadwood."""
+    PlayOut: _grpc.UnaryUnaryMultiCallable[_service_pb2.PlayOutRequest, _service_pb2.PlayOutResponse]
+    """Plays many states on with a house bot in every seat, for bots that search."""
 
 @_typing.type_check_only
 class EngineServiceAsyncStub(EngineServiceStub):
@@ -85,6 +87,8 @@ class EngineServiceAsyncStub(EngineServiceStub):
     """Whole states that a seat could not tell from the real one, for bots that search."""
     ArrangeHand: _aio.UnaryUnaryMultiCallable[_service_pb2.ArrangeHandRequest, _service_pb2.ArrangeHandResponse]  # type: ignore[assignment]
     """The best melds of a hand of one of the rummy games, and its deadwood."""
+    PlayOut: _aio.UnaryUnaryMultiCallable[_service_pb2.PlayOutRequest, _service_pb2.PlayOutResponse]  # type: ignore[assignment]
+    """Plays many states on with a house bot in every seat, for bots that search."""
 
 class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
     """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back,
@@ -165,5 +169,13 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.ArrangeHandResponse, _abc.Awaitable[_service_pb2.ArrangeHandResponse]]:
         """The best melds of a hand of one of the rummy games, and its deadwood."""
+
+    @_abc_1.abstractmethod
+    def PlayOut(
+        self,
+        request: _service_pb2.PlayOutRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.PlayOutResponse, _abc.Awaitable[_service_pb2.PlayOutResponse]]:
+        """Plays many states on with a house bot in every seat, for bots that search."""
 
 def add_EngineServiceServicer_to_server(servicer: EngineServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

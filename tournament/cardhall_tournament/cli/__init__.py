@@ -5,37 +5,41 @@ import io
 import os
 import signal
 import sys
+from typing import TYPE_CHECKING
 
-import typer
-
-from cardhall_tournament.cli import bots, contest, games, history, leagues, records, serve, tune
+from cardhall_tournament.cli import engine
 from cardhall_tournament.errors import Refusal
 
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from cardhall import __version__
-
-        print(f"cardhall {__version__}")
-        raise typer.Exit
+if TYPE_CHECKING:
+    import typer
 
 
-def _top(
-    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
-) -> None:
-    """Card games for bots and front ends: leagues, verdicts and a stateless engine."""
+def build_app() -> "typer.Typer":
+    import typer
 
+    from cardhall_tournament.cli import bots, contest, games, history, leagues, records, serve, tune
 
-def build_app() -> typer.Typer:
+    def show_version(wanted: bool) -> None:
+        if wanted:
+            from cardhall import __version__
+
+            print(f"cardhall {__version__}")
+            raise typer.Exit
+
+    def top(
+        version: bool = typer.Option(False, "--version", callback=show_version, help="Show the version."),
+    ) -> None:
+        """Card games for bots and front ends: leagues, verdicts and a stateless engine."""
+
     app = typer.Typer(
-        callback=_top,
+        callback=top,
         add_completion=False,
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in leagues, tune, records, history, bots, contest, games, serve:
+    for module in leagues, tune, records, history, bots, contest, games, serve, engine:
         for command in module.COMMANDS:
             app.command(cls=getattr(module, "COMMAND_CLASS", None))(command)
     hosting = typer.Typer(help="Host a live contest.", no_args_is_help=True, rich_markup_mode=None)
@@ -54,6 +58,9 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         gc.set_threshold(50_000)  # Imports make many objects and little garbage.
+        if sys.argv[1:] == ["engine"]:  # A bot waits for it, and the sandbox has no Typer.
+            engine.engine()
+            return
         app = build_app()
         gc.freeze()  # What is loaded by now lives to the end, so the collector need not search it, even then.
         app(prog_name="cardhall")

@@ -21,8 +21,8 @@ from starlette.types import Receive, Scope, Send
 from cardhall.engine.errors import quote, suggest
 from cardhall.serialization.wire import JSON, PROTOBUF, Wire
 from cardhall.server.dispatch import SERVICE, Dispatcher
-from cardhall.server.errors import error_info
 from cardhall.server.limits import MAX_MESSAGE_BYTES, MAX_TABLE_REQUEST_BYTES
+from cardhall.server.listeners.details import error_info
 from cardhall.v1.service_pb2 import Error
 
 Context = RequestContext[Any, bytes]

@@ -22,13 +22,13 @@ from grpc_status import rpc_status
 
 from cardhall.serialization.wire import PROTOBUF
 from cardhall.server.dispatch import SERVICE, TABLE_SERVICE, Dispatcher
-from cardhall.server.errors import error_info
 from cardhall.server.limits import (
     MAX_HEALTH_WATCHERS,
     MAX_MESSAGE_BYTES,
     MAX_OPEN_CALLS,
     MAX_WAITING_TABLE_CALLS,
 )
+from cardhall.server.listeners.details import error_info
 from cardhall.server.listeners.waiting import WaitingRoom
 from cardhall.server.settings import BadSetting, Settings
 from cardhall.v1.service_pb2 import Error
