@@ -11,6 +11,14 @@ from cardhall.engine.reasons import Explanation, Reason
 from cardhall.engine.sampling import sample
 from cardhall.engine.state import Outcome, RoundResult, Start, State
 from cardhall.engine.views import Observation, observe, view
+from cardhall.serialization.public import (
+    observation_from_bytes,
+    observation_from_json,
+    state_from_bytes,
+    state_from_json,
+    to_bytes,
+    to_json,
+)
 
 __version__ = "1.0.0"
 
@@ -35,8 +43,14 @@ __all__ = [
     "explain",
     "explain_move",
     "legal",
+    "observation_from_bytes",
+    "observation_from_json",
     "observe",
     "sample",
     "start",
+    "state_from_bytes",
+    "state_from_json",
+    "to_bytes",
+    "to_json",
     "view",
 ]

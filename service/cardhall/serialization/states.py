@@ -22,6 +22,10 @@ def read_state(message: state_pb2.GameState) -> State:
 def read_observation(message: state_pb2.Observation) -> Observation:
     """Not yet checked. Its events are dropped: a view stands alone, and nothing could vouch for them."""
     message.ClearField("events")
+    return read_observation_with_events(message)
+
+
+def read_observation_with_events(message: state_pb2.Observation) -> Observation:
     try:
         return from_message(Observation, message)
     except InvalidOptions as error:
