@@ -13,7 +13,7 @@ from tests.support import ENV, ROOT, copy_folder, need
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
-NEEDS = {"batch-contest.md": ["bwrap"]}
+NEEDS = {"batch-contest.md": ["bwrap"], "search.md": ["bwrap", "node"]}
 
 
 def named(page):

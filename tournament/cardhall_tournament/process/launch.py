@@ -1,11 +1,14 @@
 """The words, environment and folder with which a bot's command is started."""
 
 import os
+import sys
 
 from cardhall_tournament.config.league import Bot
 from cardhall_tournament.process.processes import Launch
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 
+# Holds only `cardhall`, so that a bot finds this Cardhall whether or not its environment is activated.
+_BIN = os.path.join(os.path.dirname(__file__), "bin")
 # A bot has one core, and more threads than that only fight each other.
 _ONE_THREAD = dict.fromkeys(
     (
@@ -30,6 +33,7 @@ def launch(bot: Bot, sandbox: Sandbox | None, building: bool = False) -> Launch:
         return sandbox.wrap(bot, command, env, building)
     # Our own settings may hold the engine's token or the seed.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("CARDHALL_")}
-    if bot.libraries:
-        inherited["PATH"] = os.pathsep.join([f"{bot.libraries.dir}/bin", *os.get_exec_path()])
+    libraries = [f"{bot.libraries.dir}/bin"] if bot.libraries else []
+    inherited["PATH"] = os.pathsep.join([_BIN, *libraries, *os.get_exec_path()])
+    inherited["_CARDHALL_PYTHON"] = sys.executable
     return Launch(list(command), {**inherited, "PWD": bot.dir, **env}, bot.dir)

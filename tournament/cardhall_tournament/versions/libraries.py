@@ -46,5 +46,6 @@ def install(libraries: Libraries) -> None:
     [packages] = home.glob("lib/python*/site-packages")
     for name, path in ours.items():
         if not (packages / name).exists():
+            (packages / name).parent.mkdir(exist_ok=True)
             (packages / name).symlink_to(path)
     mark.write_text(maker)

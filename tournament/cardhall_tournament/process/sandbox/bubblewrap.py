@@ -34,15 +34,22 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/java*", "/etc/mono", "/etc/R")
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _ETC = Path(__file__).with_name("etc")
+# For `cardhall engine`: the script in _BIN starts the Python that runs us, whichever `python3` the bot has.
+_BIN = Path(__file__).with_name("bin")
+_PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+_PYTHON_LIB = os.path.join(os.path.realpath(sys.base_prefix), sys.platlibdir)
+_PYTHON_PACKAGES = f"{_PYTHON_LIB}/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
+_OWN_PACKAGES = ("cardhall", "cardhall_bots", "cardhall_tournament", "msgspec", "google.protobuf")
 # Makes the sandbox the kernel's first choice when memory runs out, and opens the filter for bwrap.
 _BEFORE_BWRAP = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 3<"$0"'
 
 
 @cache
 def own_packages(game: str = "") -> dict[str, str]:
-    """Where the packages are that a bot needs in order to import cardhall and cardhall_bots, and play."""
-    specs = {name: find_spec(name) for name in ("cardhall", "cardhall_bots", "msgspec")}
+    """Where the packages are that a bot needs in order to import Cardhall, or to start its engine."""
+    specs = {name.replace(".", "/"): find_spec(name) for name in _OWN_PACKAGES}
     ours = {name: os.path.dirname(spec.origin) for name, spec in specs.items() if spec and spec.origin}
+    ours["google/_upb"] = os.path.join(os.path.dirname(ours["google/protobuf"]), "_upb")  # Its compiled part.
     entry = plugin_entry(game) if game and game not in GAMES else None
     return ours | {os.path.basename(path): path for path in installed.paths(entry)} if entry else ours
 
@@ -53,6 +60,11 @@ class Sandbox(Struct, frozen=True):
     game: str = ""  # If it is a plug-in, its package is shown.
 
     def shown(self, bot: Bot | None = None) -> list[str]:
+        paths = self._shown_for_bots(bot)
+        python = [path for path in (_PYTHON, _PYTHON_LIB) if os.path.exists(path)]
+        return [*(path for path in python if not is_within(path, paths)), *paths]
+
+    def _shown_for_bots(self, bot: Bot | None) -> list[str]:
         settings = [path for pattern in _SETTINGS for path in glob(pattern)]
         environments = [*self.read, *([bot.libraries.dir] if bot and bot.libraries else [])]
         pythons = [base for path in environments for base in _base_python(path)]
@@ -79,9 +91,14 @@ class Sandbox(Struct, frozen=True):
         for scratch in "/tmp", "/dev/shm":
             words += ["--size", str((BUILD_SCRATCH_MB if building else SCRATCH_MB) << 20), "--tmpfs", scratch]
         shown = self.shown(bot)
+        # Our Python is shown without whatever else its owner has installed in it.
+        is_private = _has_python_packages() and not is_within(_PYTHON_PACKAGES, self._shown_for_bots(bot))
         for path in shown:
             is_link = path in _SYSTEM and os.path.islink(path)
             words += ["--symlink", os.readlink(path), path] if is_link else ["--ro-bind", path, path]
+            if is_private and path == _PYTHON_LIB:
+                words += ["--tmpfs", _PYTHON_PACKAGES]
+        words += ["--symlink", _PYTHON, f"{_USER_BASE}/python", "--symlink", str(_BIN), f"{_USER_BASE}/bin"]
         for name in "passwd", "group":
             words += ["--ro-bind", str(_ETC / name), f"/etc/{name}"]
         for name, path in own_packages(self.game).items():
@@ -99,11 +116,18 @@ class Sandbox(Struct, frozen=True):
                     ["--tmpfs", path, "--remount-ro", path] if is_dir else ["--ro-bind", os.devnull, path]
                 )
         words += ["--bind" if building else "--ro-bind", bot.dir, BOT_FOLDER, "--chdir", BOT_FOLDER]
+        if is_private:
+            words += ["--remount-ro", _PYTHON_PACKAGES]
         # Otherwise both are writable memory with no bound.
         words += ["--remount-ro", "/", "--remount-ro", "/dev", "--clearenv"]
         # Otherwise the bot could lower its oom_score_adj, or write to the memory of bwrap's own process.
         words += ["--remount-ro", "/proc"]
-        base = {"PATH": search_path, "HOME": "/tmp", "TMPDIR": "/tmp", "LANG": "C.UTF-8"}
+        base = {
+            "PATH": f"{_USER_BASE}/bin:{search_path}",
+            "HOME": "/tmp",
+            "TMPDIR": "/tmp",
+            "LANG": "C.UTF-8",
+        }
         base |= {"USER": "bot", "LOGNAME": "bot", "PYTHONUSERBASE": _USER_BASE}
         for name, value in (base | env).items():
             words += ["--setenv", name, value]
@@ -162,6 +186,10 @@ def sandbox_for(league: League, *folders: Path) -> Sandbox | None:
 
 def is_within(path: str, folders: Sequence[str]) -> bool:
     return any(path == folder or path.startswith(folder + "/") for folder in folders)
+
+
+def _has_python_packages() -> bool:
+    return os.path.isdir(_PYTHON_PACKAGES) and not os.path.islink(_PYTHON_PACKAGES)
 
 
 def _base_python(path: str) -> list[str]:
