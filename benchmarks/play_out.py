@@ -64,9 +64,7 @@ def row(
 ) -> None:
     ours = partial(rate, partial(by_engine, engine, request))
     theirs = partial(rate, partial(in_process, states, request["round_only"]))
-    compare(
-        f"`PlayOut` moves a second: {work}", "the same play in process", ours, theirs, 0.8, repeats=REPEATS
-    )
+    compare(f"`PlayOut` moves a second: {work}", "the same play in process", ours, theirs, repeats=REPEATS)
 
 
 def main() -> None:
