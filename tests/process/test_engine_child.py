@@ -12,7 +12,7 @@ from cardhall_tournament.config.league import Bot
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.sandbox import Sandbox, is_within
 from tests.runner.support import League, entry
-from tests.support import ROOT, need
+from tests.support import ROOT, cardhall, need
 
 # At its first move it starts some engines, and waits while each plays so many moves of a game without end.
 CALLER = """\
@@ -29,6 +29,8 @@ for message in map(json.loads, sys.stdin):
         options = {"target": 1_000_000, "max_rounds": 10_000}
         state = ask(engine, "StartGame", game=message["view"]["game"], options=options)["position"]["state"]
         assert ask(engine, "PlayOut", states=[state] * 20, max_moves=moves)["results"][0]["moves"] == moves
+    if message["type"] == "act":
+        assert len(ask(engines[0], "SampleStates", observation=message, count=2)["states"]) == 2
     if "id" in message:
         print(json.dumps({"id": message["id"], "move": message.get("legal", [""])[0]}), flush=True)
 """
@@ -107,3 +109,10 @@ def test_the_example_that_searches_beats_the_simple_bot(tmp_path):
     league = League(tmp_path, bots, sandbox=True, deals=4, options={})
     league.run("--jobs", 1)
     assert league.faults() == [] and league.standings()["search"]["score"] > 0.5
+
+
+def test_the_example_passes_the_checks_of_a_contest():
+    """They put new fields in the view, which it passes on to the engine."""
+    need("node")
+    limits = "--limit", "move_ms=30000", "--limit", "start_ms=60000"
+    cardhall("check-bot", ROOT / "bots/examples/search", "--game", "sipa", "--sandbox", *limits)

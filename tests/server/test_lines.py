@@ -59,6 +59,27 @@ def test_a_line_may_end_in_crlf_and_be_as_long_as_the_limit(engine):
         assert exchange(engine, line) == exchange(engine, GOOD)
 
 
+def test_only_an_observation_may_have_unknown_fields(engine):
+    def ask(call, **request):
+        answer = exchange(engine, json.dumps({"id": 1, "call": call, "request": request}).encode())
+        return answer.get("response") or answer["error"]["reason"]
+
+    position = ask("StartGame", game="sipa")["position"]
+    seen = position["observations"][0]
+    newer = json.loads(json.dumps(seen), object_hook=lambda fields: fields | {"novelty": [{}]})
+    assert ask("PlayOut", observation=newer)["results"] == ask("PlayOut", observation=seen)["results"]
+    assert ask("PlayOut", states=[position["state"] | {"novelty": 1}]) == "INVALID_STATE"
+    assert ask("PlayOut", observation=seen, novelty=1) == "INVALID_REQUEST"
+    for wrong in (
+        7,
+        [],
+        {"view": [[]]},
+        {"veiw": seen["view"]},
+        {"view": {"game": "no", "options": {}, "plugin": {}}},
+    ):
+        assert ask("PlayOut", observation=wrong) == "INVALID_STATE"
+
+
 @pytest.mark.parametrize("id", [0, -1, 1.5, 2**63 + 1, "", 'é\n"'])
 def test_an_id_comes_back_as_it_was(engine, id):
     answer = exchange(engine, json.dumps({"id": id, "call": "ListGames"}).encode())

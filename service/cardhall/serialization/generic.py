@@ -14,7 +14,7 @@ from cardhall.engine.errors import InvalidState, require
 from cardhall.engine.games import AnyGame
 from cardhall.engine.options import Options
 
-_USUAL = ("target", "max_rounds")
+USUAL_OPTIONS = ("target", "max_rounds")
 
 
 def plain_data(message: struct_pb2.Struct) -> dict[str, Any]:
@@ -43,8 +43,8 @@ def as_message(data: dict[str, Any]) -> struct_pb2.Struct:
 
 def options_fields(options: Options) -> dict[str, Any]:
     """Even an option that has a field of its name goes under `plugin`, so that new fields move none."""
-    fields: dict[str, Any] = {name: value for name, value in options.items() if name in _USUAL}
-    own = {name: value for name, value in options.items() if name not in _USUAL}
+    fields: dict[str, Any] = {name: value for name, value in options.items() if name in USUAL_OPTIONS}
+    own = {name: value for name, value in options.items() if name not in USUAL_OPTIONS}
     return fields | {"plugin": as_message(own)} if own else fields
 
 

@@ -6,7 +6,7 @@ Its printer is several times slower than ours, and the tests hold the two to the
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -24,9 +24,10 @@ from cardhall.engine.errors import (
     quote,
     suggest,
 )
-from cardhall.engine.validation import check_version
+from cardhall.engine.validation import check_version, rules_of
 from cardhall.serialization.codec import ROUND_TYPES
-from cardhall.serialization.generic import as_message, plain_data
+from cardhall.serialization.generic import USUAL_OPTIONS, as_message, plain_data
+from cardhall.v1.state_pb2 import Observation
 
 
 class InvalidRequest(GameError):
@@ -79,7 +80,7 @@ def _read_protobuf(kind: type[Message], body: bytes) -> Message:
         raise _damaged(kind, "protobuf") from None
 
 
-def _read_json(kind: type[Message], body: bytes) -> Message:
+def _read_json(kind: type[Message], body: bytes, from_bot: bool = False) -> Message:
     try:
         given = msgspec.json.decode(body or b"{}", type=dict[str, Any])
     except msgspec.ValidationError:
@@ -88,6 +89,8 @@ def _read_json(kind: type[Message], body: bytes) -> Message:
         if body.count(b"{") > body.count(b"}"):  # It is cut short if it leaves an object open.
             raise _damaged(kind, "JSON") from None
         raise InvalidRequest("the request is not valid JSON") from None
+    if from_bot and "observation" in given:
+        given["observation"] = _from_bot(given["observation"])
     return kind(**_checked_fields(kind.DESCRIPTOR, given, ()))
 
 
@@ -97,7 +100,34 @@ def read_json_part(kind: type[Message], text: str | bytes, name: str) -> Message
         given = msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         raise InvalidState(f"the {name} is cut short or damaged: it is not one JSON object") from None
-    return kind(**_checked_fields(kind.DESCRIPTOR, given, (name,)))
+    return kind(
+        **_checked_fields(kind.DESCRIPTOR, _from_bot(given) if kind is Observation else given, (name,))
+    )
+
+
+def _from_bot(observation: Any) -> Any:
+    """An observation that a bot has passed on from the referee, as the service would spell it.
+
+    The protocol tells bots to expect new fields, and `check-bot` sends some, so those are dropped.
+    """
+    match observation:
+        case {"view": {"game": str(game), "options": dict(options), "plugin": dict()}}:
+            # The protocol has a plug-in's own options beside the usual ones.
+            names = {option.name for option in rules_of(game).options}.difference(USUAL_OPTIONS)
+            if own := {name: options.pop(name) for name in sorted(names & options.keys())}:
+                options.setdefault("plugin", own)
+    return _known_part(Observation.DESCRIPTOR, observation)
+
+
+def _known_part(descriptor: Any, given: Any) -> Any:
+    if descriptor in (None, _ANY_DATA) or type(given) is not dict:
+        return given
+    fields, known = _fields_by_json_name(descriptor), {}
+    for name, value in given.items():
+        if field := fields.get(name):
+            part = partial(_known_part, field.message_type)
+            known[name] = list(map(part, value)) if type(value) is list else part(value)
+    return known
 
 
 @cache
@@ -205,3 +235,4 @@ def _plan(descriptor: Any) -> tuple[dict[str, Any], dict[Any, tuple[str, Any]]]:
 
 PROTOBUF = Wire(_read_protobuf, lambda message: message.SerializeToString())
 JSON = Wire(_read_json, _write_json)
+JSON_FROM_BOT = Wire(partial(_read_json, from_bot=True), _write_json)

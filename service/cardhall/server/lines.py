@@ -10,7 +10,7 @@ import msgspec
 from google.protobuf.message import Message
 
 from cardhall.engine.errors import GameError, quote, suggest
-from cardhall.serialization.wire import JSON, InvalidRequest
+from cardhall.serialization.wire import JSON_FROM_BOT, InvalidRequest
 from cardhall.server.calls import Calls, HouseBots
 from cardhall.server.errors import BUG, RefusedMove, TooLarge, UnknownCall, describe
 from cardhall.server.limits import MAX_MESSAGE_BYTES
@@ -55,13 +55,13 @@ def _answer(calls: Calls, line: bytes) -> bytes:
         fields = _read_fields(line)
         _require(fields, "id", int | float | str, "a number or text")
         id = bytes(fields["id"])  # As it was written, so that no digit of a long number is lost.
-        return b'{"id":%b,"response":%b}\n' % (id, JSON.write(_call(calls, fields)))
+        return b'{"id":%b,"response":%b}\n' % (id, JSON_FROM_BOT.write(_call(calls, fields)))
     except (GameError, RefusedMove) as refusal:
         error = describe(refusal)
     except Exception:
         sys.excepthook(*sys.exc_info())
         error = BUG
-    return b'{"id":%b,"error":%b}\n' % (id, JSON.write(error))
+    return b'{"id":%b,"error":%b}\n' % (id, JSON_FROM_BOT.write(error))
 
 
 def _read_fields(line: bytes) -> Fields:
@@ -92,6 +92,6 @@ def _call(calls: Calls, fields: Fields) -> Message:
     call = _require(fields, "call", str, "text")
     if call not in _REQUEST_TYPES:
         raise UnknownCall(f"there is no call {quote(call)}; {suggest(call, _REQUEST_TYPES)}")
-    request = JSON.read(_REQUEST_TYPES[call], bytes(fields.get("request", b"")))
+    request = JSON_FROM_BOT.read(_REQUEST_TYPES[call], bytes(fields.get("request", b"")))
     response: Message = getattr(calls, call)(request)
     return response
