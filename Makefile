@@ -56,7 +56,7 @@ stubs: .venv/with-web,cluster,lint
 
 # Run these on a machine that is doing nothing else.
 bench: .venv/with-web,cluster,test .venv/with-peers
-	set -e; for part in engine service play_out tables runner scale ratings load cluster contest pairing \
+	set -e; for part in engine environment service play_out tables runner scale ratings load cluster contest pairing \
 		simulations paired_rounds tuning review; do $(BIN)/python -m benchmarks.$$part; echo; done
 
 ladder: .venv/with-web

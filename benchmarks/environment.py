@@ -1,0 +1,63 @@
+"""The PettingZoo environment against RLCard's Gin environment, both with random actions.
+
+A step is all that a learner needs of one: the action, then the next observation's array and legal actions.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from random import Random
+from time import process_time
+from typing import Any
+
+import rlcard
+
+import cardhall_bots
+from benchmarks.measure import HEADER, compare, rate
+
+STEPS = 20_000
+PEER_STEPS = 4_000
+rng = Random(0)
+
+
+def play(env: Any) -> int:
+    steps = 0
+    while steps < STEPS:
+        env.reset()
+        for _ in env.agent_iter():
+            seen, _, over, _, _ = env.last()
+            env.step(None if over else any_of(seen["action_mask"].nonzero()[0]))
+            steps += not over
+    return steps
+
+
+def play_rlcard(env: Any) -> int:
+    steps = 0
+    while steps < PEER_STEPS:
+        state, _ = env.reset()
+        while not env.is_over():
+            state, _ = env.step(any_of(list(state["legal_actions"])))
+            steps += 1
+    return steps
+
+
+def any_of(actions: Sequence[int]) -> int:
+    return actions[int(rng.random() * len(actions))]
+
+
+def ours(game: str) -> Callable[[], float]:
+    """An episode is one round, as RLCard's is."""
+    env = cardhall_bots.env(game, options={"max_rounds": 1})
+    env.reset(seed=0)
+    return partial(rate, partial(play, env), process_time)
+
+
+def main() -> None:
+    theirs = partial(rate, partial(play_rlcard, rlcard.make("gin-rummy", {"seed": 0})), process_time)
+    compare("the Gin environment, steps a second", "RLCard's", ours("gin-rummy"), theirs, repeats=9)
+    for game in "rummy", "rummy-500", "sipa", "syncd":
+        compare(f"the {game} environment, steps a second", "Gin's", ours(game), ours("gin-rummy"), repeats=3)
+
+
+if __name__ == "__main__":
+    print(HEADER)
+    main()
