@@ -117,7 +117,7 @@ def test_the_mask_has_just_the_legal_moves_and_the_array_is_as_documented(game, 
                 assert array[table.layout[name]].tobytes() == np.float32(numbers).tobytes(), name
 
 
-@pytest.mark.parametrize("first_meld", [0, 50])
+@pytest.mark.parametrize("first_meld", [0, 35])
 def test_every_meld_with_jokers_that_a_hand_may_list_is_an_action(first_meld):
     """Hands rich in one suit, with and without a card that was dug for."""
     options = cardhall.start("rummy-500", options={"packs": 2, "jokers": 4, "first_meld": first_meld}).options
