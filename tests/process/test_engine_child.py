@@ -8,6 +8,8 @@ import sysconfig
 
 import pytest
 
+from cardhall import observe, start, to_json
+from cardhall_bots import house
 from cardhall_tournament.config.league import Bot
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.sandbox import Sandbox, is_within
@@ -33,6 +35,11 @@ for message in map(json.loads, sys.stdin):
         assert len(ask(engines[0], "SampleStates", observation=message, count=2)["states"]) == 2
     if "id" in message:
         print(json.dumps({"id": message["id"], "move": message.get("legal", [""])[0]}), flush=True)
+"""
+EXPERT = """\
+import random, cardhall, cardhall_bots, numpy.linalg
+seen = cardhall.observe(cardhall.start("gin-rummy", seed="1"), 0)
+print(cardhall_bots.house_bot("expert")(seen, random.Random()))
 """
 PLUGIN = """\
 from dataclasses import replace
@@ -72,6 +79,17 @@ def test_the_engines_python_comes_without_its_other_packages(tmp_path):
     done = run_as_bot(f"ls {packages}; touch {packages}/note", tmp_path, Sandbox())
     assert done.returncode != 0
     assert packages.startswith("/usr/") or "pip" not in done.stdout.split()
+
+
+def test_the_expert_plays_in_the_sandbox_for_the_engine_and_for_a_python_bot(tmp_path):
+    seen = observe(start("gin-rummy", seed="1"), 0)
+    call = {"call": "SuggestMove", "request": {"bot": "expert", "observation": json.loads(to_json(seen))}}
+    (tmp_path / "call").write_text(json.dumps({"id": 1, **call}) + "\n")
+    (tmp_path / "bot.py").write_text(EXPERT)
+    done = run_as_bot("cardhall engine <call && /cardhall/python bot.py", tmp_path, Sandbox())
+    assert done.returncode == 0, done.stderr
+    answer, own = done.stdout.splitlines()
+    assert json.loads(answer)["response"]["move"] == own == house.choose("expert", seen, 0)
 
 
 def caller(folder, engines, moves):

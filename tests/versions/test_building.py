@@ -107,7 +107,7 @@ def test_the_libraries_are_installed_once_for_every_python_entry(tmp_path):
         wheel.writestr("tactics-1.dist-info/RECORD", "")
     for name in "ana", "ben":
         source = entry(tmp_path / "entries" / name) / "bot.py"
-        source.write_text(f"import cardhall_bots, tactics  # {name}\n{source.read_text()}")
+        source.write_text(f"import cardhall_bots, numpy, tactics  # {name}\n{source.read_text()}")
     league = League(tmp_path, {}, entries="entries", libraries=["tactics-1-py3-none-any.whl"], deals=1)
     play_here(league)
     (tmp_path / "tactics-1-py3-none-any.whl").write_text("no longer a wheel")

@@ -27,6 +27,8 @@ _LIBRARIES = "/libraries"
 # Python looks here only for its own version, and so never loads a msgspec that was compiled for another.
 _USER_BASE = "/cardhall"
 _USER_PACKAGES = f"{_USER_BASE}/lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
+# etc/usercustomize.py puts this last on Python's path. The system's other packages need the system's numpy.
+_LAST_RESORT = f"{_USER_PACKAGES}/last-resort"
 _USER_ID = "1000"  # As in etc/passwd.
 SCRATCH_MB = 64
 BUILD_SCRATCH_MB = 2048
@@ -39,7 +41,7 @@ _BIN = Path(__file__).with_name("bin")
 _PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 _PYTHON_LIB = os.path.join(os.path.realpath(sys.base_prefix), sys.platlibdir)
 _PYTHON_PACKAGES = f"{_PYTHON_LIB}/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
-_OWN_PACKAGES = ("cardhall", "cardhall_bots", "cardhall_tournament", "msgspec", "google.protobuf")
+_OWN_PACKAGES = ("cardhall", "cardhall_bots", "cardhall_tournament", "msgspec", "google.protobuf", "numpy")
 # Makes the sandbox the kernel's first choice when memory runs out, and opens the filter for bwrap.
 _BEFORE_BWRAP = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 3<"$0"'
 
@@ -50,6 +52,8 @@ def own_packages(game: str = "") -> dict[str, str]:
     specs = {name.replace(".", "/"): find_spec(name) for name in _OWN_PACKAGES}
     ours = {name: os.path.dirname(spec.origin) for name, spec in specs.items() if spec and spec.origin}
     ours["google/_upb"] = os.path.join(os.path.dirname(ours["google/protobuf"]), "_upb")  # Its compiled part.
+    if os.path.isdir(compiled := f"{ours['numpy']}.libs"):
+        ours["numpy.libs"] = compiled
     entry = plugin_entry(game) if game and game not in GAMES else None
     return ours | {os.path.basename(path): path for path in installed.paths(entry)} if entry else ours
 
@@ -102,7 +106,8 @@ class Sandbox(Struct, frozen=True):
         for name in "passwd", "group":
             words += ["--ro-bind", str(_ETC / name), f"/etc/{name}"]
         for name, path in own_packages(self.game).items():
-            words += ["--symlink", path, f"{_USER_PACKAGES}/{name}"]
+            words += ["--symlink", path, f"{_LAST_RESORT if name == 'numpy' else _USER_PACKAGES}/{name}"]
+        words += ["--ro-bind", str(_ETC / "usercustomize.py"), f"{_USER_PACKAGES}/usercustomize.py"]
         search_path = self.search_path()
         if bot.libraries:
             words += ["--ro-bind", bot.libraries.dir, _LIBRARIES]
