@@ -1,5 +1,6 @@
 """The `cardhall` command. Each command imports its parts when it runs, so that `--help` is quick."""
 
+import atexit
 import gc
 import io
 import os
@@ -52,6 +53,9 @@ def build_app() -> "typer.Typer":
 def main() -> None:
     # gRPC's fork handlers can crash a child that is started while a call is in flight.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+    # We use cores by processes, which inherit this. numpy's own threads would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # Or Python searches all that the command has loaded for garbage as it exits.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):

@@ -105,6 +105,7 @@ def main() -> None:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: threading.Thread(target=HALT.set).start())
     gc.set_threshold(50_000)  # Imports and games make many objects, and hardly any that form a cycle.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # A block has one core, and Dask may be our parent.
     linux.adopt_orphans()
     threading.Thread(target=_watch_parent, daemon=True).start()
     pipe, *cores = map(int, sys.argv[1:])
