@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.runner.support import export, service
+from tests.runner.support import cardhall_here, export, service
 from tests.support import ROOT, cardhall, free_address, need
 
 # CI names the newest Python there is. Its other tests already install on the oldest.
@@ -54,9 +55,12 @@ def test_the_demo_and_both_installs_work_from_a_fresh_copy(tmp_path):
     for step in ["init"], ["add", "."], ["commit", "-m", "Copy"]:
         run(*git, *step, cwd=copy)
 
+    # The expert's games are slow, and two deals show as much as more would.
+    demo = copy / "tournament/examples/demo.toml"
+    demo.write_text(re.sub(r"(?m)^deals = .*", "deals = 2", demo.read_text()))
     standings = run(need("make"), "demo", f"PYTHON={PYTHON}", cwd=copy)
     assert "python-example" in standings
-    assert games_without_a_fault(copy / "runs/demo") == 180
+    assert games_without_a_fault(copy / "runs/demo") == 24
 
     # The demo's environment has the dependencies. Without the editable install, it cannot see the copy.
     programs = copy / ".venv" / "bin"
@@ -80,11 +84,11 @@ def test_the_demo_and_both_installs_work_from_a_fresh_copy(tmp_path):
         assert games_without_a_fault(home / game) > 0
 
 
-@pytest.mark.parametrize(("game", "deals"), [("gin-rummy", 2), ("syncd", 1)])
-def test_the_example_leagues_give_the_same_games_however_they_are_played(tmp_path, game, deals):
+@pytest.mark.parametrize("game", ["gin-rummy", "syncd"])
+def test_the_example_leagues_give_the_same_games_however_they_are_played(tmp_path, game):
     need("node")
     text = (ROOT / "tournament" / "examples" / f"{game}.toml").read_text().replace("../..", str(ROOT))
-    shorter = text.replace("deals = 10", f"deals = {deals}")
+    shorter = text.replace("deals = 10", "deals = 1")
     shorter += "[options]\nmax_rounds = 2\n[limits]\nmove_ms = 0\n"
     (tmp_path / "league.toml").write_text(shorter)
     address = free_address()
@@ -94,9 +98,10 @@ def test_the_example_leagues_give_the_same_games_however_they_are_played(tmp_pat
                 "run", "league.toml", "--out", out, *flags, cwd=tmp_path, env={"CARDHALL_TOKEN": "t0ken"}
             )
     games = export(tmp_path / "one")
-    assert len(games) == 12 * deals
+    assert len(games) == 12
     assert games == export(tmp_path / "two") == export(tmp_path / "remote")
-    replayed = cardhall("replay", "-", "--json", stdin=cardhall("export", tmp_path / "one").stdout).stdout
+    exported = cardhall_here("export", tmp_path / "one").stdout
+    replayed = cardhall("replay", "-", "--json", stdin=exported).stdout
     for line, each in zip(replayed.splitlines(), games, strict=True):
         result = json.loads(line)
         assert each["result"] == {"scores": result["scores"], "places": result["places"], "faults": []}

@@ -15,6 +15,7 @@ import cardhall.testing
 import cardhall_bots
 from cardhall_tournament.cli import build_app
 from tests import support
+from tests.runner.support import records
 
 FIXTURES = support.ROOT / "tests" / "fixtures"
 NOT_PUBLIC = ("_", "tell_draw", "tell_end", "tell_hand", "tell_trick")
@@ -84,7 +85,7 @@ def test_a_stored_run_opens_whole_and_carries_on(tmp_path):
     )
 
     def exported():
-        return [json.loads(line) for line in support.cardhall("export", "out", cwd=home).stdout.splitlines()]
+        return records(home / "out")
 
     def holds(new, old):
         return all(new[key] == value for key, value in old.items())

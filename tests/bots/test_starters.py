@@ -14,6 +14,7 @@ from cardhall_bots.starters import MAIN_FILES, write_starter
 from cardhall_bots.starters.python import bot as python_starter
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from tests.bots.playing import games_passed, lines_of, moves_of, standings
+from tests.runner.support import cardhall_here
 from tests.support import ROOT, cardhall, lacking, need
 
 STARTERS = ROOT / "bots/cardhall_bots/starters"
@@ -25,7 +26,7 @@ def starter(request, tmp_path_factory):
     """Its folder, and what check-bot said while it built it."""
     need(TOOLS[request.param])
     folder = tmp_path_factory.mktemp("starters") / request.param
-    cardhall("new-bot", folder, "--language", request.param)
+    cardhall_here("new-bot", folder, "--language", request.param)
     offline = {"GOPROXY": "off", "CARGO_NET_OFFLINE": "true"}
     return folder, cardhall("check-bot", folder, "--limit", "memory_mb=256", env=offline).stdout
 
@@ -43,7 +44,7 @@ def test_the_rust_starter_builds_and_plays_with_the_oldest_compiler_that_it_allo
     version = subprocess.check_output([need("/usr/bin/rustc"), "--version"], text=True)
     if not version.startswith(f"rustc {oldest}."):
         lacking(f"/usr/bin/rustc is not version {oldest}")
-    cardhall("new-bot", tmp_path, "--language", "rust")
+    write_starter("rust", tmp_path)
     cardhall("check-bot", tmp_path, "--game", "gin-rummy", env={"PATH": "/usr/bin:/bin"})
 
 
@@ -90,7 +91,7 @@ def test_starters_build_and_play_in_the_sandbox_within_256_mb(tmp_path):
     languages = ["python", "javascript", "go", "java", "c"]
     for language in languages:
         need(TOOLS[language])
-        cardhall("new-bot", language, "--language", language, cwd=tmp_path)
+        write_starter(language, tmp_path / language)
     flags = [
         "--players",
         5,
@@ -172,7 +173,7 @@ READERS = {
 @pytest.mark.parametrize("language", READERS)
 def test_a_starters_reader_reads_all_of_json(language, tmp_path):
     need(TOOLS[language])
-    cardhall("new-bot", tmp_path, "--language", language)
+    write_starter(language, tmp_path)
     file, program, command = READERS[language]
     (tmp_path / file).write_text(program)
     text = 'a"\\/\b\f\n\r\t]}, é€\U0001f0a1'

@@ -11,6 +11,7 @@ import pytest
 from cardhall_tournament.check_bot.advice import language_of
 from cardhall_tournament.config.entrants import from_words
 from cardhall_tournament.config.league import Limits
+from tests.runner.support import cardhall_here
 from tests.support import CARDHALL, ENV, ROOT, cardhall, need, wait_for
 from tests.versions.archives import FILES, write_zip
 
@@ -100,7 +101,7 @@ def test_a_check_that_is_stopped_leaves_no_process(number, code, tmp_path):
 
 def test_advice_comes_in_the_language_of_a_compiled_bot(tmp_path):
     need("cc")
-    cardhall("new-bot", tmp_path, "--language", "c")
+    cardhall_here("new-bot", tmp_path, "--language", "c")
     source = tmp_path / "bot.c"
     source.write_text(source.read_text().replace("fflush(stdout);", ""))
     assert "fflush(stdout)" in check(tmp_path, tmp_path)

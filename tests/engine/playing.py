@@ -22,7 +22,8 @@ HOUSE_TABLES = [
     ("rummy-500", 8, {"packs": 2, "jokers": 4}),
     ("rummy-500", 3, {"jokers": 1, "must_discard": True, "hand_size": 3}),
 ]
-SEEDS = st.text(min_size=1, max_size=12)
+# These are the characters of UTF-8, which Hypothesis otherwise takes seconds to list in each new checkout.
+SEEDS = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=12)
 KEENNESS = st.sampled_from([0.9, 1, 0.5, 0])
 
 

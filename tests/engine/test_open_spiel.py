@@ -10,6 +10,7 @@ Where the two rightly differ:
 """
 
 from collections import Counter
+from functools import cache
 from random import Random
 
 import cardhall
@@ -62,6 +63,12 @@ def best_defence(peer, defender, searched):
     return searched[position]
 
 
+@cache
+def undealt(pyspiel, **parameters):
+    """To make a state takes OpenSpiel much longer than to copy one."""
+    return pyspiel.load_game("gin_rummy", parameters).new_initial_state()
+
+
 def play_round(pyspiel, utils, rng, seen):
     options = {
         "oklahoma": rng.random() < 0.2,
@@ -69,7 +76,7 @@ def play_round(pyspiel, utils, rng, seen):
         "undercut_bonus": rng.choice([25, 10]),
     }
     limit = rng.choice([10, 10, 10, 5])
-    peer = pyspiel.load_game("gin_rummy", {**options, "knock_card": limit}).new_initial_state()
+    peer = undealt(pyspiel, **options, knock_card=limit).clone()
     options |= {"knock_limit": limit, "big_gin": False, "max_rounds": 1, "target": 1000}
     state = cardhall.start("gin-rummy", options=options, seed=str(rng.random()))
     for card in [*cardhall.view(state, 0).hand, *cardhall.view(state, 1).hand, *state.table.discards]:

@@ -17,7 +17,7 @@ from cardhall_tournament.process.bot_log import FILE_BYTES, BotLog
 from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.processes import Forfeit, Launch, ProcessTree
 from cardhall_tournament.process.supervision import Supervised, Supervisor
-from tests.runner.support import TROUBLE, League, entry, play_here, processes_naming, trouble
+from tests.runner.support import TROUBLE, League, cardhall_here, entry, play_here, processes_naming, trouble
 from tests.support import cardhall, lacking, need, wait_for
 
 SHORT = {"move_ms": 500, "bank_ms": 0}
@@ -25,7 +25,7 @@ SHORT = {"move_ms": 500, "bank_ms": 0}
 
 def against_house(home, run, limits=None, **keys):
     league = League(home, {"bot": {"run": run, "limits": limits or {}}, "house": "house:simple"}, **keys)
-    league.done = league.run()
+    league.done = league.play()
     return league
 
 
@@ -121,7 +121,9 @@ def test_only_time_past_move_ms_comes_from_the_bank(tmp_path):
         (fault,) = game["result"]["faults"]
         own_moves = [move for move in game["moves"][: fault["move_index"]] if move["seat"] == fault["seat"]]
         assert (fault["kind"], len(own_moves)) == ("timeout", 2)
-        lines = cardhall("transcript", league.out, game["id"], "--seat", fault["seat"]).stdout.splitlines()
+        lines = cardhall_here(
+            "transcript", league.out, game["id"], "--seat", fault["seat"]
+        ).stdout.splitlines()
         offered = [message["time_ms"] for message in map(json.loads, lines) if message["type"] == "act"]
         assert offered[0] == 1050
         assert 600 < offered[1] < 800
@@ -137,7 +139,7 @@ def test_a_bot_that_needs_a_third_of_its_clock_is_safe_beside_a_spinner(tmp_path
         "thinker": {"run": trouble("thinker", 0.3), "limits": {"move_ms": 900, "bank_ms": 0}},
     }
     league = League(tmp_path, bots, deals=1)
-    league.run("--jobs", 1)
+    league.play("--jobs", 1)
     assert league.faults() == []
     assert processes_naming(tmp_path) == []
 
@@ -147,7 +149,7 @@ def test_a_bot_that_always_faults_retires_after_ten_games_at_any_jobs(tmp_path):
     for jobs in 1, 3:
         bots = {"bad": trouble("illegal", "x"), "good": trouble(), "house": "house:random"}
         league = League(tmp_path / str(jobs), bots, deals=12)
-        league.run("--jobs", jobs)
+        league.play("--jobs", jobs)
         kinds = [game["result"]["faults"][0]["kind"] for game in league.games("--bot", "bad")]
         assert kinds == ["illegal"] * 10 + ["retired"] * 38
         exports.append(league.games())
@@ -162,7 +164,7 @@ def test_one_clean_game_in_the_first_ten_saves_a_bot(tmp_path):
 def test_at_a_table_of_four_the_bot_that_crashes_is_last_from_any_seat(tmp_path):
     bots = {"a": trouble("crash"), "b": trouble(), "c": "house:simple", "d": "house:random"}
     league = League(tmp_path, bots, game="syncd", players=4, deals=2)
-    league.run()
+    league.play()
     seats = set()
     for game in league.games():
         seat, scores, places = game["bots"].index("a"), game["result"]["scores"], game["result"]["places"]
@@ -173,7 +175,7 @@ def test_at_a_table_of_four_the_bot_that_crashes_is_last_from_any_seat(tmp_path)
             1 + sum(scores[two] > scores[one] for two in others) for one in others
         ]
     assert seats == {0, 1, 2, 3}
-    cardhall("replay", "-", "--json", stdin=cardhall("export", league.out).stdout)
+    cardhall("replay", "-", "--json", stdin=cardhall_here("export", league.out).stdout)
 
 
 def test_seats_that_forfeit_tie_for_last():
@@ -197,7 +199,7 @@ def test_no_seed_reaches_a_bot_and_no_process_meets_a_deal_twice(tmp_path):
     met = []
     for game in games[:2] + games[-4:]:
         seat = game["bots"].index("spy")
-        hello, *rest = cardhall("transcript", league.out, game["id"], "--seat", seat).stdout.splitlines()
+        hello, *rest = cardhall_here("transcript", league.out, game["id"], "--seat", seat).stdout.splitlines()
         first = [line for _, line in lines].index(rest[0])
         assert [line for _, line in lines[first : first + len(rest)]] == rest
         assert [lines[first][0], hello] in lines
@@ -243,7 +245,7 @@ def test_a_bot_that_fights_its_pause_gains_nothing_and_stops_no_clock(tmp_path, 
         lacking("the cheats need Linux")
     bots = {"cheat": trouble(cheat, tmp_path), "other": trouble(*habit)}
     league = League(tmp_path, bots, deals=1, limits={"move_ms": 400, "bank_ms": 0})
-    league.run("--jobs", 1)
+    league.play("--jobs", 1)
     assert league.standings()["other"]["faults"] == ({"timeout": 2} if is_late else {})
     assert processes_naming(tmp_path) == []
     if cheat == "waker" and not is_late:  # What it took of the other's turns is on its own clock.

@@ -3,29 +3,35 @@
 import csv
 import json
 import re
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.runner.support import League, records, trouble
-from tests.support import cardhall
+from tests.runner.support import League, cardhall_here, records, trouble
+from tests.support import CARDHALL, cardhall
 
 
 def test_no_public_file_has_a_command_or_a_log_and_a_later_run_leaves_them_so(tmp_path):
     bots = trouble("crash", "hunter2"), "./missing hunter2", "house:simple"
     words = "match", "sipa", *bots, "--skip-broken", "--out", tmp_path / "out", "--limit", "move_ms=0"
-    cardhall(*words, "--deals", 1)
-    cardhall("report", tmp_path / "out", "--public")
+    cardhall_here(*words, "--deals", 1)
+    cardhall_here("report", tmp_path / "out", "--public")
     public = {path.name: path.read_text() for path in (tmp_path / "out" / "public").iterdir()}
     assert len(public) == 6
     assert public == {name: (tmp_path / "out" / name).read_text() for name in public}
-    exported = cardhall("export", tmp_path / "out", "--public").stdout
+    exported = cardhall_here("export", tmp_path / "out", "--public").stdout
     assert not any(re.search("hunter2|last words", text) for text in [*public.values(), exported])
-    assert "last words" in cardhall("export", tmp_path / "out").stdout
+    assert "last words" in cardhall_here("export", tmp_path / "out").stdout
     cardhall("replay", "-", stdin=exported)
-    cardhall(*words, "--deals", 2)
+    cardhall_here(*words, "--deals", 2)
     assert public == {path.name: path.read_text() for path in (tmp_path / "out" / "public").iterdir()}
-    cardhall(*words, "--deals", 100_000, "--max-time", "4s")
+    with subprocess.Popen([CARDHALL, *words, "--deals", "100000"], stderr=subprocess.PIPE, text=True) as run:
+        assert any(
+            "SHA-256" in line for line in run.stderr
+        )  # The new deals have a seed that is still secret.
+        run.terminate()
+        run.stderr.read()
     assert cardhall("export", tmp_path / "out", "--public", code=2).stdout == ""
 
 
@@ -38,7 +44,7 @@ def league(tmp_path_factory):
         "::a\u202eb": trouble("no-move"),
     }
     league = League(tmp_path_factory.mktemp("text"), bots)
-    league.done = league.run()
+    league.done = league.play()
     return league
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 from typer.testing import CliRunner
@@ -56,6 +57,9 @@ class League:
     def run(self, *flags, **how):
         return cardhall(*self.write(), *flags, **how)
 
+    def play(self, *flags):
+        return cardhall_here(*self.write(), *flags)
+
     @contextmanager
     def started(self, *flags):
         words = [CARDHALL, *self.write(), *map(str, flags)]
@@ -89,11 +93,21 @@ class League:
         return 0
 
 
+def cardhall_here(*words, code=0):
+    """Runs the command in this process, with real workers and bots, and so saves half a second of imports.
+
+    Use `cardhall` to test a refusal, a signal, --max-time, standard input or the environment.
+    """
+    words = [*map(str, words)]
+    with patch("sys.argv", [CARDHALL, *words]):
+        done = CliRunner().invoke(build_app(), words, env=ENV, catch_exceptions=False)
+    assert done.exit_code == code, done.output
+    return done
+
+
 def records(folder, *flags):
-    """What `cardhall export` prints. It runs in this process, as tests read their games hundreds of times."""
-    done = CliRunner().invoke(build_app(), ["export", *map(str, (folder, *flags))], catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    return [json.loads(line) for line in done.stdout_bytes.splitlines()]
+    """What `cardhall export` prints."""
+    return [json.loads(line) for line in cardhall_here("export", folder, *flags).stdout_bytes.splitlines()]
 
 
 def export(folder, *flags):

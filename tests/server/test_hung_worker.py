@@ -5,6 +5,7 @@ import subprocess
 
 import psutil
 
+from tests.runner.support import cardhall_here
 from tests.server.server import Server
 from tests.support import CARDHALL, ENV, cardhall, wait_for
 
@@ -12,7 +13,7 @@ MATCH = "match", "sipa", "house:simple", "house:random", "--deals", "12", "--see
 
 
 def moves(folder):
-    return [json.loads(line)["moves"] for line in cardhall("export", folder).stdout.splitlines()]
+    return [json.loads(line)["moves"] for line in cardhall_here("export", folder).stdout.splitlines()]
 
 
 def moves_made(server):

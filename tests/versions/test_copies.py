@@ -16,7 +16,7 @@ from cardhall_tournament.config.league_file import read_league
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions import unpacking
 from cardhall_tournament.versions.field import Field
-from tests.runner.support import League, entry, git, play_here, records
+from tests.runner.support import League, cardhall_here, entry, git, play_here, records
 from tests.support import cardhall, need
 from tests.versions.archives import FILES, KINDS, member, under, write_tar, write_zip
 
@@ -126,16 +126,16 @@ def test_an_entry_is_built_once_and_its_own_folder_is_left_untouched(tmp_path):
     entry(tmp_path / "entries" / "twin", build="mkdir out")
     before = tree(folder)
     league = League(tmp_path, {"house": "house:simple"}, entries="entries", format="swiss", deals=1)
-    league.run()
+    league.play()
     first = records(league.out)
-    league.run()
+    league.play()
     assert (records(league.out), tree(folder), league.faults()) == (first, before, [])
     assert league.standings().keys() == {"cho", "twin", "house"}
     assert league.summary()["copies"] == [["cho", "twin"]]
 
     # Nor does an entry that breaks later stop the Swiss.
     (folder / "bot.toml").write_text("run =")
-    league.run("--skip-broken")
+    league.play("--skip-broken")
     assert [each["name"] for each in league.summary()["left_out"]] == ["cho"]
 
 
@@ -167,9 +167,9 @@ def test_a_contest_of_forty_archives_needs_no_script(tmp_path):
     assert all(name in said for name in broken if name != "dead")
     assert not league.out.exists()
 
-    printed = league.run("--skip-broken").stdout
+    printed = league.play("--skip-broken").stdout
     assert (league.standings().keys(), league.faults()) == ({*sound}, [])
-    cardhall("report", league.out, "--public")
+    cardhall_here("report", league.out, "--public")
     texts = {path.name: path.read_text() for path in (league.out / "public").iterdir()}
     for text in printed, *(text for name, text in texts.items() if name != "metrics.prom"):
         assert all(name in text for name in broken)
