@@ -14,8 +14,8 @@ import rlcard
 import cardhall_bots
 from benchmarks.measure import HEADER, compare, rate
 
-STEPS = 20_000
-PEER_STEPS = 4_000
+STEPS = 5_000
+PEER_STEPS = 1_000
 rng = Random(0)
 
 
@@ -53,9 +53,9 @@ def ours(game: str) -> Callable[[], float]:
 
 def main() -> None:
     theirs = partial(rate, partial(play_rlcard, rlcard.make("gin-rummy", {"seed": 0})), process_time)
-    compare("the Gin environment, steps a second", "RLCard's", ours("gin-rummy"), theirs, repeats=9)
+    compare("the Gin environment, steps a second", "RLCard's", ours("gin-rummy"), theirs, repeats=25)
     for game in "rummy", "rummy-500", "sipa", "syncd":
-        compare(f"the {game} environment, steps a second", "Gin's", ours(game), ours("gin-rummy"), repeats=3)
+        compare(f"the {game} environment, steps a second", "Gin's", ours(game), ours("gin-rummy"), repeats=7)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ from cardhall_bots.learning.planes import Planes, numbers, one_of
 Seats = tuple[int, ...]  # In the order of the rows.
 Parts = tuple[Any, ...]  # Each holds the bytes of some numbers.
 _FLOAT32 = np.dtype(np.float32)
+_join = bytearray().join  # A new bytearray each time, so that the array is the caller's to change.
 _two_numbers = Struct("2f").pack  # For those that change too often to be worth a cache.
 
 
@@ -56,8 +57,9 @@ class Arrays:
 
     def array(self, game: State | View, round: Any, seat: int) -> NDArray[np.float32]:
         standing = self._standing(seat, game.dealer, game.scores, game.rounds_won, game.round)
-        parts = (standing, self.planes.of(round.hands[seat])) + self.parts(round, self._seats[seat])
-        return np.ndarray(self.size, _FLOAT32, bytearray().join(parts))
+        hand = self.planes.uncached(round.hands[seat])  # It is new at nearly every move.
+        parts = (standing, hand) + self.parts(round, self._seats[seat])
+        return np.ndarray(self.size, _FLOAT32, _join(parts))
 
     def _new_standing(
         self, seat: int, dealer: int, scores: tuple[int, ...], won: tuple[int, ...], round: int

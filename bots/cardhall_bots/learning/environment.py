@@ -1,6 +1,6 @@
 """A game as a PettingZoo environment, in which one agent acts at a time. An episode is a whole game."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from operator import index
 from random import Random
 from typing import Any, NoReturn
@@ -96,6 +96,12 @@ class Environment(AECEnv):  # type: ignore[misc]
         self._tell_round(state)
         self._state = state
         self.agent_selection = self.agents[0 if self._opponent else state.acting_seats[0]]
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """As PettingZoo's, but a generator is quicker."""
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
 
     def observe(self, agent: str) -> dict[str, Any]:
         state, seat, encoding = self._state or _no_game(), self._seats[agent], self._encoding

@@ -35,7 +35,8 @@ class Planes:
         self._pack, self._size = card_set(pack), len(pack)
         self.places = {card: [at for at, each in enumerate(pack) if each == card] for card in pack}
         self._suit = _suit_planes(self._pack & ONE_SUIT)
-        self.of = lru_cache(maxsize=64)(self._with_twins if self._pack > ALL_CARDS else self.of_one_pack)
+        self.uncached = self._with_twins if self._pack > ALL_CARDS else self.of_one_pack
+        self.of = lru_cache(maxsize=64)(self.uncached)
         self.of_pile = lru_cache(maxsize=128)(self._of_pile)
         self.of_card: dict[Card | None, bytes] = {card: self.of(ANY_BIT[card]) for card in pack}
         self.of_card[None] = self.of(0)
