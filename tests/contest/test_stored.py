@@ -1,6 +1,6 @@
-"""A finished contest whose store has version 1. Never make the fixture again.
+"""A finished contest for each version of the store. Never make the fixtures again.
 
-It was served from /srv/cup without the sandbox, and is kept without its built bots and its HTML reports.
+Each was served from /srv/cup without the sandbox, and is kept without its built bots and its HTML reports.
 `as-served.json` has the keys and the ladder that its server gave at the end.
 """
 
@@ -8,13 +8,16 @@ import json
 import re
 import tarfile
 
+import pytest
+
 from tests.contest.hosting import Hosted
 from tests.support import ROOT, cardhall, wait_for
 
 
-def test_a_contest_of_version_1_is_published_served_and_played_on(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_contest_is_published_served_and_played_on(tmp_path, version):
     contest = Hosted(tmp_path / "cup", flags=("--jobs", 1, "--no-sandbox"))
-    with tarfile.open(ROOT / "tests/fixtures/contest-1.tar.xz") as fixture:
+    with tarfile.open(ROOT / f"tests/fixtures/contest-{version}.tar.xz") as fixture:
         fixture.extractall(contest.folder, filter="data")
     then = json.loads((contest.folder / "as-served.json").read_text())
     final = json.loads((contest.folder / "final/standings.json").read_text())["standings"]

@@ -4,11 +4,13 @@ import json
 import shutil
 import sqlite3
 import subprocess
+import tarfile
 from contextlib import closing
 
 import psutil
 import pytest
 
+from cardhall_tournament.review.saved import SavedReviews
 from cardhall_tournament.store import folder
 from tests.runner.support import League, cardhall_here, play_here, records
 from tests.support import CARDHALL, ROOT, cardhall, need
@@ -118,3 +120,20 @@ def test_an_entry_that_has_changed_since_release_1_plays_again(old_run):
 def test_a_game_that_was_damaged_under_release_1_is_found(old_run):
     flip(old_run / "out/results.sqlite", "plays", "moves")
     cardhall("export", old_run / "out", "--all", code=1)
+
+
+def test_a_league_its_review_and_a_gate_of_version_3_open_whole_and_carry_on(tmp_path):
+    """Never make this fixture again. The gate is by rounds, and `games.json` is what `export` gave."""
+    with tarfile.open(ROOT / "tests/fixtures/run-3.tar.xz") as fixture:
+        fixture.extractall(tmp_path, filter="data")
+    league = tmp_path / "league.toml"
+    league.write_text(league.read_text().replace("deals = 3", "deals = 4"))
+    cardhall("run", league, "--out", "out", cwd=tmp_path)
+    gate = ["sipa", "python3 bot.py", "house:random", "--by-rounds", "--option", "target=3", "--out", "gate"]
+    cardhall("gate", *gate, "--max-deals", 4, cwd=tmp_path, code=3)
+
+    for name, games in json.loads((tmp_path / "games.json").read_text()).items():
+        now = {game["id"]: game for game in records(tmp_path / name)}
+        assert len(now) > len(games)
+        assert all(now[game["id"]] | game == now[game["id"]] for game in games)
+    assert SavedReviews(tmp_path / "out").linked_games("clumsy")
