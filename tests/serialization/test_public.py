@@ -58,6 +58,13 @@ def test_what_is_damaged_forged_or_of_the_other_kind_is_refused(read, write, val
         assert refused.value.reason == "INVALID_STATE" and "secret" not in str(refused.value)
 
 
+@pytest.mark.parametrize(("damage", "named"), [({"seed": ""}, "seed"), ({"scores": [0]}, "players")])
+def test_a_damaged_set_up_is_named(damage, named):
+    fields = json.loads(cardhall.to_json(cardhall.start("sipa")))
+    with pytest.raises(cardhall.GameError, match=named):
+        cardhall.state_from_json(json.dumps(fields | damage))
+
+
 @pytest.mark.parametrize("write", [cardhall.to_json, cardhall.to_bytes])
 def test_only_a_state_or_an_observation_is_written(write):
     with pytest.raises(TypeError, match="View"):

@@ -19,6 +19,7 @@ BAD_LINES = {
     "no JSON": (b"hello", None, "INVALID_REQUEST", "JSON"),
     "cut short": (GOOD[:-1], None, "INVALID_REQUEST", "JSON"),
     "two calls": (GOOD * 2, None, "INVALID_REQUEST", "JSON"),
+    "a comma too many": (GOOD[:-1] + b",}", None, "INVALID_REQUEST", "byte 27"),
     "a list": (b"[%b]" % GOOD, None, "INVALID_REQUEST", "object"),
     "deep": (b'{"id":1,"request":' + b"[" * 100_000, None, "INVALID_REQUEST", "JSON"),
     "Latin-1": (b'{"id":"\xe9","call":"ListGames"}', None, "INVALID_REQUEST", "UTF-8"),
@@ -32,6 +33,20 @@ BAD_LINES = {
     "an unknown call": (b'{"id":2,"call":"PlayOuts"}', 2, "UNKNOWN_CALL", "'PlayOut'"),
     "a method that is no call": (b'{"id":2,"call":"_level"}', 2, "UNKNOWN_CALL", "_level"),
     "an unknown field": (b'{"id":2,"call":"ListGames","requst":{}}', 2, "INVALID_REQUEST", "'request'"),
+    "a request's field": (b'{"id":2,"call":"StartGame","game":"sipa"}', 2, "INVALID_REQUEST", "in request"),
+    "no game": (b'{"id":2,"call":"StartGame"}', 2, "UNKNOWN_GAME", "missing"),
+    "a view as the observation": (
+        b'{"id":2,"call":"PlayOut","request":{"observation":{"game":"sipa"}}}',
+        2,
+        "INVALID_STATE",
+        "no view",
+    ),
+    "first moves in no state": (
+        b'{"id":2,"call":"PlayOut","request":{"first_moves":[{"seat":0,"move":"draw"}]}}',
+        2,
+        "INVALID_REQUEST",
+        "states",
+    ),
     "text as the request": (b'{"id":2,"call":"ListGames","request":""}', 2, "INVALID_REQUEST", "object"),
     "a misspelt state": (
         b'{"id":2,"call":"PlayOut","request":{"states":[{"gam":1}]}}',

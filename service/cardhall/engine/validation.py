@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from cardhall.engine.cards import BIT, card_set
-from cardhall.engine.errors import GameError, InvalidState, UnknownGame, require
+from cardhall.engine.errors import GameError, InvalidOptions, InvalidState, UnknownGame, require
 from cardhall.engine.games import GAMES, AnyGame
 from cardhall.engine.games.places import all_cards
 from cardhall.engine.options import Options, resolve
@@ -44,6 +44,8 @@ def check_state(state: State) -> None:
         _check_turn(rules, state)
     except InvalidState:
         raise
+    except InvalidOptions as error:
+        raise InvalidState(f"the state is wrong: {error}") from None
     except GameError as error:
         # Some of these name cards, and a front end may pass our message on to a player.
         detail = error.rule or error.reason.lower().replace("_", " ")

@@ -1,6 +1,6 @@
 """States and observations as they come in from a caller."""
 
-from cardhall.engine.errors import InvalidOptions, InvalidSeat, InvalidState
+from cardhall.engine.errors import InvalidOptions, InvalidSeat, InvalidState, require
 from cardhall.engine.state import State
 from cardhall.engine.validation import check_state, check_version
 from cardhall.engine.views import Observation
@@ -26,6 +26,7 @@ def read_observation(message: state_pb2.Observation) -> Observation:
 
 
 def read_observation_with_events(message: state_pb2.Observation) -> Observation:
+    require(message.HasField("view"), 'the observation has no view; send a view as {"view": …}')
     try:
         return from_message(Observation, message)
     except InvalidOptions as error:

@@ -132,6 +132,8 @@ class Calls:
             raise InvalidRequest("give either states or an observation, not both")
         if request.HasField("count") and not is_sampled:
             raise InvalidRequest("count is the number of samples, and needs an observation")
+        if request.first_moves and not (is_sampled or request.states):
+            raise InvalidRequest("first_moves need states or an observation to be made in")
         count = _sample_count(request) if is_sampled else len(request.states)
         max_moves = play_outs.checked_max_moves(request, level, count)
         if is_sampled:

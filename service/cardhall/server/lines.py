@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import msgspec
 from google.protobuf.message import Message
 
-from cardhall.engine.errors import GameError, quote, suggest
+from cardhall.engine.errors import GameError, near_miss, quote, suggest
 from cardhall.serialization.wire import JSON_FROM_BOT, InvalidRequest
 from cardhall.server.calls import Calls, HouseBots
 from cardhall.server.errors import BUG, RefusedMove, TooLarge, UnknownCall, describe
@@ -74,8 +74,8 @@ def _read_fields(line: bytes) -> Fields:
         return msgspec.json.decode(line, type=Fields)
     except UnicodeDecodeError:
         raise InvalidRequest("the line is not UTF-8") from None
-    except (msgspec.DecodeError, RecursionError):
-        raise InvalidRequest(f"the line is not one whole JSON object, like {_EXAMPLE}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InvalidRequest(f"the line is not one whole JSON object, like {_EXAMPLE}: {error}") from None
 
 
 def _require(fields: Fields, name: str, kind: Any, wording: str) -> Any:
@@ -88,7 +88,8 @@ def _require(fields: Fields, name: str, kind: Any, wording: str) -> Any:
 def _call(calls: Calls, fields: Fields) -> Message:
     for name in fields:
         if name not in _FIELDS:
-            raise InvalidRequest(f"the line has no field {quote(name)}; {suggest(name, _FIELDS)}")
+            advice = suggest(name, _FIELDS) if near_miss(name, _FIELDS) else "a call's fields go in request"
+            raise InvalidRequest(f"the line has no field {quote(name)}; {advice}")
     call = _require(fields, "call", str, "text")
     if call not in _REQUEST_TYPES:
         raise UnknownCall(f"there is no call {quote(call)}; {suggest(call, _REQUEST_TYPES)}")

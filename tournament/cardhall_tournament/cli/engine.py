@@ -4,7 +4,10 @@ import sys
 
 
 def engine() -> None:
-    """Answer the engine's calls as JSON lines, on standard input and output."""
+    """Answer the engine's calls as JSON lines, on standard input and output.
+
+    A call is like {"id":1,"call":"StartGame","request":{"game":"sipa"}}. docs/service.md lists them all.
+    """
     try:
         from cardhall.server import lines
         from cardhall.server.calls import HouseBots

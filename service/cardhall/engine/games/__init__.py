@@ -60,7 +60,9 @@ def find_game(name: str) -> AnyGame:
     if entry := plugin_entry(name):
         return installed.load(entry)
     known = list(dict.fromkeys([*GAMES, *(entry.name for entry in installed.entries())]))
-    close = [game for game in known if game.startswith(name.lower())] if name else []
+    if not name:
+        raise UnknownGame(f"the game is missing; {suggest(name, known)}")
+    close = [game for game in known if game.startswith(name.lower())]
     meant = close[0] if close else near_miss(name, known)
     advice = suggest(meant, known) if meant else f"install its plug-in, or {suggest(name, known)}"
     raise UnknownGame(f"there is no game {quote(name)}; {advice}")
