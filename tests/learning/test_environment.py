@@ -130,6 +130,8 @@ def test_a_step_needs_a_game():
     table = env("sipa", options={"max_rounds": 1})
     with pytest.raises(RuntimeError, match="reset"):
         table.step(0)
+    with pytest.raises(RuntimeError, match="reset"):
+        table.last()
     play(table)
     with pytest.raises(RuntimeError, match="reset"):
         table.step(None)

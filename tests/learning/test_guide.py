@@ -47,5 +47,5 @@ def test_the_guide_trains_a_bot_that_plays_as_its_model_does_and_enters_it_in_a_
                 shorter = re.sub(r"--deals \d+", "--deals 1", command.replace("python3", "python3 check.py"))
                 done = run_block(shorter, tmp_path, ENV | {"PIP_COMPILE": "0"})
                 assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
-    trained = standings(tmp_path / "runs/cup")["mybot"]
+    trained = standings(tmp_path / "runs/cup")["learner"]
     assert (trained["games"], trained["faults"]) == (4, {})

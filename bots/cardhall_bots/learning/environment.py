@@ -66,6 +66,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.render_mode = render_mode
         self.metadata = {"name": f"cardhall_{encoding.game}", "render_modes": list(RENDER_MODES)}
         self.possible_agents = [f"player_{seat}" for seat in range(1 if opponent else encoding.players)]
+        self.agent_selection = self.possible_agents[0]  # So that `last` can say to reset first.
         self.action_spaces = {agent: spaces.Discrete(len(self.actions)) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(

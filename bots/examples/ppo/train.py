@@ -69,13 +69,14 @@ def train(steps: int, seed: int) -> MaskablePPO:
         device="cpu",
         verbose=1,
     )
-    return model.learn(steps, log_interval=20)
+    return model.learn(steps, log_interval=10)
 
 
 def save(model: MaskablePPO, path: Path) -> None:
     """Only the layers that choose an action, as plain arrays, so that the bot needs no PyTorch."""
     policy = torch.nn.Sequential(model.policy.mlp_extractor.policy_net, model.policy.action_net)
     np.savez(path, *[weights.detach().numpy() for weights in policy.parameters()])
+    print(f"The network is saved as {path}")
 
 
 if __name__ == "__main__":
