@@ -1,169 +1,149 @@
-"""Fits the network of the expert of Sync'd, Rummy or Rummy 500, and writes it beside that bot.
+"""The games that a network learns from. Many go on at once, so that it judges their plans in one batch."""
 
-    python bots/training/self_play.py rummy
-
-It starts from nothing. Each generation plays single rounds at every table size, against itself and
-against the simple bot, and then moves the network towards the results by TD(lambda).
-"""
-
-import argparse
-import json
-from collections import deque
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from recipes import Recipe
 
 import cardhall
-from cardhall.engine.games import GAMES
-from cardhall_bots.house import choose, learned
-from cardhall_bots.house.learned import Judge, Plan
-from cardhall_bots.house.rummy import turns as rummy_turns
-from cardhall_bots.house.syncd import plans as syncd_plans
+from cardhall import Observation, State
+from cardhall_bots.house import choose
+from cardhall_bots.house.network import Array, Network
+from cardhall_bots.house.plans import Plan, worths
 
-Array = NDArray[np.float32]
+TABLES = 256
+ODD_OPTIONS = 0.1  # The share of games that have them.
+# Who sits beside the learner, and how often. So does `simple`, which adds nothing to the experience.
+POOL = {"learner": 0.5, "earlier self": 0.12, "style": 0.18}
 
-
-class Recipe(NamedTuple):
-    plan: Callable[[cardhall.Observation, Judge], Plan]
-    spread: float  # Roughly how far one round's result strays, in points.
-    noise: float  # The error added to each judgement, in points, so that other plans get tried.
-    decisions: int  # In each generation.
-    generations: int
-    trace: float  # Lambda. The lower, the less luck gets into the targets, and the slower they settle.
-    decay: float  # The pull of the weights towards zero.
-
-
-RECIPES = {
-    "syncd": Recipe(syncd_plans.plan, 1.5, 0.08, 30_000, 20, 0.3, 0.03),
-    "rummy": Recipe(rummy_turns.plan, 30, 0.6, 15_000, 30, 0.1, 0.15),
-    "rummy-500": Recipe(rummy_turns.plan, 40, 1.0, 12_000, 30, 0.5, 0.03),
-}
-REMEMBERED = 20  # Generations.
-HIDDEN, BATCH, EPOCHS = 48, 512, 4
+Planner = Callable[[Sequence[State], Sequence[Observation]], list[list[Plan]]]
 
 
 class Experience(NamedTuple):
-    """One row for each decision. A seat's decisions in a round follow one another."""
+    """A row for each plan. The rows of an episode follow one another, and its last has an `ending`."""
 
     features: Array
     banked: Array
-    result: Array  # The round's result in the row of the seat's last decision, and otherwise NaN.
+    ending: Array  # The seat's lead in the round, or CUT. In the other rows it is NaN.
 
 
-def play_round(game: str, judge: Judge, rng: Random) -> list[tuple[list[Plan], float]]:
-    """For each seat that the learner had, its plans and its lead over the others' average."""
-    sizes = list(GAMES[game].hand_sizes)
-    players = rng.choice([sizes[0], *sizes])
-    options = {"max_rounds": 1} | ({"going_rummy": rng.random() < 0.15} if game == "rummy" else {})
-    state = cardhall.start(game, players=players, options=options, seed=f"training/{rng.getrandbits(64)}")
-    learners = rng.sample(range(players), rng.choice([1, rng.randint(1, players)]))
-    plans: dict[int, list[Plan]] = {seat: [] for seat in learners}
-    while not state.outcome:
-        seat = state.acting_seats[0]
-        observation = cardhall.observe(state, seat)
-        if seat in plans:
-            plan = RECIPES[game].plan(observation, judge)
-            plans[seat] += [plan] if plan.features else []
-            moves = plan.moves
-        else:
-            moves = (choose("simple", observation, 0),)
+CUT = np.inf  # Ends an episode at a best plan that was not played, since what followed says nothing of it.
+
+
+class Seat:
+    def __init__(self, kind: str, taste: float) -> None:
+        self.kind, self.taste = kind, taste
+        self.episode: list[Plan] = []
+
+
+class Table:
+    def __init__(self, game: str, recipe: Recipe, rng: Random) -> None:
+        players = rng.choice(recipe.players)
+        options = rng.choice(recipe.odd_options) if rng.random() < ODD_OPTIONS else {}
+        seed = f"training/{rng.getrandbits(64)}"
+        self.state = cardhall.start(game, players=players, options={**options, "max_rounds": 40}, seed=seed)
+        kinds = ["learner", *rng.choices([*POOL, "simple"], [*POOL.values(), recipe.simple], k=players - 1)]
+        rng.shuffle(kinds)
+        self.seats = [Seat(kind, (kind == "style") * rng.uniform(-1, 1) * recipe.quirk) for kind in kinds]
+
+
+def _lead(state: State, seat: int) -> float:
+    """In the round that has just ended."""
+    assert state.last_round
+    points = [each.points for each in state.last_round.seats]
+    doubled = any(detail.name == "multiplier" for detail in state.last_round.seats[seat].details)
+    return (points[seat] - (sum(points) - points[seat]) / (len(points) - 1)) / (2 if doubled else 1)
+
+
+class SelfPlay:
+    def __init__(self, game: str, recipe: Recipe, planner: Planner) -> None:
+        self.game, self.recipe, self.planner, self.rng = game, recipe, planner, Random(0)
+        self.tables = [Table(game, recipe, self.rng) for _ in range(TABLES)]
+        self.rows: list[tuple[Plan, float]] = []
+        self.leads_over_simple: list[float] = []
+
+    def play(self, network: Network | None, earlier: Network | None, noise: float) -> Experience:
+        """One generation. With no network yet, every seat plays as `simple` does whenever it can."""
+        self.rows, self.leads_over_simple = [], []
+        while len(self.rows) < self.recipe.decisions:
+            seen = [self._next_decision(number) for number in range(len(self.tables))]
+            plans = self.planner([table.state for table in self.tables], seen)
+            asked = []
+            for table, observation, own in zip(self.tables, seen, plans):
+                if len(own[0].features):
+                    asked.append((table, observation, own))
+                else:
+                    self._make(table, own[0].moves)
+            self._decide(asked, network, earlier, noise)
+        features = np.array([plan.features for plan, _ in self.rows], np.float32)
+        banked, ending = np.array([(plan.banked, ending) for plan, ending in self.rows], np.float32).T
+        return Experience(features, banked, ending)
+
+    def _next_decision(self, number: int) -> Observation:
+        """Plays on until a seat with a network is to move."""
+        while True:
+            table = self.tables[number]
+            if table.state.outcome:
+                table = self.tables[number] = Table(self.game, self.recipe, self.rng)
+            seat = table.state.acting_seats[0]
+            observation = cardhall.observe(table.state, seat)
+            if table.seats[seat].kind != "simple":
+                return observation
+            self._make(table, [choose("simple", observation, self.rng.getrandbits(31))])
+
+    def _decide(
+        self,
+        asked: list[tuple[Table, Observation, list[Plan]]],
+        network: Network | None,
+        earlier: Network | None,
+        noise: float,
+    ) -> None:
+        old = [each for each in asked if each[0].seats[each[0].state.acting_seats[0]].kind == "earlier self"]
+        by_now, by_earlier = iter(_worths(network, asked)), iter(_worths(earlier, old))
+        random, habit = self.rng.random, self.recipe.habit
+        for table, _, plans in asked:
+            seat = table.seats[table.state.acting_seats[0]]
+            now = [next(by_now) for _ in plans]
+            liked = [next(by_earlier) for _ in plans] if seat.kind == "earlier self" else now
+            if seat.taste:
+                liked = [worth + seat.taste * habit(plan) for worth, plan in zip(liked, plans)]
+            liked = [worth + noise * (random() - random()) for worth in liked]
+            best, chosen = now.index(max(now)), liked.index(max(liked))
+            if now[best] - now[chosen] > noise / 2 and seat.episode:
+                self._end(seat, [plans[best]], CUT)
+            seat.episode.append(plans[chosen])
+            self._try_ending(table, [plan for plan in plans if plan.ends_round and plan is not plans[chosen]])
+            self._make(table, plans[chosen].moves)
+
+    def _try_ending(self, table: Table, plans: list[Plan]) -> None:
+        """What a plan that ends the round would bring can be learnt without choosing it."""
+        if plans:
+            plan, state, seat = self.rng.choice(plans), table.state, table.state.acting_seats[0]
+            for move in plan.moves:
+                state = cardhall.apply(state, seat, move)
+            self.rows.append((plan, _lead(state, seat)))
+
+    def _make(self, table: Table, moves: Sequence[str]) -> None:
+        before = table.state
         for move in moves:
-            state = cardhall.apply(state, seat, move)
-    scores = state.outcome.scores
-    return [(plans[seat], scores[seat] - (sum(scores) - scores[seat]) / (players - 1)) for seat in plans]
+            table.state = cardhall.apply(table.state, before.acting_seats[0], move)
+        if table.state.last_round is not before.last_round:
+            kinds = sorted(seat.kind for seat in table.seats)
+            for number, seat in enumerate(table.seats):
+                self._end(seat, [], _lead(table.state, number))
+                if seat.kind == "learner" and set(kinds[1:]) == {"simple"}:
+                    self.leads_over_simple.append(_lead(table.state, number))
+
+    def _end(self, seat: Seat, more: list[Plan], ending: float) -> None:
+        if episode := seat.episode + more:
+            self.rows += [(plan, np.nan) for plan in episode[:-1]] + [(episode[-1], ending)]
+        seat.episode = []
 
 
-def gather(game: str, decisions: int, judge: Judge, noise: float, rng: Random) -> Experience:
-    def unsure(features: Any) -> float:
-        return judge(features) + noise * (rng.random() - rng.random())
-
-    rows: list[Plan] = []
-    results: list[float] = []
-    while len(rows) < decisions:
-        for plans, result in play_round(game, unsure, rng):
-            rows += plans
-            results += [np.nan] * (len(plans) - 1) + [result] * bool(plans)
-    columns = [plan.features for plan in rows], [plan.banked for plan in rows], results
-    return Experience(*(np.array(column, np.float32) for column in columns))
-
-
-class Learner:
-    """The network while it is fitted. Its inputs and its output are scaled to about 1."""
-
-    def __init__(self, features: Array, recipe: Recipe) -> None:
-        self.rng = np.random.default_rng(0)
-        self.spread, self.trace, self.decay = recipe.spread, recipe.trace, recipe.decay
-        self.mean, self.scale = features.mean(0), np.maximum(features.std(0), 0.3)
-        shapes = (features.shape[1], HIDDEN), HIDDEN, HIDDEN, 1
-        self.parts = [self.rng.normal(0, 0.05, shape).astype(np.float32) for shape in shapes]
-        self.moments = [(np.zeros_like(part), np.ones_like(part) * 1e-4) for part in self.parts]
-
-    def _forward(self, inputs: Array) -> tuple[Array, Array]:
-        weights, biases, outputs, offset = self.parts
-        hidden = np.maximum(inputs @ weights + biases, 0)
-        return hidden, hidden @ outputs + offset
-
-    def _targets(self, inputs: Array, seen: Experience) -> Array:
-        worth = self._forward(inputs)[1] * self.spread + seen.banked
-        returns = worth
-        for _ in range(10):  # Each pass looks one decision further; later ones weigh next to nothing.
-            following = np.roll((1 - self.trace) * worth + self.trace * returns, -1)
-            returns = np.where(np.isnan(seen.result), following, seen.result)
-        return (returns - seen.banked) / self.spread
-
-    def _step(self, inputs: Array, targets: Array, rate: float) -> None:
-        """One step of AdamW on the squared error."""
-        hidden, guesses = self._forward(inputs)
-        errors = (guesses - targets) / len(targets)
-        back = np.outer(errors, self.parts[2]) * (hidden > 0)
-        slopes = inputs.T @ back, back.sum(0), errors @ hidden, errors.sum()
-        for part, slope, (mean, square) in zip(self.parts, slopes, self.moments):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope * slope - square)
-            part -= rate * (mean / (np.sqrt(square) + 1e-8) + self.decay * part)
-
-    def fit(self, seen: Experience) -> None:
-        inputs = (seen.features - self.mean) / self.scale
-        for epoch in range(EPOCHS):
-            targets = self._targets(inputs, seen)
-            for batch in np.array_split(self.rng.permutation(len(inputs)), len(inputs) // BATCH):
-                self._step(inputs[batch], targets[batch], 0.003 * 0.3**epoch)
-
-    def stored(self) -> dict[str, Any]:
-        """The arguments of `learned.network`, with the scaling folded in."""
-        weights, biases, outputs, offset = (part.astype(float) for part in self.parts)
-        weights = np.rint(weights / self.scale[:, None] * learned.UNIT)
-        return {
-            "weights": weights.astype(int).tolist(),
-            "biases": np.rint(biases * learned.UNIT - self.mean @ weights).astype(int).tolist(),
-            "outputs": (outputs * self.spread).round(5).tolist(),
-            "offset": round(offset.item() * self.spread, 5),
-        }
-
-
-def train(game: str, recipe: Recipe, out: Path) -> None:
-    rng = Random(0)
-    memory = deque([gather(game, recipe.decisions, lambda features: 0.0, 1, rng)], REMEMBERED)
-    learner = Learner(memory[0].features, recipe)
-    for generation in range(1, recipe.generations + 1):
-        # Early play teaches little about later play, so the memory starts short.
-        recent = list(memory)[-(2 * generation // 3 + 1) :]
-        learner.fit(Experience(*map(np.concatenate, zip(*recent))))
-        fitted = {"version": learned.FORMAT_VERSION, **learner.stored()}
-        out.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", encoding="utf-8")
-        print(f"generation {generation}: mean lead {np.nanmean(memory[-1].result):.2f}", flush=True)
-        if generation < recipe.generations:
-            noise = recipe.noise * (1 + 8 / generation)
-            memory.append(gather(game, recipe.decisions, learned.network(**learner.stored()), noise, rng))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Fit the network of a house expert.")
-    parser.add_argument("game", choices=RECIPES)
-    parser.add_argument("--out", type=Path, help="write the network here instead")
-    arguments = parser.parse_args()
-    train(arguments.game, RECIPES[arguments.game], arguments.out or learned.network_file(arguments.game))
+def _worths(network: Network | None, asked: list[tuple[Table, Observation, list[Plan]]]) -> list[float]:
+    if network and asked:
+        return worths(network, [seen.view for _, seen, _ in asked], [plans for _, _, plans in asked])
+    liked = [(choose("simple", seen, 0), plans) for _, seen, plans in asked]
+    return [float(plan.moves[0] == move) for move, plans in liked for plan in plans]

@@ -2,6 +2,7 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
 import cardhall
@@ -10,8 +11,9 @@ from cardhall.engine.rummy.deadwood import deadwood
 from cardhall.engine.rummy.melds import melds_in, points
 from cardhall_bots.house import choose
 from cardhall_bots.house.gin_rummy import expert
-from cardhall_bots.house.gin_rummy.hands import loose_cards, outs
-from cardhall_bots.house.gin_rummy.prospects import Prospects
+from cardhall_bots.house.gin_rummy.hands import loose_cards, outs, same_rank
+from cardhall_bots.house.gin_rummy.reading import READER, Reading
+from cardhall_bots.house.network import stored
 
 NINE_MELDED = "AC 2C 3C 7D 7H 7S JS QS KS"
 SCATTERED = "AC 2C 3C 7D 7H 4S 9S JH QD KC"
@@ -77,21 +79,28 @@ def test_the_expert_reads_what_the_opponent_took():
     for opening in "take", "draw":
         later = cardhall.apply(state, 1, opening)
         later = cardhall.apply(later, 1, cardhall.legal(later, 1)[0])
-        guesses = Prospects(cardhall.view(later, 0), expert.weights().tells).guesses
-        wanted[opening] = guesses[BIT["QS"]][0]
+        guesses = Reading([cardhall.view(later, 0)]).guesses(stored(READER))
+        wanted[opening] = guesses.held[0, PACK.index("QS")]
     assert wanted["take"] > 2 * wanted["draw"]
 
 
 def test_loose_cards_and_outs_agree_with_the_engine():
     rng = Random(1)
-    for _ in range(1500):
-        low = rng.randrange(9)  # Five ranks, so that runs and sets overlap.
-        hand = card_set(rng.sample([card for at, card in enumerate(PACK) if 0 <= at % 13 - low < 5], 11))
-        assert points(loose_cards(hand)) == deadwood(hand)
+    # Five ranks, so that runs and sets overlap.
+    near = [[card for at, card in enumerate(PACK) if 0 <= at % 13 - low < 5] for low in range(9)]
+    hands = [card_set(rng.sample(rng.choice(near), rng.choice([10, 11, 12]))) for _ in range(1500)]
+    assert [points(loose) for loose in loose_cards(np.array(hands)).tolist()] == list(map(deadwood, hands))
     for _ in range(100):
         hand = card_set(rng.sample(PACK, 10))
         joining = [bit for bit in BIT.values() if any(meld & bit for meld in melds_in(hand | bit))]
         assert outs(hand) == sum(joining) & ~hand
+        others = [
+            sum(BIT[each] & hand > 0 for each in PACK if each[0] == card[0] and each != card) for card in PACK
+        ]
+        at_least = [
+            sum(BIT[card] for card, count in zip(PACK, others) if count >= least) for least in (1, 2, 3)
+        ]
+        assert np.concatenate(same_rank(np.array([hand]))).tolist() == at_least
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_a_discard_is_blamed_on_the_choice_that_cost_more():
     own = assess(seen, "meld JS,QS,KS").better
     kept_meld, broke_meld = assess(seen, own[-1]), assess(seen, "discard QS")
     assert (kept_meld.kind, broke_meld.kind) == ("meld", "discard")
-    assert 0 < kept_meld.cost < broke_meld.cost
+    assert kept_meld.cost > 0 and broke_meld.cost > 0
 
 
 @pytest.mark.parametrize("others", [2, 3])

@@ -3,7 +3,7 @@
 A game's bots are the modules `simple` and `expert` in the folder named for the game. Each has
 `choose(observation, seed)`, where `seed` is a random 64-bit number, new for each move. An expert also has
 `assess(observation, move)`, which says what it thinks of any legal move. A plug-in brings its own.
-They may import the engine and the standard library, and nothing that is slow to load.
+They may import the engine and the standard library. Only an expert may load numpy, which takes a while.
 """
 
 from collections.abc import Callable
@@ -18,7 +18,13 @@ from cardhall_bots.house.opinions import Opinion
 LEVELS = ("random", "simple", "expert")
 # By game and level, for each bot that is past revision 1. Raise a bot's number when it plays differently,
 # so that stored leagues of that game play its games again.
-REVISIONS: dict[tuple[str, str], int] = {}
+REVISIONS = {
+    ("gin-rummy", "expert"): 2,
+    ("rummy", "expert"): 2,
+    ("rummy-500", "expert"): 2,
+    ("sipa", "expert"): 2,
+    ("syncd", "expert"): 2,
+}
 
 Strategy = Callable[[Observation, int], str]
 _64_BITS = (1 << 64) - 1

@@ -1,15 +1,12 @@
 """Plans the rest of its turn in every sensible way, and follows the plan that its network rates highest."""
 
 from cardhall.engine.views import Observation
-from cardhall_bots.house.learned import stored_network
-from cardhall_bots.house.opinions import Opinion
-from cardhall_bots.house.rummy.assessing import opinion
-from cardhall_bots.house.rummy.turns import plan
+from cardhall_bots.house.plans import best
+from cardhall_bots.house.rummy.assessing import assess
+from cardhall_bots.house.rummy.turns import plans
+
+__all__ = ["assess", "choose"]
 
 
 def choose(observation: Observation, seed: int) -> str:
-    return plan(observation, stored_network("rummy")).moves[0]
-
-
-def assess(observation: Observation, move: str) -> Opinion:
-    return opinion(observation, move, stored_network("rummy"))
+    return best(observation.view, plans(observation)).moves[0]

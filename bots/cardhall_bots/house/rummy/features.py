@@ -1,14 +1,14 @@
 """What the experts of Rummy and Rummy 500 look at. A change here needs both networks fitted again.
 
-The networks were fitted to the usual games. Under house rules they are shown the nearest usual picture: twins
-count once, and sizes stop at the largest that they have met.
+Most of their training was in the usual games. Under house rules they are shown the nearest usual picture:
+twins count once, and sizes stop at the usual largest.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from cardhall.engine.cards import ALL_CARDS, BIT, ONE_JOKER, CardSet, card_set, minus, plus
+from cardhall.engine.cards import ALL_CARDS, BIT, ONE_JOKER, CardSet, card_set, jokers_in, minus, plus
 from cardhall.engine.games import View
 from cardhall.engine.rummy.house_rules import whole_pack
 from cardhall.engine.rummy.melding import melded_cards, unseen_cards
@@ -19,6 +19,8 @@ from cardhall_bots.house.rummy.plays import Melds, Play, completions, next_door,
 _TRIOS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
 _PARTNERS = {bit: [trio ^ bit for trio in _TRIOS if trio & bit] for bit in BIT.values()}
 _LARGEST_STOCK = 32
+_SHALLOW = 4  # Cards at the top of the pile, which even a timid seat digs for after one more discard.
+_DEAR = card_set([card for card in BIT if card[0] in "89TJQK"])
 # The plans of one turn ask about the same few groups of cards again and again.
 points = lru_cache(maxsize=1024)(ace_low_points)
 hand_value = lru_cache(maxsize=1024)(points_ace_high)
@@ -71,7 +73,12 @@ class Outlook:
             self.lead = melded[seat] - (sum(melded) - melded[seat]) / len(others)
         stock = min(stock, _LARGEST_STOCK, view.options["max_turns"] - shown.turns_played - 1)
         owners = {owner for meld in shown.melds for owner in meld.owners}
+        self.near_known = (same_rank(self.known) | next_door(self.known & ALL_CARDS)) & ALL_CARDS
+        self.fits_known = completions(known[0] & ALL_CARDS, self.ace_high)
+        left = card_set(view.last_round.seats[others[0]].cards) & ALL_CARDS if view.last_round else 0
         self.features = [
+            False,  # These two are for `describe_end`.
+            False,
             min(players, 4 if self.scores_melds else 6),
             players == 2,
             stock,
@@ -89,6 +96,38 @@ class Outlook:
             round(self.their_hands),
             self.known.bit_count(),
             sum(self.value(completions(cards, self.ace_high) & cards) for cards in known),
+            sum(meld.owners.count(others[0]) for meld in shown.melds),
+            min(len(shown.melds), 8),
+            min(sum(sizes), 30),
+            round(10 * self.value(self.unseen) / unseen_count),
+            # Whether the next seat was caught in the last round, and with melds that it had held back.
+            bool(left),
+            bool(completions(left, self.ace_high) & left),
+            jokers_in(unseen),
+            view.options.get("packs", 1),
+            self.ace_high,
+            "must_discard" in view.options,
+        ]
+        self.deep = card_set(shown.discards[:-_SHALLOW])
+        if self.scores_melds:
+            self.features += self._boldness(view, seat, others[0])
+
+    def _boldness(self, view: View, seat: int, other: int) -> list[int]:
+        """How readily the next seat digs. Beside a timid one, it pays to let the pile grow."""
+        pile = card_set(self.shown.discards[:-1])
+        passed_over = completions(pile & ALL_CARDS, True) & pile
+        lead_a_round = (view.scores[seat] - view.scores[other]) // view.round
+        handled = 0  # In the last round.
+        if view.last_round:
+            result = view.last_round.seats[other]
+            handled = len(result.cards) + len(result.layoffs) + sum(len(meld.cards) for meld in result.melds)
+        return [
+            bool(passed_over),
+            min(passed_over.bit_count(), 12),
+            bool(self.deep),
+            max(-80, min(lead_a_round, 80)),
+            min(handled, 30),
+            bool(view.last_round),
         ]
 
     def layout(self, laid: Melds, made: Sequence[Play], held: Sequence[Play]) -> Layout:
@@ -114,6 +153,8 @@ class Outlook:
             for_others,
             for_others * (self.shortest <= 2),
             (public & self.known).bit_count(),
+            len(held),
+            bool(held),
         ]
         return Layout(private, run_ends, public, spare, self.features + features)
 
@@ -127,6 +168,7 @@ class Outlook:
         borrowing &= ~melding & ~fitting
         finishing = (drawable, fitting | borrowing, melding | bridging | borrowing, melding, 0)[min(count, 4)]
         paired = completions(loose | melding, self.ace_high) & loose
+        idle = loose & ~paired & ~next_door(bridging)
         percent = 100 / (drawable.bit_count() or 1)
         features = [
             *layout.features,
@@ -148,21 +190,46 @@ class Outlook:
             paired.bit_count(),
             value(paired),
             (wanted & self.known).bit_count(),
-            *self._gift(layout, discard),
+            count == 5,
+            min(count, 8),
+            idle.bit_count(),
+            min(idle.bit_count(), 2),
+            value(idle),
+            (loose & _DEAR).bit_count(),
+            (loose & self.fits_known).bit_count(),
+            (loose & self.near_known).bit_count(),
+            ((melding | bridging) & self.near_known).bit_count(),
+            (finishing & ~layout.public_openings & ~self.near_known).bit_count(),
+            (melding & (same_rank(pile | discard) | next_door(pile | discard))).bit_count(),
+            (next_door(next_door(loose)) & drawable & ~melding).bit_count(),
+            *self._gift(layout, discard, pile),
         ]
         return features + self._pile(layout, loose, wanted, pile | discard) if self.scores_melds else features
 
-    def _gift(self, layout: Layout, discard: CardSet) -> tuple[int, ...]:
+    def describe_end(self, passes: bool) -> list[int]:
+        """The features of ending the round, by a pass or by going out."""
+        return [True, passes, *self.describe(self.layout((), (), ()), 0, 0, 0)[2:]]
+
+    def _gift(self, layout: Layout, discard: CardSet, pile: CardSet) -> tuple[int, ...]:
         """How likely the next seat is to have a use for the discard."""
         if not discard:
-            return True, 0, 0, 0, 0
+            return True, 0, 0, 0, 0, 0, 0, 0
         useless = 0.0 if discard & (layout.public_openings | ONE_JOKER) else 1.0
         possible = self.unseen | self.next_known
         for pair in _PARTNERS.get(discard, ()):
             if pair & possible == pair:
                 useless *= 1 - self.next_holds ** (pair & self.unseen).bit_count()
         chance = round(100 * (1 - useless))
-        return False, min(chance, 40), chance == 100, chance * (self.next_size <= 3), self.value(discard)
+        return (
+            False,
+            min(chance, 40),
+            chance == 100,
+            chance * (self.next_size <= 3),
+            self.value(discard),
+            bool(discard & self.near_known),
+            (same_rank(discard) & pile).bit_count(),
+            (next_door(discard) & pile).bit_count(),
+        )
 
     def _pile(self, layout: Layout, loose: CardSet, wanted: CardSet, pile: CardSet) -> list[int]:
         """What there is to dig for, for this seat and for the next."""
@@ -182,4 +249,6 @@ class Outlook:
             hand_value(wanted & pile),
             bool(mine & loose) * pile.bit_count(),
             (mine & self.drawable).bit_count(),
+            hand_value(free & ~self.deep),
+            (mine & pile & self.deep).bit_count(),
         ]

@@ -6,7 +6,6 @@ from cardhall.engine.cards import (
     ALL_CARDS,
     ANY_BIT,
     DISTINCT,
-    JOKER,
     Card,
     CardSet,
     card_set,
@@ -18,7 +17,7 @@ from cardhall.engine.games import rummy_500
 from cardhall.engine.rummy.melding import least_meld, melding_moves
 from cardhall.engine.rummy.melds import faces
 from cardhall.engine.views import Observation
-from cardhall_bots.house.learned import Judge, Plan, best
+from cardhall_bots.house.plans import Plan
 from cardhall_bots.house.rummy.features import Layout, Outlook
 from cardhall_bots.house.rummy.habits import can_play_upcard
 from cardhall_bots.house.rummy.plays import Arrangement, Melds, Play, arrangements, best_plays, play_named
@@ -26,12 +25,12 @@ from cardhall_bots.house.rummy.plays import Arrangement, Melds, Play, arrangemen
 # After so many turns a discard is taken only to complete something, so that no round goes in circles.
 _PATIENCE = 40
 _MOST_DIGS = 4
-RUMMY_WON = 1000.0  # More than any other plan is worth.
 
 
-def plan(observation: Observation, judge: Judge) -> Plan:
-    """The best way to go on with the turn."""
-    return best(list(Turn(observation, judge).plans()))
+def plans(observation: Observation) -> list[Plan]:
+    """The sensible ways to go on with the turn."""
+    turn = Turn(observation)
+    return turn.shortlist(turn.plans())
 
 
 def _splits(way: Arrangement) -> list[tuple[Play, ...]]:
@@ -51,8 +50,8 @@ def _without(plays: tuple[Play, ...], made: tuple[Play, ...]) -> list[Play]:
 
 
 class Turn:
-    def __init__(self, observation: Observation, judge: Judge) -> None:
-        self.outlook, self.judge, self.legal = Outlook(observation.view), judge, observation.legal
+    def __init__(self, observation: Observation) -> None:
+        self.outlook, self.legal = Outlook(observation.view), observation.legal
         shown = self.outlook.shown
         self.view = view = observation.view
         assert view.seat is not None
@@ -70,6 +69,11 @@ class Turn:
             return True
         return plays[0].move.startswith("meld") and plays[0].points >= self.least
 
+    def shortlist(self, plans: Iterator[Plan]) -> list[Plan]:
+        """In Rummy, a seat that can go out does."""
+        every = list(plans)
+        return [plan for plan in every if plan.ends_round and self.view.rummy][:1] or every
+
     def plans(self) -> Iterator[Plan]:
         """Those that the expert chooses from."""
         shown, hand, pile = self.outlook.shown, self.outlook.hand, self.pile
@@ -77,10 +81,6 @@ class Turn:
             yield from self._after_dig((), hand, pile, self.dug)
         elif shown.phase != "draw":
             yield from self._endings((), (), hand, self.melds, pile, self.taken)
-        elif self.view.rummy and "jokers" in self.view.options:
-            # The network has never drawn a joker, and so thinks too little of the stock.
-            is_useful = shown.discards[-1] == JOKER or can_play_upcard(self.view, self.outlook.ace_high)
-            yield from self.beginning_with("take" if is_useful else "draw")
         else:
             yield self._draw_or_pass(hand, pile)
             early = shown.stock_size and shown.turns_played < _PATIENCE
@@ -134,16 +134,16 @@ class Turn:
                     layout = self.outlook.layout(melds, forced + made, held)
                     yield self._discarding(card, moves, layout, loose, pile, banked)
                 else:
-                    yield self._going_out((*moves, f"discard {card}"), banked)
+                    yield self._ending_round((*moves, f"discard {card}"), banked)
 
     def _draw_or_pass(self, hand: CardSet, pile: CardSet) -> Plan:
         outlook = self.outlook
         if not outlook.shown.stock_size:
-            return Plan(outlook.lead - outlook.value(hand) + outlook.their_hands, ("pass",))
+            return self._ending_round(("pass",), outlook.lead - outlook.value(hand))
         way = self.arrangements(hand, self.melds)[0]
         plays = way.melds + way.layoffs
         layout = outlook.layout(self.melds, (), plays)
-        return self._judged(("draw",), outlook.describe(layout, way.loose, pile, 0), self._banked(plays))
+        return Plan(("draw",), outlook.describe(layout, way.loose, pile, 0), self._banked(plays))
 
     def _after_dig(self, start: tuple[str, ...], hand: CardSet, pile: CardSet, dug: Card) -> Iterator[Plan]:
         moves = melding_moves(self.outlook.shown.melds, self.seat, hand, True, self.view.options, dug)
@@ -170,33 +170,27 @@ class Turn:
             if way.loose.bit_count() <= 1 and splits[0] == plays and may_end:
                 moves = (*start, *(play.move for play in forced + splits.pop(0)))
                 moves += tuple(f"discard {card}" for card in names(way.loose))
-                yield self._going_out(moves, banked)
+                yield self._ending_round(moves, banked)
             elif not cards:
                 is_stuck = True
             for made in splits:
                 moves = (*start, *(play.move for play in forced + made))
                 layout = outlook.layout(melds, forced + made, _without(plays, made))
-                plans = [self._discarding(card, moves, layout, way.loose, pile, banked) for card in cards]
-                plans.sort(key=lambda plan: -plan.worth)
-                yield from plans[:1]
-                # What is held back seldom changes the discard, so only the two best are tried again.
-                cards = tuple(plan.moves[-1][-2:] for plan in plans[:2])
+                for card in cards:
+                    yield self._discarding(card, moves, layout, way.loose, pile, banked)
         if is_stuck:  # A house rule keeps the hand from going out, and no loose card is fit to discard.
             for card in names(hand & DISTINCT & ~taken or hand & DISTINCT):
                 yield from self._keeping(card, start, forced, hand, melds, pile)
 
-    def _going_out(self, moves: tuple[str, ...], banked: float) -> Plan:
-        return Plan(banked + self.outlook.their_hands if self.outlook.scores_melds else RUMMY_WON, moves)
+    def _ending_round(self, moves: tuple[str, ...], banked: float) -> Plan:
+        return Plan(moves, self.outlook.describe_end(moves == ("pass",)), banked, ends_round=True)
 
     def _discarding(
         self, card: Card, moves: tuple[str, ...], layout: Layout, loose: CardSet, pile: CardSet, banked: float
     ) -> Plan:
         features = self.outlook.describe(layout, minus(loose, ANY_BIT[card]), pile, ANY_BIT[card])
-        return self._judged((*moves, f"discard {card}"), features, banked)
+        return Plan((*moves, f"discard {card}"), features, banked)
 
     def _banked(self, plays: tuple[Play, ...]) -> float:
         """The lead on the table once these plays are made. Only Rummy 500 scores that."""
         return self.outlook.lead + sum([play.points for play in plays]) if self.outlook.scores_melds else 0
-
-    def _judged(self, moves: tuple[str, ...], features: list[int], banked: float) -> Plan:
-        return Plan(banked + self.judge(features), moves, features, banked)

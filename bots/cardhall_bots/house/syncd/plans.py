@@ -8,22 +8,17 @@ from cardhall.engine.cards import ALL_CARDS, BIT, ONE_SUIT, SUITS, Card, CardSet
 from cardhall.engine.games import View
 from cardhall.engine.tricks import STRENGTH, beats
 from cardhall.engine.views import Observation
-from cardhall_bots.house.learned import Judge, Plan, best
+from cardhall_bots.house.plans import Plan
 
 
-def plan(observation: Observation, judge: Judge) -> Plan:
-    """The best bid or card."""
-    return best(plans(observation, judge))
-
-
-def plans(observation: Observation, judge: Judge) -> list[Plan]:
+def plans(observation: Observation) -> list[Plan]:
     """One for each legal move."""
     outlook = _Outlook(observation.view)
     if outlook.shown.lead is None:
         options = [(move, outlook.after_bid(bid)) for bid, move in enumerate(observation.legal)]
     else:
         options = [(move, outlook.after_play(move[-2:], outlook.shown.lead)) for move in observation.legal]
-    return [Plan(judge(features), (move,), features) for move, features in options]
+    return [Plan((move,), features) for move, features in options]
 
 
 def _by_suit(cards: CardSet) -> dict[str, int]:
@@ -49,6 +44,8 @@ def _holding(mine: int, unseen: int) -> tuple[int, ...]:
         shares[-1] if ranks else 0,
         shares[-2] if len(ranks) > 1 else 0,
         0 if ranks else out,
+        shares[1] if len(ranks) > 1 else 0,
+        above.count(0),
     )
 
 
@@ -82,26 +79,37 @@ class _Outlook:
             sum(need < -1 for need in needs),
             sum(need >= self.size for need in needs),
             sum(self.trumps in lacks for _, lacks in self.rivals),
+            max(needs),
+            min(needs),
+            sum(need > 2 for need in needs),
+            min(self.size, 2),
+            bool(shown.lead) and shown.trump_card == shown.lead,
+            players == 3 and bool(BIT[shown.trump_card] & ~seen),
         ]
 
     def _suit(self, suit: str, mine: int) -> tuple[int, ...]:
         ruffers = sum(
             [need > 0 and suit in lacks and self.trumps not in lacks for need, lacks in self.rivals]
         )
-        return (*_holding(mine, self.unseen[suit]), ruffers)
+        lacking = sum([suit in lacks for _, lacks in self.rivals])
+        # The fewer rivals can hold the cards that are out, the more of them the Center will lead.
+        leads = 10 * self.unseen[suit].bit_count() // (len(self.rivals) + 1 - lacking)
+        return (*_holding(mine, self.unseen[suit]), ruffers, lacking, leads)
 
     def after_bid(self, bid: int) -> list[int]:
-        return self._describe(self.suits, bid, 0, 0)
+        return self._describe(self.suits, bid, 0, 0, 0)
 
     def after_play(self, card: Card, lead: Card) -> list[int]:
         suit = card[1]
         suits = {**self.suits, suit: self._suit(suit, self.hand[suit] ^ 1 << STRENGTH[card])}
-        likely = certain = float(beats(card, lead, self.trumps))
+        likely = certain = unopposed = float(beats(card, lead, self.trumps))
         for need, lacks in self.rivals if likely else ():
             can, must = self._threat(card, lead, lacks)
             likely *= 1 - (can if need > 0 else must)
             certain *= 1 - can
-        return self._describe(suits, self.need, round(100 * likely), round(100 * certain))
+            unopposed *= 1 - must
+        percents = round(100 * likely), round(100 * certain), round(100 * unopposed)
+        return self._describe(suits, self.need, *percents)
 
     def _threat(self, card: Card, lead: Card, lacks: str) -> tuple[float, float]:
         """The chances that a rival who lacks these suits can beat the card, and that it has to."""
@@ -119,17 +127,21 @@ class _Outlook:
         ruffs = 0.0 if lead[1] == self.trumps else void - holds_none(led + counts[self.trumps])
         return 1 - holds_none(higher) + ruffs, holds_none(led - higher) - void
 
-    def _describe(self, suits: dict[str, tuple[int, ...]], need: int, likely: int, certain: int) -> list[int]:
+    def _describe(
+        self, suits: dict[str, tuple[int, ...]], need: int, likely: int, certain: int, unopposed: int
+    ) -> list[int]:
         trumps = suits[self.trumps]
         short, middle, long = sorted(suits[suit] for suit in SUITS if suit != self.trumps)
         return [
             *self.features,
             *trumps,
             *short,
+            *middle,
+            *long,
             *map(add, map(add, short, middle), long),
-            long[0],
             likely,
             certain,
+            unopposed,
             100 * need - likely,
             # The chance of each number of tricks still to win, once this trick is over.
             *[(100 - likely) * (need == left) + likely * (need == left + 1) for left in (-1, 0, 1, 2)],
