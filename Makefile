@@ -61,6 +61,7 @@ bench: .venv/with-web,cluster,test .venv/with-peers
 
 ladder: .venv/with-web
 	$(BIN)/python -m benchmarks.ladder
+	$(BIN)/python -m benchmarks.experts
 	$(BIN)/python -m benchmarks.house_rules
 
 soak: .venv/with-web,cluster,test

@@ -1,0 +1,74 @@
+"""Each expert against release 1.0's, and both against styles that neither was trained on.
+
+Name some games to play only those. It takes release 1.0 from the repository's history, into a new folder.
+The bots' commands are part of each deal's seed, so the old expert meets fresh deals in every run.
+"""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from statistics import fmean, stdev
+from tempfile import TemporaryDirectory
+
+from benchmarks.ladder import play
+from benchmarks.styles import STYLES
+
+ROOT = Path(__file__).parent.parent
+RELEASE = "b3652f1"
+# The table size, and the deals against the old expert and against each style. No bot was tuned on them.
+GAMES = {
+    "gin-rummy": (2, 2000, 150),
+    "rummy": (2, 250, 100),
+    "rummy-500": (2, 100, 100),
+    "sipa": (2, 500, 100),
+    "syncd": (3, 100, 40),
+}
+OLD_EXPERT = """\
+from cardhall_bots import house, run
+run(lambda observation, rng: house.choose("expert", observation, 0))
+"""
+
+
+def python(path: list[Path], *words: str) -> str:
+    return shlex.join(["env", f"PYTHONPATH={':'.join(map(str, path))}", sys.executable, *words])
+
+
+def by_deal(game: str, bot: str, rival: str, deals: int) -> list[float]:
+    """The bot's score on each deal."""
+    _, _, scores, _ = play(game, bot, rival, GAMES[game][0], deals, seed="experts")
+    return [fmean(deal) for deal in scores]
+
+
+def interval(values: list[float], sign: str = "") -> str:
+    mean, margin = fmean(values), 1.96 * stdev(values) / len(values) ** 0.5
+    return f"{mean - margin:{sign}.1%} to {mean + margin:{sign}.1%}"
+
+
+def main(games: list[str], folder: Path) -> None:
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    (folder / "expert.py").write_text(OLD_EXPERT)
+    old = python([folder / "service", folder / "bots"], str(folder / "expert.py"))
+
+    print("| Game | Games | Score against 1.0's expert | 95% interval |\n|---|--:|--:|--:|")
+    for game in games:
+        players, deals, _ = GAMES[game]
+        scores = by_deal(game, "house:expert", old, deals)
+        print(f"| {game} | {players * deals:,} | {fmean(scores):.1%} | {interval(scores)} |", flush=True)
+
+    print("\n| Game | Style | Games each | The expert | 1.0's | 95% interval of the difference |")
+    print("|---|---|--:|--:|--:|--:|")
+    for game in games:
+        players, _, deals = GAMES[game]
+        for style in STYLES[game]:
+            rival = python([ROOT], "-m", "benchmarks.styles", style.__name__)
+            now, before = (by_deal(game, bot, rival, deals) for bot in ("house:expert", old))
+            gains = interval([one - other for one, other in zip(now, before)], "+")
+            figures = f"{players * deals:,} | {fmean(now):.1%} | {fmean(before):.1%} | {gains}"
+            print(f"| {game} | {style.__name__} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        main(sys.argv[1:] or list(GAMES), Path(scratch))
