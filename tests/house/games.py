@@ -20,13 +20,22 @@ def play(game, levels, seed, bot_seed=1, **options):
     return moves, state
 
 
-def least_lead(game, players, level, others, deals, **options):
-    """The low end of the 95% interval of one bot's lead in a round, with each deal played from every seat."""
+def least_lead(game, players, level, others, deals):
+    """The low end of the 95% interval of one bot's lead in a round, with each deal played from every seat.
+
+    It is the first round of a whole game. In a game of one round, an expert gives up points for a surer win.
+    """
 
     def lead(deal, seat):
-        levels = [level if each == seat else others for each in range(players)]
-        scores = play(game, levels, f"strength-{deal}", deal * 8, max_rounds=1, **options)[1].scores
-        return scores[seat] - (sum(scores) - scores[seat]) / (players - 1)
+        state = cardhall.start(game, players=players, seed=f"strength-{deal}")
+        while not state.last_round:
+            acting = state.acting_seats[0]
+            move = choose(
+                level if acting == seat else others, cardhall.observe(state, acting), deal * 8 + acting
+            )
+            state = cardhall.apply(state, acting, move)
+        points = [each.points for each in state.last_round.seats]
+        return points[seat] - (sum(points) - points[seat]) / (players - 1)
 
     leads = [mean(lead(deal, seat) for seat in range(players)) for deal in range(deals)]
     return mean(leads) - 1.96 * stdev(leads) / deals**0.5

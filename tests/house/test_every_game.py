@@ -118,7 +118,7 @@ def test_another_bot_seed_gives_other_random_moves(game):
         ("sipa", 2, "simple", "random", 300),
         ("sipa", 2, "expert", "simple", 60),
         ("rummy", 2, "simple", "random", 15),
-        ("rummy", 2, "expert", "simple", 200),
+        ("rummy", 2, "expert", "simple", 120),
         ("rummy-500", 2, "simple", "random", 15),
         ("rummy-500", 2, "expert", "simple", 30),
     ],

@@ -219,7 +219,7 @@ REFUSALS = {
         ("UNKNOWN_BOT", "'expert'", "SuggestMove", {"observation": SEEN[0], "bot": "exprt"}),
         ("INVALID_STATE", "", "SuggestMove", {"observation": LIE}),
         ("INVALID_STATE", "", "SampleStates", {"observation": LIE}),
-        ("INVALID_STATE", "game", "SampleStates", {}),
+        ("INVALID_STATE", "view", "SampleStates", {}),
         ("INVALID_REQUEST", "count", "SampleStates", {"observation": SEEN[0], "count": 0}),
     ],
     "FAILED_PRECONDITION": [

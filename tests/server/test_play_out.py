@@ -93,7 +93,7 @@ SAMPLED = {"observation": OBSERVATION}
 REFUSALS = [
     ("UNKNOWN_BOT", "'expert'", {"states": [STATE], "bot": "exprt"}),
     ("INVALID_STATE", "states[1]", {"states": [STATE, {}]}),
-    ("INVALID_STATE", "game", {"observation": {}}),
+    ("INVALID_STATE", "view", {"observation": {}}),
     ("INVALID_OPTIONS", "seed", {"states": [STATE], "seed": ""}),
     ("INVALID_REQUEST", "both", {"states": [STATE], **SAMPLED}),
     ("INVALID_REQUEST", "count", {"states": [STATE], "count": 2}),
