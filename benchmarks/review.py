@@ -24,7 +24,6 @@ from cardhall_tournament.review.reviewing import review
 
 SEEDS = 5  # They take the game's table sizes in turn.
 ROUNDS = 60  # For each seed. Every table size divides it.
-ONE_ROUND = {"max_rounds": 1}
 
 
 class Habit(NamedTuple):
@@ -117,10 +116,13 @@ HABITS = {
 
 
 def play(game: str, players: int, seed: str, seat: int, habit: Habit) -> tuple[Record, float]:
-    """One round, and the bot's lead over the others' average."""
-    state = cardhall.start(game, players=players, options=ONE_ROUND, seed=seed)
+    """A game's first round, and the bot's lead over the others' average.
+
+    In a game of one round the experts would play for the win alone, and not for points.
+    """
+    state = cardhall.start(game, players=players, seed=seed)
     moves = []
-    while not state.outcome:
+    while not state.last_round:
         acting = state.acting_seats[0]
         move = (habit if acting == seat else NO_HABIT).choose(cardhall.observe(state, acting), acting)
         moves.append(SeatMove(acting, move))
@@ -130,13 +132,12 @@ def play(game: str, players: int, seed: str, seat: int, habit: Habit) -> tuple[R
         game=game,
         players=players,
         seed=seed,
-        options=ONE_ROUND,
+        options={},
         deals=(),
         moves=tuple(moves),
         bots=tuple("bot" if each == seat else f"expert {each}" for each in range(players)),
         id=f"{seed}-{seat}",
     )
-    assert state.last_round
     points = [each.points for each in state.last_round.seats]
     return record, points[seat] - (sum(points) - points[seat]) / (players - 1)
 
