@@ -2,7 +2,7 @@
 
     python -m benchmarks.review [GAME…]
 
-The bot plays single rounds against unchanged experts, with each deal from every seat. Without a habit its
+The bot plays first rounds against unchanged experts, with each deal from every seat. Without a habit its
 mean lead would be 0, so what it falls short of 0 is the habit's true cost.
 """
 
