@@ -16,7 +16,7 @@ import cardhall
 from cardhall import Observation
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import RECORD_VERSION, Record
-from cardhall.engine.state import SeatMove
+from cardhall.engine.state import SeatMove, lead_over_others
 from cardhall.engine.tricks import STRENGTH
 from cardhall_bots import deadwood, house
 from cardhall_tournament.review.findings import Review
@@ -138,8 +138,7 @@ def play(game: str, players: int, seed: str, seat: int, habit: Habit) -> tuple[R
         bots=tuple("bot" if each == seat else f"expert {each}" for each in range(players)),
         id=f"{seed}-{seat}",
     )
-    points = [each.points for each in state.last_round.seats]
-    return record, points[seat] - (sum(points) - points[seat]) / (players - 1)
+    return record, lead_over_others([each.points for each in state.last_round.seats], seat)
 
 
 def trial(game: str, players: int, seed: int, habit: Habit) -> tuple[Review, list[float]]:

@@ -9,6 +9,7 @@ from recipes import Recipe
 
 import cardhall
 from cardhall import Observation, State
+from cardhall.engine.state import lead_over_others
 from cardhall_bots.house import choose
 from cardhall_bots.house.network import Array, Network
 from cardhall_bots.house.plans import Plan, worths
@@ -54,7 +55,7 @@ def _lead(state: State, seat: int) -> float:
     assert state.last_round
     points = [each.points for each in state.last_round.seats]
     doubled = any(detail.name == "multiplier" for detail in state.last_round.seats[seat].details)
-    return (points[seat] - (sum(points) - points[seat]) / (len(points) - 1)) / (2 if doubled else 1)
+    return lead_over_others(points, seat) / (2 if doubled else 1)
 
 
 class SelfPlay:
@@ -132,9 +133,10 @@ class SelfPlay:
         if table.state.last_round is not before.last_round:
             kinds = sorted(seat.kind for seat in table.seats)
             for number, seat in enumerate(table.seats):
-                self._end(seat, [], _lead(table.state, number))
+                lead = _lead(table.state, number)
+                self._end(seat, [], lead)
                 if seat.kind == "learner" and set(kinds[1:]) == {"simple"}:
-                    self.leads_over_simple.append(_lead(table.state, number))
+                    self.leads_over_simple.append(lead)
 
     def _end(self, seat: Seat, more: list[Plan], ending: float) -> None:
         if episode := seat.episode + more:

@@ -4,16 +4,17 @@ from statistics import mean, stdev
 
 import cardhall
 from cardhall.engine.games import GAMES
+from cardhall.engine.state import lead_over_others
 from cardhall_bots.house import choose
 
 TABLES = [(game.id, players) for game in GAMES.values() for players in game.hand_sizes]
 
 
-def play(game, levels, seed, bot_seed=1, **options):
-    """The moves and the last state of one game. The engine refuses any illegal move."""
+def play(game, levels, seed, bot_seed=1, first_round=False, **options):
+    """The moves and the last state of a game or its first round. The engine refuses any illegal move."""
     state = cardhall.start(game, players=len(levels), options=options, seed=seed)
     moves = []
-    while not state.outcome:
+    while not (state.last_round if first_round else state.outcome):
         seat = state.acting_seats[0]
         moves.append(choose(levels[seat], cardhall.observe(state, seat), bot_seed + seat))
         state = cardhall.apply(state, seat, moves[-1])
@@ -27,15 +28,9 @@ def least_lead(game, players, level, others, deals):
     """
 
     def lead(deal, seat):
-        state = cardhall.start(game, players=players, seed=f"strength-{deal}")
-        while not state.last_round:
-            acting = state.acting_seats[0]
-            move = choose(
-                level if acting == seat else others, cardhall.observe(state, acting), deal * 8 + acting
-            )
-            state = cardhall.apply(state, acting, move)
-        points = [each.points for each in state.last_round.seats]
-        return points[seat] - (sum(points) - points[seat]) / (players - 1)
+        levels = [level if each == seat else others for each in range(players)]
+        _, state = play(game, levels, f"strength-{deal}", deal * 8, first_round=True)
+        return lead_over_others([each.points for each in state.last_round.seats], seat)
 
     leads = [mean(lead(deal, seat) for seat in range(players)) for deal in range(deals)]
     return mean(leads) - 1.96 * stdev(leads) / deals**0.5

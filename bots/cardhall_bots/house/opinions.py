@@ -1,6 +1,5 @@
 """What an expert thinks of a move that somebody else made."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -10,9 +9,3 @@ class Opinion(NamedTuple):
     # How much of its lead over the other seats' average the move gives up, in points of the round. It is
     # below zero where the expert rates a move above its own, which it had ruled out without rating it.
     cost: float
-
-
-def from_worths(kind: str, worths: Mapping[str, float], move: str) -> Opinion:
-    """For an expert that rates every legal move."""
-    best = max(worths, key=worths.__getitem__)
-    return Opinion(kind, (best,), worths[best] - worths[move])

@@ -12,7 +12,7 @@ from pettingzoo import AECEnv
 
 from cardhall.engine.errors import quote, suggest
 from cardhall.engine.play import apply, legal, start
-from cardhall.engine.state import State
+from cardhall.engine.state import State, lead_over_others
 from cardhall.engine.views import observe, view
 from cardhall_bots.learning.encoding import Encoding
 from cardhall_bots.opponents import house_bot
@@ -31,8 +31,7 @@ def _by_places(before: State, after: State, seat: int) -> float:
 
 def _by_points(before: State, after: State, seat: int) -> float:
     """The points that the seat has gained, less the mean of the others'."""
-    gains = [new - old for new, old in zip(after.scores, before.scores)]
-    return gains[seat] - (sum(gains) - gains[seat]) / (len(gains) - 1)
+    return lead_over_others([new - old for new, old in zip(after.scores, before.scores)], seat)
 
 
 REWARDS: dict[str, Callable[[State, State, int], float]] = {"places": _by_places, "points": _by_points}

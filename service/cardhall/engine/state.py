@@ -1,5 +1,6 @@
 """The values that all games share. Their fields have the names of the protobuf messages' fields."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -136,6 +137,11 @@ def seat_result(
 
 def places(scores: tuple[int, ...]) -> tuple[int, ...]:
     return tuple([1 + sum([other > score for other in scores]) for score in scores])
+
+
+def lead_over_others(points: Sequence[int], seat: int) -> float:
+    """The seat's points, less the mean of the other seats' points."""
+    return points[seat] - (sum(points) - points[seat]) / (len(points) - 1)
 
 
 def sole_leader(scores: tuple[int, ...]) -> int | None:

@@ -17,7 +17,6 @@ from cardhall_bots.house.network import Network
 from cardhall_bots.house.plans import Plan
 
 _MOST_DISCARDS = 7  # That are worth judging, out of eleven.
-_INDEX = {card: index for index, card in enumerate(PACK)}
 
 
 class Option(NamedTuple):
@@ -54,19 +53,20 @@ def options(observation: Observation) -> list[Option]:
     hand = card_set(view.hand)
     if shown.phase == "discard":
         ways = endings((), hand, shown.taken, shown.knock_limit)
-        is_gin = ways[0].knocks and len(ways) == 1
-        if "big-gin" in legal and (not is_gin or view.options["big_gin_bonus"] >= view.options["gin_bonus"]):
-            return [Option(("big-gin",), hand)]
-        return ways
+        pays = view.options["big_gin_bonus"] >= view.options["gin_bonus"]
+        return [Option(("big-gin",), hand)] if "big-gin" in legal and (pays or not _is_gin(ways)) else ways
     refusal, upcard = Option(("pass" if "pass" in legal else "draw",), hand), shown.discards[-1]
-    if "take" not in legal or not (outs(hand) & BIT[upcard] or VALUE[upcard] <= 6):
+    melds = outs(hand) & BIT[upcard]
+    if "take" not in legal or not (melds or VALUE[upcard] <= 6):
         return [refusal]
     ways = endings(("take",), hand | BIT[upcard], upcard, shown.knock_limit)
-    if ways[0].knocks and len(ways) == 1:
+    if _is_gin(ways):
         return ways
-    return (
-        [refusal, *ways] if outs(hand) & BIT[upcard] or deadwood(ways[0].hand) < deadwood(hand) else [refusal]
-    )
+    return [refusal, *ways] if melds or deadwood(ways[0].hand) < deadwood(hand) else [refusal]
+
+
+def _is_gin(ways: list[Option]) -> bool:
+    return ways[0].knocks and len(ways) == 1
 
 
 def endings(start: tuple[str, ...], hand: CardSet, taken: str | None, limit: int) -> list[Option]:
@@ -76,7 +76,7 @@ def endings(start: tuple[str, ...], hand: CardSet, taken: str | None, limit: int
     most = max(deadwood(hand), left[0][0] + (6 if left[0][0] <= 10 else 0))
     found = []
     for rest, card in left[:_MOST_DISCARDS]:
-        knock = Option((*start, f"knock {card}"), hand ^ BIT[card], _INDEX[card], True)
+        knock = Option((*start, f"knock {card}"), hand ^ BIT[card], PACK.index(card), True)
         if not rest:
             return [knock]
         if rest <= most:

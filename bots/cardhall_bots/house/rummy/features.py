@@ -14,6 +14,7 @@ from cardhall.engine.rummy.house_rules import whole_pack
 from cardhall.engine.rummy.melding import melded_cards, unseen_cards
 from cardhall.engine.rummy.melds import melds_in, points_ace_high
 from cardhall.engine.rummy.melds import points as ace_low_points
+from cardhall.engine.state import lead_over_others
 from cardhall_bots.house.rummy.plays import Melds, Play, completions, next_door, openings, same_rank
 
 _TRIOS = [meld for meld in melds_in(ALL_CARDS, True) if meld.bit_count() == 3]
@@ -69,8 +70,7 @@ class Outlook:
                 stock += len(shown.discards)
             self.may_double = bool(view.options["going_rummy"]) and not view.rummy.opened[seat]
         elif view.rummy_500:
-            melded = view.rummy_500.melded
-            self.lead = melded[seat] - (sum(melded) - melded[seat]) / len(others)
+            self.lead = lead_over_others(view.rummy_500.melded, seat)
         stock = min(stock, _LARGEST_STOCK, view.options["max_turns"] - shown.turns_played - 1)
         owners = {owner for meld in shown.melds for owner in meld.owners}
         self.near_known = (same_rank(self.known) | next_door(self.known & ALL_CARDS)) & ALL_CARDS

@@ -6,7 +6,7 @@ from random import Random
 
 from cardhall.engine.games import View
 from cardhall.engine.views import Observation
-from cardhall_bots.house.opinions import Opinion, from_worths
+from cardhall_bots.house.opinions import Opinion
 from cardhall_bots.house.sipa.cards import card_set, number, whole_suits
 from cardhall_bots.house.sipa.habits import odds
 from cardhall_bots.house.sipa.rivals import imagine
@@ -36,7 +36,8 @@ def assess(observation: Observation, move: str) -> Opinion:
     rng = Random(view.step)
     searches = [_worths(view, legal, rng) for _ in range(_SEARCHES)]
     worths = {each: sum(search[each] for search in searches) / _SEARCHES for each in legal}
-    return from_worths("reply" if view.sipa.lead else "lead", worths, move)
+    best = max(worths, key=worths.__getitem__)
+    return Opinion("reply" if view.sipa.lead else "lead", (best,), worths[best] - worths[move])
 
 
 def _candidates(observation: Observation) -> dict[str, float]:
