@@ -11,11 +11,10 @@ from cardhall_tournament.check_bot import trials
 from cardhall_tournament.check_bot.advice import advice, error_advice
 from cardhall_tournament.check_bot.trials import Conditions, Trial
 from cardhall_tournament.config.league import Bot, League
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.pools.worker import Worker
 from cardhall_tournament.process import linux
 from cardhall_tournament.process.diagnosis import shell_habit
-from cardhall_tournament.process.processes import Failure
 from cardhall_tournament.process.sandbox.bubblewrap import sandbox_for
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions.building import build_output, prepare

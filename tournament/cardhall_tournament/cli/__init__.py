@@ -9,7 +9,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from cardhall_tournament.cli import engine
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal
 
 if TYPE_CHECKING:
     import typer
@@ -72,7 +72,7 @@ def main() -> None:
         from cardhall.engine.errors import UnknownGame
         from cardhall_tournament.text import printable
 
-        if isinstance(error, Refusal | OSError | UnknownGame):
+        if isinstance(error, Refusal | Failure | OSError | UnknownGame):
             print(f"cardhall: {printable(str(error))}", file=sys.stderr)
             sys.exit(2)
         # Exit 1 means "no" to scripts, so a bug of ours must not end that way.

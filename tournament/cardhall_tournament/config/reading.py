@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from cardhall.engine.errors import GameError, quote, suggest
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal, is_machines_fault
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def at(place: object) -> Iterator[None]:
     except OSError as error:
         if isinstance(error, BrokenPipeError):
             raise
-        raise Refusal(f"{place}: {error.strerror}") from None
+        raise (Failure if is_machines_fault(error) else Refusal)(f"{place}: {error.strerror}") from None
     except UnicodeError:
         raise Refusal(f"{place}: this is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:

@@ -9,13 +9,14 @@ from cardhall.engine.state import Outcome
 from cardhall.engine.views import Observation
 from cardhall_bots import house
 from cardhall_tournament.config.league import Bot
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import protocol
 from cardhall_tournament.match.blocks import Block, Requests
 from cardhall_tournament.process.bot_log import BotLog
 from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.diagnosis import shell_habit
 from cardhall_tournament.process.launch import launch
-from cardhall_tournament.process.processes import HALT, Failure, Forfeit, Halted
+from cardhall_tournament.process.processes import HALT, Forfeit, Halted
 from cardhall_tournament.process.supervision import Supervisor
 from cardhall_tournament.text import printable
 

@@ -2,11 +2,12 @@
 
 import traceback
 
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.match.blocks import Block, BlockResult
 from cardhall_tournament.match.move_times import MoveTimes
 from cardhall_tournament.match.paired_rounds import play_by_rounds
 from cardhall_tournament.match.referee import Referee
-from cardhall_tournament.process.processes import Failure, Halted
+from cardhall_tournament.process.processes import Halted
 
 
 def play_block(block: Block) -> BlockResult:

@@ -8,13 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from cardhall_tournament.config.league import Bot, Libraries
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.match.blocks import Block, BlockResult
 from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.pools.pool import Finished
 from cardhall_tournament.pools.worker import Worker, WorkerLost
 from cardhall_tournament.process import linux
-from cardhall_tournament.process.processes import Failure
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.stop import Stop, Stopped
 from cardhall_tournament.versions.building import is_ready, prepare

@@ -13,11 +13,11 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.process import linux
 from cardhall_tournament.process.processes import (
     HALT,
     WORKER_TAG,
-    Failure,
     Halted,
     describe_exit,
     kill_children,

@@ -1,6 +1,5 @@
 """A command and all the processes that it starts, as one thing to pause, measure and end."""
 
-import errno
 import os
 import signal
 import subprocess
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
+from cardhall_tournament.errors import Failure, is_machines_fault
 from cardhall_tournament.process import linux
 
 # Set when this worker must drop what it is doing. Every wait looks at it.
@@ -21,15 +21,10 @@ _TAG = "CARDHALL_PROCESS"
 # The worker's part of the tag. Its parent chooses it, and so can find the bots of a worker that was killed.
 WORKER_TAG = "CARDHALL_WORKER"
 _numbers = count()
-_OUT_OF_RESOURCES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 class Halted(Exception):
     """The run is stopping. The game in play is dropped, and nobody is charged."""
-
-
-class Failure(Exception):
-    """The engine, the runner or the machine failed. That is never a bot's fault."""
 
 
 class Forfeit(Exception):
@@ -66,7 +61,7 @@ class ProcessTree:
                 start_new_session=True,
             )
         except OSError as error:
-            if error.errno in _OUT_OF_RESOURCES:
+            if is_machines_fault(error):
                 raise Failure(f"this machine cannot start another process: {error.strerror}") from None
             raise
 

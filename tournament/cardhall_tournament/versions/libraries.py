@@ -7,8 +7,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from cardhall_tournament.config.league import League, Libraries
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.process.one_off import run_to_end
-from cardhall_tournament.process.processes import Failure, Launch
+from cardhall_tournament.process.processes import Launch
 from cardhall_tournament.process.sandbox.bubblewrap import own_packages
 from cardhall_tournament.versions.unpacking import remove
 

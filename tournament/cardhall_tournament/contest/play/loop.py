@@ -20,10 +20,9 @@ from cardhall_tournament.contest.play.lineup import Lineup
 from cardhall_tournament.contest.play.machine import describe_machine
 from cardhall_tournament.contest.play.rater import Rater
 from cardhall_tournament.contest.state import Activity, Final, State
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.pools.local import LocalPool
 from cardhall_tournament.pools.pool import Pool
-from cardhall_tournament.process.processes import Failure
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox, sandbox_for
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.runner.settings import Say

@@ -16,12 +16,12 @@ from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.league import Bot
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.match.blocks import Block, BlockResult
 from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.pools.dask import files
 from cardhall_tournament.pools.worker import Worker
 from cardhall_tournament.process import linux
-from cardhall_tournament.process.processes import Failure
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.versions.building import make_outputs_stale, prepare
 from cardhall_tournament.versions.unpacking import remove
