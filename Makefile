@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest
 # The tests and the benchmarks start Cardhall hundreds of times, and it should not be compiled for each.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install install-all demo contest play test lint docs stubs bench soak fuzz ladder
+.PHONY: install install-all demo contest play quick test test-all lint docs stubs bench soak fuzz ladder
 
 install: .venv/with-web
 
@@ -29,8 +29,16 @@ play: .venv/with-web
 		exec $(BIN)/cardhall serve --http $(HTTP) --listen 127.0.0.1:0 --tables "$(TABLES)"
 
 # Many tests wait for a process, so four at once suit two cores as well. numpy's idle threads would only spin.
-test: export OPENBLAS_NUM_THREADS = 1
+quick test test-all: export OPENBLAS_NUM_THREADS = 1
+
+quick: .venv/with-web,cluster,test
+	$(PYTEST) -n 2 --dist worksteal -m "quick and not clock and not nightly"
+
 test: .venv/with-web,cluster,test
+	$(PYTEST) -n 4 --dist worksteal -m "not clock and not nightly"
+	$(PYTEST) -m "clock and not nightly"
+
+test-all: .venv/with-web,cluster,test
 	$(PYTEST) -n 4 --dist worksteal -m "not clock"
 	$(PYTEST) -m clock
 

@@ -24,7 +24,7 @@ from cardhall_tournament.stop import Stop
 from cardhall_tournament.store.contest.store import opened
 from cardhall_tournament.versions.field import Field
 from tests.contest.hosting import Hosted, archive
-from tests.support import cardhall, wait_for
+from tests.support import cardhall_process, wait_for
 
 ENTRANTS, VERSIONS_EACH, GAMES, BLOCK = 500, 4, 1_000_000, 10
 
@@ -148,7 +148,7 @@ def pace(folder: Path, game: str, deals: int) -> None:
     )
     (folder / "league.toml").write_text(text)
     began = time.perf_counter()
-    cardhall("run", "league.toml", "--out", "run", cwd=folder)
+    cardhall_process("run", "league.toml", "--out", "run", cwd=folder)
     league = json.loads((folder / "run/standings.json").read_text())["games"] / (time.perf_counter() - began)
     print(
         f"| The ladder's games of {game} a second, against `cardhall run` | {ladder:.0f} and {league:.0f}: "

@@ -3,19 +3,27 @@
 import importlib
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from tempfile import NamedTemporaryFile
+from unittest.mock import patch
 
 import pytest
+
+from cardhall_tournament import cli
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 CARDHALL = str(BIN / "cardhall")
 # As after activating the environment, so that `cardhall` and `python3` are the ones under test.
 ENV = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+# The command sets this before it imports gRPC. In this process, some test may import gRPC first.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
 
 def lacking(reason):
@@ -36,16 +44,72 @@ def need_module(name):
 
 
 def cardhall(*words, cwd=None, code=0, stdin=None, env=None):
-    """Runs the real command, and checks its exit code and that it shows no traceback of its own."""
+    """Runs the command in this process, with real workers and bots, and checks its exit code.
+
+    It takes over the folder, the variables and the streams, so call it from the main thread. Use
+    `cardhall_process` for a server, a signal, a plug-in, or a variable that is read as a process starts.
+    """
+    assert not any(name.startswith("PYTHON") for name in (env or {}).keys() - ENV.keys()), "needs a process"
+    done = subprocess.CompletedProcess([CARDHALL, *map(str, words)], returncode=0)
+    with (
+        chdir(cwd or "."),
+        patch.dict(os.environ, ENV | (env or {})),
+        patch("sys.argv", done.args),
+        patch("gc.freeze"),  # Or no garbage of the tests so far would ever be collected.
+        _stream("stdin", 0, stdin or ""),
+        _stream("stdout", 1) as printed,
+        _stream("stderr", 2) as said,
+    ):
+        on_sigterm = signal.getsignal(signal.SIGTERM)
+        try:
+            cli.main()
+        except SystemExit as ending:
+            done.returncode = ending.code or 0
+        finally:
+            signal.signal(signal.SIGTERM, on_sigterm)
+        done.stdout, done.stderr = printed(), said()
+    return _checked(done, code)
+
+
+@contextmanager
+def _stream(name, number, text=""):
+    """Puts a file in place of a standard stream, for child processes too. Yields a function that reads it."""
+    with NamedTemporaryFile() as file:
+        path = Path(file.name)
+        path.write_text(text, encoding="utf-8")
+        real = os.dup(number)
+        os.dup2(file.fileno(), number)
+        try:
+            with (
+                open(number, "w" if number else "r", buffering=1, encoding="utf-8", closefd=False) as stream,
+                patch.object(sys, name, stream),
+            ):
+
+                def read():
+                    stream.flush()
+                    return path.read_text(encoding="utf-8")
+
+                yield read
+        finally:
+            os.dup2(real, number)
+            os.close(real)
+
+
+def cardhall_process(*words, cwd=None, code=0, stdin=None, env=None):
+    """Like `cardhall`, but starts the real command, which costs half a second of imports."""
     done = subprocess.run(
         [CARDHALL, *map(str, words)],
         cwd=cwd,
         input=stdin,
-        env={**ENV, **(env or {})},
+        env=ENV | (env or {}),
         capture_output=True,
         text=True,
         timeout=300,
     )
+    return _checked(done, code)
+
+
+def _checked(done, code):
     assert done.returncode == code, done.stdout + done.stderr
     assert 'cardhall_tournament/cli/__init__.py", line' not in done.stderr, done.stderr
     return done

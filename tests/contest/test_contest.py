@@ -20,7 +20,7 @@ import pytest
 from tests.contest.hosting import Hosted, archive
 from tests.pools.dask.cluster import Cluster
 from tests.runner.support import records
-from tests.support import CARDHALL, ENV, ROOT, cardhall, free_address, need, wait_for
+from tests.support import CARDHALL, ENV, ROOT, cardhall, cardhall_process, free_address, need, wait_for
 from tests.test_docs import BLOCK
 
 
@@ -283,9 +283,14 @@ def test_it_plays_on_a_cluster_and_serves_tls(tmp_path):
 
 def test_it_refuses_to_start_without_the_sandbox(tmp_path):
     file = Hosted(tmp_path).file
-    assert "--no-sandbox" in cardhall("contest", "serve", file, env={"PATH": str(tmp_path)}, code=2).stderr
+    assert (
+        "--no-sandbox"
+        in cardhall_process("contest", "serve", file, env={"PATH": str(tmp_path)}, code=2).stderr
+    )
     file.write_text("sandbox = false\n" + file.read_text())
-    assert "--no-sandbox" in cardhall("contest", "serve", file, "--http", free_address(), code=2).stderr
+    assert (
+        "--no-sandbox" in cardhall_process("contest", "serve", file, "--http", free_address(), code=2).stderr
+    )
 
 
 def test_the_demonstration_has_three_entries_playing(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.plugins.installing import with_hearts
 from tests.server.server import Server
-from tests.support import cardhall, need_module, wait_for
+from tests.support import cardhall_process, need_module, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +107,7 @@ def test_a_tables_record_replays_in_the_viewer(page, server, env, tmp_path):
     wait_for(is_over)
     record = table("GetRecord", key=key)["record"]
     changed = record | {"result": record["result"] | {"scores": [1, 2, 3, 4]}}
-    done = cardhall("replay", "-", "--html", stdin=json.dumps([record, changed]), env=env, code=1)
+    done = cardhall_process("replay", "-", "--html", stdin=json.dumps([record, changed]), env=env, code=1)
     assert "record 2" in done.stderr and "record 1" not in done.stderr
     (tmp_path / "game.html").write_text(done.stdout, encoding="utf-8")
     page.goto((tmp_path / "game.html").as_uri())

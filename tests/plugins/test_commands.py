@@ -13,7 +13,7 @@ from cardhall_tournament.cli.games import new_game
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process.sandbox import Sandbox
 from tests.contest import hosting
-from tests.support import ENV, cardhall, lacking, need_module
+from tests.support import ENV, cardhall_process, lacking, need_module
 
 # It needs the game's own types and rules, so the package must be within its sight.
 LIBRARY_BOT = """\
@@ -35,14 +35,15 @@ def sandbox():
 
 
 def test_bad_plugins_are_reported_and_stop_nothing(env):
-    done = cardhall("games", env=env)
+    done = cardhall_process("games", env=env)
     assert re.findall(r"^(\S+): ", done.stdout, re.MULTILINE)[5:] == ["bare", "hearts"]
     assert "hearts: Hearts, 4 players" in done.stdout
     reported = re.findall(r"the game '(\S+)' of the package others", done.stderr)
     assert reported == ["botless", "crashes", "gin_rummy", "hearts", "misnamed", "no-game"]
     assert "crashes.py, line 1" in done.stderr
     assert (
-        "no licence" in cardhall("match", "crashes", "house:simple", "house:random", env=env, code=2).stderr
+        "no licence"
+        in cardhall_process("match", "crashes", "house:simple", "house:random", env=env, code=2).stderr
     )
 
 
@@ -60,13 +61,16 @@ def test_a_sandboxed_library_bot_plays_by_rounds_and_the_run_needs_its_plugin(en
     (tmp_path / "bot/bot.toml").write_text('run = "python3 bot.py"')
     gate = "gate hearts bot house:expert --by-rounds --sandbox --max-deals 2 --jobs 1 --seed s --out out"
     more = "--option passing=false --option target=10 --limit move_ms=30000 --limit start_ms=60000"
-    cardhall(*gate.split(), *more.split(), cwd=tmp_path, env=env, code=3)
+    cardhall_process(*gate.split(), *more.split(), cwd=tmp_path, env=env, code=3)
     records = [
-        json.loads(line) for line in cardhall("export", "out", cwd=tmp_path, env=env).stdout.splitlines()
+        json.loads(line)
+        for line in cardhall_process("export", "out", cwd=tmp_path, env=env).stdout.splitlines()
     ]
     assert records and all(len(each["moves"]) == 51 and not each["result"]["faults"] for each in records)
-    assert "plug-in" in cardhall("review", "out", "--bot", "bot", cwd=tmp_path, env=env, code=2).stderr
-    assert "no game 'hearts'" in cardhall("report", "out", cwd=tmp_path, code=2).stderr
+    assert (
+        "plug-in" in cardhall_process("review", "out", "--bot", "bot", cwd=tmp_path, env=env, code=2).stderr
+    )
+    assert "no game 'hearts'" in cardhall_process("report", "out", cwd=tmp_path, code=2).stderr
 
 
 def test_a_contest_plays_a_plugin_and_shows_its_rules(env, sandbox, tmp_path, monkeypatch):
@@ -84,11 +88,11 @@ def test_a_run_is_played_again_once_the_rules_are_edited(env, tmp_path):
     with open(tmp_path / "edited/cardhall_hearts/game.py", "a") as source:
         source.write("QUEEN = 14\n")
     gate = "gate hearts house:simple house:expert --by-rounds --max-deals 2 --jobs 1 --out out"
-    cardhall(*gate.split(), cwd=tmp_path, env=env, code=3)
+    cardhall_process(*gate.split(), cwd=tmp_path, env=env, code=3)
     env = {"PYTHONPATH": f"{tmp_path / 'edited'}:{env['PYTHONPATH']}"}
-    assert cardhall(*gate.split(), cwd=tmp_path, env=env, code=3).stderr.count("has changed") == 1
-    assert '"superseded":true' in cardhall("export", "out", "--all", cwd=tmp_path, env=env).stdout
-    assert "cardhall-hearts" in cardhall("new-game", "hearts", cwd=tmp_path, env=env).stderr
+    assert cardhall_process(*gate.split(), cwd=tmp_path, env=env, code=3).stderr.count("has changed") == 1
+    assert '"superseded":true' in cardhall_process("export", "out", "--all", cwd=tmp_path, env=env).stdout
+    assert "cardhall-hearts" in cardhall_process("new-game", "hearts", cwd=tmp_path, env=env).stderr
 
 
 @pytest.mark.parametrize("name", ["My Game", "7up", "ginrummy", "bots", "a" * 41, "taken"])

@@ -19,7 +19,7 @@ from cardhall_tournament.runner.league_run import LeagueRun
 from cardhall_tournament.runner.settings import Settings
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.store.folder import writing
-from tests.support import CARDHALL, ENV, cardhall, need
+from tests.support import CARDHALL, ENV, cardhall_process, need
 
 TROUBLE = Path(__file__).with_name("trouble.py")
 # No test that is not about the clock may fail because the machine is busy.
@@ -55,7 +55,7 @@ class League:
         return ["run", str(self.file), "--out", str(self.out)]
 
     def run(self, *flags, **how):
-        return cardhall(*self.write(), *flags, **how)
+        return cardhall_process(*self.write(), *flags, **how)
 
     def play(self, *flags):
         return cardhall_here(*self.write(), *flags)

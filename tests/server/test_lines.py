@@ -11,7 +11,7 @@ import pytest
 
 from cardhall.server.limits import MAX_MESSAGE_BYTES
 from tests.server.calling import exchange
-from tests.support import CARDHALL, cardhall
+from tests.support import CARDHALL, cardhall_process
 
 GOOD = b'{"id":1,"call":"ListGames"}'
 # The line, and its answer's id, reason and a word of its message.
@@ -104,7 +104,7 @@ def test_an_id_comes_back_as_it_was(engine, id):
 @pytest.mark.quick
 def test_it_answers_in_order_to_the_end_of_input_and_loads_nothing_slow():
     lines = '{"id":1,"call":"PlayOut"}\nnonsense\n{"id":3,"call":"StartGame","request":{"game":"sipa"}}'
-    done = cardhall("engine", stdin=lines, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = cardhall_process("engine", stdin=lines, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert [json.loads(line)["id"] for line in done.stdout.splitlines()] == [1, None, 3]
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "google.protobuf" in loaded

@@ -136,7 +136,7 @@ def test_workers_share_the_ports_and_the_metrics_and_are_replaced(tmp_path):
         for _ in range(20):
             with open_channel(server.address) as channel:
                 assert answers(by_grpc, channel)
-        done = support.cardhall("serve", "--workers", 2, "--listen", server.address, code=2)
+        done = support.cardhall_process("serve", "--workers", 2, "--listen", server.address, code=2)
         assert server.address in done.stderr
         for worker in first:
             worker.kill()
@@ -230,7 +230,7 @@ def test_old_connections_are_closed():
 def test_bad_settings(flags, env, named):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = f"127.0.0.1:{taken.getsockname()[1]}"
-        done = support.cardhall("serve", *flags.replace("TAKEN", address).split(), env=env, code=2)
+        done = support.cardhall_process("serve", *flags.replace("TAKEN", address).split(), env=env, code=2)
     assert named.replace("TAKEN", address) in done.stderr
 
 

@@ -17,7 +17,7 @@ from cardhall.tables.errors import BadStore
 from cardhall.tables.store import prepare
 from tests.server.calling import refusal
 from tests.server.server import Server
-from tests.support import cardhall, need_module, wait_for
+from tests.support import cardhall_process, need_module, wait_for
 from tests.tables.clients import PATH, Connect, Grpc, GrpcWeb, until_step
 from tests.tables.conftest import FORMAT_1
 
@@ -150,7 +150,7 @@ def test_a_store_of_a_later_format_stops_the_start_and_is_left_alone(tmp_path):
     prepare(str(file := tmp_path / "tables.db"))
     sql(file, "UPDATE cardhall_format SET version = 2")
     before = file.read_bytes()
-    assert str(file) in cardhall("serve", "--listen", ":0", f"--tables={file}", code=2).stderr
+    assert str(file) in cardhall_process("serve", "--listen", ":0", f"--tables={file}", code=2).stderr
     assert file.read_bytes() == before
 
 

@@ -9,7 +9,7 @@ import pytest
 from tests.pools.dask.cluster import Cluster
 from tests.pools.dask.leagues import faults, log, running, stored, write, write_bot, write_league
 from tests.runner.support import export
-from tests.support import cardhall, free_address, need, wait_for
+from tests.support import cardhall_process, free_address, need, wait_for
 
 IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
 MATCH = ("match", "sipa", "house:simple", "house:random", "--deals", 2)
@@ -54,7 +54,7 @@ def test_workers_are_killed_and_replaced_and_each_game_is_stored_once(empty_clus
     assert stored(home / "out") == 80
     assert faults(home / "out") == {}
     (tmp_path / "builds").unlink()  # The build names it, so it would count as one of the bot's files.
-    cardhall("run", league, "--out", home / "local")
+    cardhall_process("run", league, "--out", home / "local")
     assert export(home / "out") == export(home / "local")
 
 
@@ -77,7 +77,7 @@ def test_another_version_is_refused_at_the_start_and_later(empty_cluster, home, 
         "PYTHONPATH": str(write(tmp_path / "old/cardhall/__init__.py", "__version__ = '0.0.1'").parents[1])
     }
     cluster.add_workers("old", env=old)
-    said = cardhall("run", league, "--cluster", cluster.address, cwd=home, code=2).stderr
+    said = cardhall_process("run", league, "--cluster", cluster.address, cwd=home, code=2).stderr
     assert "0.0.1" in said
     cluster.add_workers("sound")
     with running(league, cluster) as runner:
@@ -103,7 +103,7 @@ def test_a_run_that_loses_its_cluster_can_carry_on(empty_cluster, home, tmp_path
     assert "Traceback" not in said
     wait_for(lambda: all(map(has_ended, bots)))
     (tmp_path / "go").touch()
-    assert "carrying on" in cardhall("run", league, "--out", home / "out").stderr
+    assert "carrying on" in cardhall_process("run", league, "--out", home / "out").stderr
     assert stored(home / "out") == 80
 
 
@@ -118,7 +118,7 @@ def test_a_run_that_loses_its_cluster_can_carry_on(empty_cluster, home, tmp_path
 )
 def test_bad_flags_are_refused(home, flags, message):
     flags = [flag.format(free=free_address()) for flag in flags]
-    said = cardhall(*MATCH, *flags, "--out", home / "out", env=IMPATIENT, code=2).stderr
+    said = cardhall_process(*MATCH, *flags, "--out", home / "out", env=IMPATIENT, code=2).stderr
     assert message in said
     assert "Traceback" not in said
     assert not (home / "out").exists()
@@ -126,7 +126,9 @@ def test_bad_flags_are_refused(home, flags, message):
 
 def test_without_dask_it_names_the_extra(home):
     write(home / "dask.py", "raise ImportError")
-    done = cardhall(*MATCH, "--cluster", free_address(), cwd=home, env={"PYTHONPATH": str(home)}, code=2)
+    done = cardhall_process(
+        *MATCH, "--cluster", free_address(), cwd=home, env={"PYTHONPATH": str(home)}, code=2
+    )
     assert "cardhall[cluster]" in done.stderr
 
 
@@ -147,8 +149,8 @@ def test_tls_admits_only_those_with_the_clusters_certificate(home, tmp_path):
     with Cluster(tmp_path / "cluster", env=ours, scheme="tls") as cluster:
         cluster.add_workers("only")
         words = [*MATCH, "--out", home / "out", "--cluster", f"tls://{cluster.address}"]
-        assert "cannot reach" in cardhall(*words, env=stranger | IMPATIENT, code=2).stderr
-        cardhall(*words, env=ours)
+        assert "cannot reach" in cardhall_process(*words, env=stranger | IMPATIENT, code=2).stderr
+        cardhall_process(*words, env=ours)
     assert stored(home / "out") == 4
 
 
@@ -156,6 +158,8 @@ def test_tls_admits_only_those_with_the_clusters_certificate(home, tmp_path):
 def test_a_port_that_is_no_schedulers_is_given_up(home, flags, env):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
-        said = cardhall(*MATCH, "--cluster", address, *flags, "--out", home / "out", env=env, code=2).stderr
+        said = cardhall_process(
+            *MATCH, "--cluster", address, *flags, "--out", home / "out", env=env, code=2
+        ).stderr
     assert "cannot reach a Dask scheduler" in said
     assert "Traceback" not in said
