@@ -13,7 +13,10 @@ MAX_EXPERT_MOVES = 20_000  # The same, for the expert.
 MAX_PLAY_OUT_SECONDS = 20  # Of processor time, since a count cannot say what a plug-in's moves will cost.
 MAX_TABLE_REQUEST_BYTES = 16 * 1024  # These need no token, and are read on the event loop.
 
-# What clients may hold with no token, on each listener. When one more comes, the oldest is ended.
+# A balancer answers 502 if we close a connection as it sends. It keeps idle ones for one to ten minutes.
+KEEP_ALIVE_SECONDS = 620
+
+# What clients may hold with no token, on each listener. When one more comes, an old one is ended.
 MAX_WAITING_CONNECTIONS = 500  # Over HTTP, this many beyond --max-calls.
 MAX_OPEN_CALLS = 100  # To health and reflection.
 MAX_WAITING_TABLE_CALLS = 200  # Over gRPC, whose requests have not yet arrived.

@@ -5,11 +5,48 @@ import re
 import ssl
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+
+from cardhall.server.limits import MAX_WAITING_CONNECTIONS
+
+Network = IPv4Network | IPv6Network
+
+CLIENT_TIMEOUT = 15
+_SPARE_CONNECTIONS = 500  # For health checks, pages, and calls that are being refused.
 
 
 class BadSetting(ValueError):
     """The server cannot start as asked. The message names the setting and the cause."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HttpSettings:
+    """All that an HttpServer needs to know."""
+
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    trusted_proxies: tuple[str, ...] = ()  # Addresses or networks. With none, a proxy on this machine.
+    client_timeout: int = CLIENT_TIMEOUT  # To send a whole request, or to read on.
+    max_calls: int = 1000
+    max_streams: int = 0
+
+    def __post_init__(self) -> None:
+        if self.tls_cert or self.tls_key:
+            _check_tls(self.tls_cert, self.tls_key)
+        _networks(self.trusted_proxies)
+
+    @property
+    def proxies(self) -> list[Network]:
+        return _networks(self.trusted_proxies or ("127.0.0.1", "::1"))
+
+    @property
+    def max_waiting(self) -> int:
+        return self.max_calls + MAX_WAITING_CONNECTIONS
+
+    @property
+    def max_connections(self) -> int:
+        return self.max_waiting + self.max_calls + self.max_streams + _SPARE_CONNECTIONS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,35 +56,41 @@ class Settings:
     listen: str
     http: str | None
     metrics: str | None
+    clients: HttpSettings  # gRPC is HTTP too, and its listener keeps to the same.
     workers: int
-    tls_cert: Path | None
-    tls_key: Path | None
     token: str | None
     cors_origins: tuple[str, ...]
-    max_calls: int
-    client_timeout: int
     max_connection_age: int | None
     drain: int
     log_level: str
     tables: str | None = field(default=None, repr=False)  # A URL may hold a password.
     table_days: int = 0
     tables_per_minute: int = 0
-    max_watchers: int = 0
 
     def __post_init__(self) -> None:
         for name in "CARDHALL_TOKEN_FILE", "CARDHALL_TLS_CERT", "CARDHALL_TLS_KEY", "CARDHALL_TABLES":
             # The command takes an empty variable for none, which would leave the server open, or bare.
             if os.environ.get(name) == "":
                 raise BadSetting(f"{name} is empty; give it a file, or unset it")
-        if self.tls_cert or self.tls_key:
-            _check_tls(self.tls_cert, self.tls_key)
-        if self.http and not all(map(find_spec, ("connectrpc", "starlette", "uvicorn"))):
-            raise BadSetting("--http needs the web extra: pip install 'cardhall[web]'")
+        if self.http:
+            need_web_extra("--http")
         for origin in self.cors_origins:
             if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[^/\s*A-Z]+", origin):
                 raise BadSetting(
                     f"--cors-origin {origin!r}: write it like https://example.com, in lower case with no path"
                 )
+
+
+def need_web_extra(what: str) -> None:
+    if not all(map(find_spec, ("connectrpc", "starlette"))):
+        raise BadSetting(f"{what} needs the web extra: pip install 'cardhall[web]'")
+
+
+def _networks(proxies: tuple[str, ...]) -> list[Network]:
+    try:
+        return [ip_network(each.strip()) for given in proxies for each in given.split(",")]
+    except ValueError as error:
+        raise BadSetting(f"--trusted-proxy: {error}; write it like 10.0.0.5 or 10.0.0.0/8") from None
 
 
 def _check_tls(cert: Path | None, key: Path | None) -> None:

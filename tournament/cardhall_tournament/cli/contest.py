@@ -44,6 +44,9 @@ def serve(
     url: PublicUrl = None,
     tls_cert: Annotated[Path | None, Option(metavar="FILE", help="A PEM certificate chain, for TLS.")] = None,
     tls_key: Annotated[Path | None, Option(metavar="FILE", help="Its PEM key.")] = None,
+    trusted_proxy: Annotated[
+        list[str] | None, Option(metavar="NETWORK", help="Believe its X-Forwarded-For. Repeatable.")
+    ] = None,
     no_sandbox: Annotated[
         bool,
         Option(
@@ -62,7 +65,7 @@ def serve(
         run_server(
             file,
             out or file.parent,
-            Addresses(http, _checked(url), metrics, cluster, tls_cert, tls_key),
+            Addresses(http, _checked(url), metrics, cluster, tls_cert, tls_key, tuple(trusted_proxy or ())),
             not no_sandbox,
             jobs,
         )

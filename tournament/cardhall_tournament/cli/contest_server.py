@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from cardhall.server.listeners.metrics_listener import serve_metrics
 from cardhall.server.listeners.sockets import address_of, allow_many_connections, is_loopback, listen
-from cardhall.server.settings import Settings
+from cardhall.server.settings import HttpSettings, need_web_extra
 from cardhall_tournament.cli.words import cluster_address
 from cardhall_tournament.contest.contest_file import read_contest
 from cardhall_tournament.contest.disk import UPLOADS
@@ -32,11 +33,19 @@ class Addresses(NamedTuple):
     cluster: str | None
     tls_cert: Path | None
     tls_key: Path | None
+    proxies: tuple[str, ...]
 
 
 def run_server(file: Path, folder: Path, where: Addresses, sandbox: bool, jobs: int | None) -> None:
-    settings = _http_settings(where)
+    settings = HttpSettings(
+        tls_cert=where.tls_cert,
+        tls_key=where.tls_key,
+        trusted_proxies=where.proxies,
+        client_timeout=_UPLOAD_SECONDS,
+    )
+    need_web_extra("contest serve")
     from cardhall_tournament.contest import serving  # It needs the web extra, which has just been looked for.
+    from cardhall_tournament.contest.web.metrics import ContestMetrics
     from cardhall_tournament.contest.web.visits import Site
 
     cluster = cluster_address(where.cluster) if where.cluster else ""
@@ -62,7 +71,7 @@ def run_server(file: Path, folder: Path, where: Addresses, sandbox: bool, jobs: 
             store.put("url", site.url)
         allow_many_connections()
         if where.metrics:
-            serving.serve_contest_metrics(site, metrics := listen("--metrics", where.metrics))
+            serve_metrics(metrics := listen("--metrics", where.metrics), ContestMetrics(site))
             say(f"metrics are at http://{address_of(metrics)}/metrics")
         if not (is_loopback(listening) or url.startswith("https://")):
             say("warning: without TLS, whoever can watch the network can read the keys")
@@ -85,22 +94,3 @@ def run_server(file: Path, folder: Path, where: Addresses, sandbox: bool, jobs: 
             await serving.serve(site, file, child, listening, settings, stopping, say)
 
         asyncio.run(serve_until_signal())
-
-
-def _http_settings(where: Addresses) -> Settings:
-    """The service's own, which check the certificate and that the web extra is installed."""
-    return Settings(
-        listen="",
-        http=where.http,
-        metrics=where.metrics,
-        workers=1,
-        tls_cert=where.tls_cert,
-        tls_key=where.tls_key,
-        token=None,
-        cors_origins=(),
-        max_calls=1000,
-        client_timeout=_UPLOAD_SECONDS,
-        max_connection_age=None,
-        drain=0,
-        log_level="warning",
-    )

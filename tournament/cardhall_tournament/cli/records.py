@@ -181,30 +181,22 @@ def view(
     public: Public = False,
 ) -> None:
     """Serve a run's pages, with every game of its store."""
-    from importlib.util import find_spec
-
     from cardhall.engine.games import find_game
-    from cardhall.server.listeners.sockets import address_of, is_loopback, listen
-    from cardhall.server.settings import BadSetting
+    from cardhall.server.listeners.sockets import listen
+    from cardhall.server.settings import BadSetting, need_web_extra
     from cardhall_tournament.store.folder import reading
-
-    if not all(map(find_spec, ("starlette", "uvicorn"))):
-        raise Refusal("view needs the web extra: pip install 'cardhall[web]'")
-    from cardhall_tournament.report.pages.server import serve
 
     folder = folder.parent if folder.is_file() else folder
     with reading(folder) as store:
         find_game(store.records().league.game)  # A missing plug-in is refused now, and not on every page.
         try:
+            need_web_extra("view")
             listening = listen("--http", http)
         except BadSetting as error:
             raise Refusal(str(error)) from None
-        if not (public or is_loopback(listening)):
-            print(
-                "warning: without --public, whoever reaches this address sees logs and seeds", file=sys.stderr
-            )
-        print(f"the pages are at http://{address_of(listening)}/", flush=True)
-        serve(store, folder, public, listening)
+        from cardhall_tournament.report.pages.server import serve
+
+        serve(store, folder, public, listening, lambda link: print(f"the pages are at {link}", flush=True))
 
 
 COMMANDS = (export, replay, transcript, report, view)

@@ -61,6 +61,9 @@ def serve(
     cors_origin: Annotated[
         list[str] | None, _setting("cors-origin", "ORIGIN", "Let this site's pages call --http. Repeatable.")
     ] = None,
+    trusted_proxy: Annotated[
+        list[str] | None, _setting("trusted-proxy", "NETWORK", "Believe its X-Forwarded-For. Repeatable.")
+    ] = None,
     max_calls: Annotated[
         int, _setting("max-calls", "N", "Calls in flight, for each listener of each worker.", min=1)
     ] = 1000,
@@ -83,30 +86,34 @@ def serve(
     """Serve the engine over gRPC, and if asked over HTTP and with tables."""
     # gRPC's core would write lines of its own among our JSON logs.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    from cardhall.server import main
     from cardhall.server.calls import HouseBots
-    from cardhall.server.settings import BadSetting, Settings, read_token
+    from cardhall.server.running import main
+    from cardhall.server.settings import BadSetting, HttpSettings, Settings, read_token
     from cardhall_bots import house
 
     try:
+        clients = HttpSettings(
+            tls_cert=tls_cert,
+            tls_key=tls_key,
+            trusted_proxies=tuple(trusted_proxy or ()),
+            client_timeout=client_timeout,
+            max_calls=max_calls,
+            max_streams=0 if tables is None else max_watchers,
+        )
         settings = Settings(
             listen=listen,
             http=http,
             metrics=metrics,
+            clients=clients,
             workers=workers,
-            tls_cert=tls_cert,
-            tls_key=tls_key,
             token=read_token(token_file),
             cors_origins=tuple(each for given in cors_origin or () for each in given.split(",") if each),
-            max_calls=max_calls,
-            client_timeout=client_timeout,
             max_connection_age=max_connection_age,
             drain=drain,
             log_level=log_level,
             tables=tables,
             table_days=table_days,
             tables_per_minute=tables_per_minute,
-            max_watchers=max_watchers,
         )
         received = main.serve(settings, HouseBots(house.LEVELS, house.choose))
     except BadSetting as error:

@@ -7,14 +7,10 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from prometheus_client import CollectorRegistry
-
 from cardhall.server.listeners.http_server import HttpServer
-from cardhall.server.listeners.metrics_listener import serve_metrics
-from cardhall.server.settings import Settings
+from cardhall.server.settings import HttpSettings
 from cardhall_tournament.contest.setting_up import take_up
 from cardhall_tournament.contest.web.app import build_app
-from cardhall_tournament.contest.web.metrics import ContestMetrics
 from cardhall_tournament.contest.web.public import draw_ladder
 from cardhall_tournament.contest.web.visits import Site
 from cardhall_tournament.errors import Refusal
@@ -30,7 +26,7 @@ async def serve(
     file: Path,
     child: list[str],
     listening: socket.socket,
-    settings: Settings,
+    settings: HttpSettings,
     until: asyncio.Event,
     say: Say,
 ) -> None:
@@ -45,12 +41,6 @@ async def serve(
     await asyncio.gather(server.stop(grace=2), *tasks, return_exceptions=True)
     for task in done:
         task.result()
-
-
-def serve_contest_metrics(site: Site, listening: socket.socket) -> None:
-    registry = CollectorRegistry()
-    registry.register(ContestMetrics(site))
-    serve_metrics(listening, registry, client_timeout=15)
 
 
 async def _keep_playing(site: Site, words: list[str]) -> None:

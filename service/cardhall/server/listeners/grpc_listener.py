@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import aclosing, contextmanager, suppress
 from functools import partial
 from typing import Any, NoReturn, TypeVar
+from urllib.parse import unquote
 
 import grpc
 from google.protobuf.message import DecodeError, Message
@@ -28,6 +29,7 @@ from cardhall.server.limits import (
     MAX_OPEN_CALLS,
     MAX_WAITING_TABLE_CALLS,
 )
+from cardhall.server.listeners.addresses import client_address
 from cardhall.server.listeners.details import error_info
 from cardhall.server.listeners.waiting import WaitingRoom
 from cardhall.server.settings import BadSetting, Settings
@@ -43,9 +45,10 @@ _MAX_OPEN_REQUEST_BYTES = 1024
 
 
 def _options(settings: Settings) -> list[tuple[str, int]]:
-    timeout_ms = settings.client_timeout * 1000
+    timeout_ms = settings.clients.client_timeout * 1000
     options = {
         "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
+        "grpc.max_allowed_incoming_connections": settings.clients.max_connections,
         # Left on, it lets a second server share the port in silence.
         "grpc.so_reuseport": int(settings.workers > 1),
         "grpc.server.max_pending_requests": _MAX_BURST,
@@ -70,9 +73,9 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
 class GrpcListener:
     def __init__(self, settings: Settings, dispatcher: Dispatcher, address: str) -> None:
         self._dispatcher = dispatcher
-        self._admitted = WaitingRoom(settings.max_calls, settings.client_timeout)
-        self._open_calls = WaitingRoom(MAX_OPEN_CALLS, settings.client_timeout)
-        self._table_calls = WaitingRoom(MAX_WAITING_TABLE_CALLS, settings.client_timeout)
+        self._admitted = WaitingRoom(settings.clients.max_calls, settings.clients.client_timeout)
+        self._open_calls = WaitingRoom(MAX_OPEN_CALLS, settings.clients.client_timeout)
+        self._table_calls = WaitingRoom(MAX_WAITING_TABLE_CALLS, settings.clients.client_timeout)
         self._watchers = WaitingRoom(MAX_HEALTH_WATCHERS, math.inf)
         self._health = health.aio.HealthServicer()
         self._server = server = grpc.aio.server(options=_options(settings))
@@ -101,8 +104,8 @@ class GrpcListener:
             [grpc.method_handlers_generic_handler(*each) for each in services.items()]
         )
         try:
-            if settings.tls_cert and settings.tls_key:
-                pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
+            if settings.clients.tls_cert and settings.clients.tls_key:
+                pair = settings.clients.tls_key.read_bytes(), settings.clients.tls_cert.read_bytes()
                 server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
             else:
                 server.add_insecure_port(address)
@@ -169,6 +172,11 @@ class GrpcListener:
                 await context.write(response)
 
 
+def _peer(context: Context) -> str:
+    """gRPC writes it like ipv4:192.0.2.1:80, or as `unknown` once the client has gone."""
+    return unquote(context.peer().partition(":")[2]) or "0.0.0.0"
+
+
 def _authorization(context: Context) -> str:
     return str(dict(context.invocation_metadata() or ()).get("authorization", ""))
 
@@ -233,7 +241,7 @@ def _waiting(room: WaitingRoom, context: Context) -> Iterator[None]:
     def end() -> None:
         _start(abort())
 
-    room.enter(end)
+    room.enter(end, client_address(_peer(context)))
     try:
         yield
     finally:

@@ -51,7 +51,7 @@ class HttpListener:
             ],
             middleware=[cors] if settings.cors_origins else [],
         )
-        self._server = HttpServer(app, listening, settings)
+        self._server = HttpServer(app, listening, settings.clients)
 
     async def _practice_page(self, request: Request) -> Response:
         headers = {"x-content-type-options": "nosniff", "x-frame-options": "DENY"}

@@ -1,81 +1,59 @@
-"""Uvicorn, with the limits on slow and idle clients that it lacks. It serves any ASGI application."""
+"""The one HTTP server, for any ASGI application: uvicorn, with the limits on clients that it lacks.
+
+It needs no extra. In a request's scope, `client` is the client's address, behind a trusted proxy too.
+"""
 
 import asyncio
 import socket
+from collections.abc import Awaitable, Callable, MutableMapping
 from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import partial
 from typing import Any
 
 import uvicorn
-from starlette.datastructures import MutableHeaders
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from cardhall.server.limits import MAX_WAITING_CONNECTIONS
+from cardhall.server.limits import KEEP_ALIVE_SECONDS
+from cardhall.server.listeners.addresses import client_address
+from cardhall.server.listeners.http_connection import Connection
 from cardhall.server.listeners.waiting import WaitingRoom
-from cardhall.server.settings import Settings
+from cardhall.server.settings import HttpSettings
 
-
-class _Connection(H11Protocol):
-    """It is in the waiting room whenever the next step is its client's: to send a request, or to read."""
-
-    def __init__(self, server: uvicorn.Server, room: WaitingRoom) -> None:
-        super().__init__(server.config, server.server_state, {})
-        self._room = room
-
-    def _is_being_answered(self) -> bool:
-        return bool(self.cycle) and not self.cycle.more_body and not self.cycle.response_complete
-
-    def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
-        self._room.enter(transport.abort)
-
-    def handle_events(self) -> None:
-        super().handle_events()
-        if self._is_being_answered() and not self.flow.write_paused:
-            self._room.leave(self.transport.abort)
-
-    def on_response_complete(self) -> None:
-        self._room.enter(self.transport.abort)
-        super().on_response_complete()
-
-    def pause_writing(self) -> None:
-        super().pause_writing()
-        self._room.enter(self.transport.abort)
-
-    def resume_writing(self) -> None:
-        super().resume_writing()
-        if self._is_being_answered():
-            self._room.leave(self.transport.abort)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._room.leave(self.transport.abort)
-        super().connection_lost(exc)
+Scope = MutableMapping[str, Any]
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
 
 class _Uvicorn(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        """The signals are the worker's."""
+        """The signals are our caller's."""
         return nullcontext()
 
 
 class HttpServer:
-    def __init__(self, app: ASGIApp, listening: socket.socket, settings: Settings) -> None:
+    def __init__(self, app: App, listening: socket.socket, settings: HttpSettings) -> None:
         config = uvicorn.Config(
-            partial(_with_lingering, app),
+            self._answer,
             interface="asgi3",
+            http="h11",
+            ws="none",
+            lifespan="off",
             log_config=None,
+            log_level="error",
             access_log=False,
             server_header=False,
-            lifespan="off",
-            ws="none",
+            proxy_headers=False,  # gRPC needs the same reading of them, so it is ours.
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            limit_concurrency=settings.max_connections,
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
         )
         config.load()
+        self._app = app
         self._server = _Uvicorn(config)
         self._listening = listening
-        self._room = WaitingRoom(settings.max_calls + MAX_WAITING_CONNECTIONS, settings.client_timeout)
+        self._proxies = settings.proxies
+        self._room = WaitingRoom(settings.max_waiting, settings.client_timeout)
 
     def start(self) -> None:
         self._serving = asyncio.create_task(self._server.serve(sockets=[]))
@@ -88,59 +66,97 @@ class HttpServer:
         self._server.should_exit = True
         await asyncio.wait([self._serving], timeout=grace)
 
+    def run(self) -> None:
+        """For a thread with nothing else to do: serves until it is interrupted."""
+
+        async def serve() -> None:
+            self.start()
+            await asyncio.gather(self._serving, self._accepting)
+
+        asyncio.run(serve())
+
     async def _accept(self) -> None:
         """Uvicorn's own loop would hide a connection from us until its TLS handshake is over."""
         self._listening.setblocking(False)
         while True:
             try:
-                client, _ = await asyncio.get_running_loop().sock_accept(self._listening)
+                client, peer = await asyncio.get_running_loop().sock_accept(self._listening)
             except OSError:  # Such as for want of descriptors, which the waiting room will free.
                 await asyncio.sleep(0.1)
                 continue
-            self._room.enter(asyncio.create_task(self._open(client)).cancel)
+            address = client_address(peer[0])
+            self._room.enter(asyncio.create_task(self._open(client, address)).cancel, address)
             await asyncio.sleep(0)  # Or a flood of connections would keep the loop to itself.
 
-    async def _open(self, client: socket.socket) -> None:
+    async def _open(self, client: socket.socket, address: str) -> None:
         opening = asyncio.current_task()
         assert opening
-        protocol = partial(_Connection, self._server, self._room)
+        config, connection = self._server.config, Connection(self._room, address)
+        # These are the arguments that uvicorn gives to any class in its `http` setting.
+        connection.http = config.http_protocol_class(  # type: ignore[call-arg]
+            config=config, server_state=self._server.server_state, app_state={"connection": connection}
+        )
         with suppress(OSError):
             await asyncio.get_running_loop().connect_accepted_socket(
-                protocol, client, ssl=self._server.config.ssl
+                lambda: connection, client, ssl=config.ssl
             )
         self._room.leave(opening.cancel)
 
+    async def _answer(self, scope: Any, receive: Any, send: Any) -> None:
+        if scope["client"]:  # One that hung up at once has none.
+            host, port = scope["client"]
+            hops = b",".join(value for name, value in scope["headers"] if name == b"x-forwarded-for")
+            scope["client"] = client_address(host, hops.decode("latin-1"), self._proxies), port
+        exchange = _Exchange(scope, receive, send)
+        await self._app(scope, exchange.receive, exchange.send)
 
-async def _with_lingering(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-    """After a refusal from the headers, takes in the rest of the request and drops it.
 
-    To close the connection at once would give a client that is still sending a broken pipe, not the refusal.
+class _Exchange:
+    """A request and its response. It tells their connection whose turn it is.
+
+    After a refusal from the headers, it takes in the rest of the request and drops it. To close the
+    connection at once would give a client that is still sending a broken pipe, not the refusal.
     """
-    has_more = True
-    start: Message | None = None
 
-    async def receive_and_note() -> Message:
-        nonlocal has_more
-        message = await receive()
-        has_more = message.get("more_body", False)
+    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._connection: Connection = scope["state"]["connection"]
+        self._receive, self._send = receive, send
+        self._held_start: Message | None = None
+        headers = dict(scope["headers"])
+        self._has_more = b"transfer-encoding" in headers or int(headers.get(b"content-length", 0)) > 0
+        self._connection.begin("asking" if self._has_more else "answering")
+
+    async def receive(self) -> Message:
+        message = await self._receive()
+        if self._has_more and not message.get("more_body"):
+            self._has_more = False
+            self._connection.begin("answering")
         return message
 
-    async def send_and_linger(message: Message) -> None:
-        nonlocal start
-        if has_more and message["type"] == "http.response.start":
-            start = message
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            if self._has_more:
+                self._held_start = message
+            else:
+                await self._send(message)
             return
         is_last = not message.get("more_body")
-        if start:
-            if is_last:  # With a length, the client need not wait for the end that we hold back.
-                MutableHeaders(scope=start).setdefault("content-length", str(len(message["body"])))
-            await send(start)
-            start = None
-        if has_more and is_last:
-            await send({**message, "more_body": True})
-            while has_more:
-                await receive_and_note()
+        if start := self._held_start:
+            self._held_start = None
+            # With a length, the client need not wait for the end that we hold back.
+            await self._send(_with_length(start, len(message.get("body", b""))) if is_last else start)
+        if is_last and self._has_more:
+            await self._send({**message, "more_body": True})
+            while self._has_more:
+                await self.receive()
             message = {"type": "http.response.body"}
-        await send(message)
+        await self._send(message)
+        if is_last:
+            self._connection.begin("idle")
 
-    await app(scope, receive_and_note, send_and_linger)
+
+def _with_length(start: Message, length: int) -> Message:
+    headers = list(start.get("headers", ()))
+    if not any(name.lower() == b"content-length" for name, _ in headers):
+        headers.append((b"content-length", b"%d" % length))
+    return {**start, "headers": headers}

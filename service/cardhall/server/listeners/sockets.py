@@ -48,7 +48,8 @@ def notice_lost_clients(listening: socket.socket, seconds: int) -> None:
 def allow_many_connections(streams: int = 0) -> None:
     """Under the usual limit of 256 or 1,024 open files, idle clients could leave none for the others."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, max(_OPEN_FILES, 2 * streams))), hard))
+    wanted = _OPEN_FILES + 2 * streams if sys.platform == "linux" else max(_OPEN_FILES, 2 * streams)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, wanted)), hard))
 
 
 def address_of(held: socket.socket) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from threading import Lock
 
-from prometheus_client import CollectorRegistry
 from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 
@@ -40,11 +39,9 @@ class _Live(Collector):
 
 def serve_run_metrics(folder: Path, host: str, port: int) -> int:
     """Serves until the process ends. Gives the port that it listens on."""
-    registry = CollectorRegistry()
-    registry.register(_Live(folder))
     try:
         listening = listen("--metrics", f"{host}:{port}")
     except BadSetting as error:
         raise Refusal(str(error)) from None
-    serve_metrics(listening, registry, client_timeout=15)
+    serve_metrics(listening, _Live(folder))
     return int(listening.getsockname()[1])

@@ -27,7 +27,7 @@ from cardhall.serialization.wire import PROTOBUF
 from cardhall.server.calls import HouseBots
 from cardhall.server.client import open_channel
 from cardhall.server.dispatch import Dispatcher
-from cardhall.server.logs import configure_logs
+from cardhall.server.running.logs import configure_logs
 from cardhall.v1 import service_pb2 as pb
 from tests import support
 from tests.server.calling import Refused, by_grpc, by_http, refusal
@@ -235,7 +235,7 @@ def test_bad_settings(flags, env, named):
 
 
 def test_without_the_web_extra_the_flag_says_what_to_install():
-    code = "import sys; sys.modules['uvicorn'] = None; from cardhall_tournament.cli import main; main()"
+    code = "import sys; sys.modules['starlette'] = None; from cardhall_tournament.cli import main; main()"
     done = subprocess.run(
         [sys.executable, "-c", code, "serve", "--http", ":0"], capture_output=True, text=True
     )

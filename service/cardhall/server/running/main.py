@@ -11,7 +11,6 @@ from prometheus_client import CollectorRegistry
 from cardhall import __version__
 from cardhall.engine.games import all_games
 from cardhall.server.calls import HouseBots
-from cardhall.server.listeners.metrics_listener import serve_metrics
 from cardhall.server.listeners.sockets import (
     address_of,
     allow_many_connections,
@@ -20,10 +19,10 @@ from cardhall.server.listeners.sockets import (
     listen,
     notice_lost_clients,
 )
-from cardhall.server.logs import configure_logs
+from cardhall.server.running.logs import configure_logs
+from cardhall.server.running.supervisor import Workers
+from cardhall.server.running.worker import stop_signals, work
 from cardhall.server.settings import BadSetting, Settings
-from cardhall.server.supervisor import Workers
-from cardhall.server.worker import stop_signals, work
 
 log = structlog.get_logger()
 
@@ -44,18 +43,20 @@ def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
     configure_logs(settings.log_level)
     for problem in all_games()[1]:
         log.warning("a plug-in is left out", problem=problem)
-    allow_many_connections(settings.max_watchers if settings.tables is not None else 0)
+    allow_many_connections(settings.clients.max_streams)
     registry = CollectorRegistry()
     listening = {}
     http = None
     if settings.http:
         http = listen("--http", settings.http)
         listening["http"] = address_of(http)
-        notice_lost_clients(http, settings.client_timeout)
+        notice_lost_clients(http, settings.clients.client_timeout)
     if settings.metrics:
+        from cardhall.server.listeners.metrics_listener import serve_metrics  # It loads uvicorn.
+
         metrics = listen("--metrics", settings.metrics)
         listening["metrics"] = address_of(metrics)
-        serve_metrics(metrics, registry, settings.client_timeout)
+        serve_metrics(metrics, registry, client_timeout=settings.clients.client_timeout)
     # gRPC opens its own socket. Binding first gives a clear error, and all workers the same port for port 0.
     held = bind("--listen", settings.listen)
     listening["grpc"] = address = address_of(held)
@@ -65,7 +66,7 @@ def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
         log.warning("listening beyond loopback with no token: whoever can connect can use this server")
 
     def ready() -> None:
-        tls = settings.tls_cert is not None
+        tls = settings.clients.tls_cert is not None
         log.info(
             "listening", **listening, tls=tls, workers=settings.workers, pid=os.getpid(), version=__version__
         )

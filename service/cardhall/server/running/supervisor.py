@@ -16,9 +16,9 @@ from prometheus_client import CollectorRegistry
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 
 from cardhall.server.calls import HouseBots
-from cardhall.server.logs import configure_logs
+from cardhall.server.running.logs import configure_logs
+from cardhall.server.running.worker import GRACE_SECONDS, stop_signals, work
 from cardhall.server.settings import BadSetting, Settings
-from cardhall.server.worker import GRACE_SECONDS, stop_signals, work
 
 # Not fork, which gRPC's threads do not survive.
 _SPAWN = multiprocessing.get_context("spawn")

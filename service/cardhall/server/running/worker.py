@@ -56,7 +56,7 @@ def _table_calls(settings: Settings, bots: HouseBots, registry: CollectorRegistr
         House(bots.levels, bots.choose, registry),
         registry,
         keep_days=settings.table_days,
-        max_watchers=settings.max_watchers,
+        max_watchers=settings.clients.max_streams,
     )
     return TableCalls(hall, Calls(bots), None if settings.token else settings.tables_per_minute)
 
@@ -73,7 +73,7 @@ async def work(
 ) -> None:
     """Calls `ready` once it listens, and serves until `until` returns, which it calls in a thread."""
     tables = _table_calls(settings, bots, registry)
-    dispatcher = Dispatcher(bots, settings.token, settings.max_calls, registry, tables)
+    dispatcher = Dispatcher(bots, settings.token, settings.clients.max_calls, registry, tables)
     listeners: list[Listener] = [GrpcListener(settings, dispatcher, address)]
     if http:
         from cardhall.server.listeners.http_listener import HttpListener  # It needs the web extra.

@@ -19,6 +19,7 @@ from cardhall.serialization.codec import to_message
 from cardhall.server import limits
 from cardhall.server.client import open_channel
 from cardhall.server.listeners.sockets import allow_many_connections
+from cardhall.server.settings import HttpSettings
 from tests.server.calling import as_json, by_grpc, by_http, refusal
 from tests.server.server import Server, make_certificate
 from tests.support import wait_for
@@ -107,6 +108,19 @@ def test_the_oldest_idle_connections_make_room_for_new_ones(held, listener, tmp_
         wait_for(lambda: process.num_fds() < files + limits.MAX_WAITING_CONNECTIONS + 20)
 
 
+def test_grpc_takes_only_so_many_connections(held):
+    cap = HttpSettings(max_calls=1).max_connections
+    with Server("--max-calls", 1, "--client-timeout", 3600) as server:
+        assert by_grpc(server.channel, "ListGames").games
+        # The server speaks first on a connection that it takes.
+        taken = [each for _ in range(cap + 50) if (each := connect(held, server, "grpc")).recv(1)]
+        assert len(taken) == cap - 1
+        assert by_grpc(server.channel, "ListGames").games
+        held.close()
+        with open_channel(server.address) as channel:
+            assert HealthStub(channel).Check(HealthCheckRequest(), wait_for_ready=True, timeout=60)
+
+
 @pytest.mark.clock
 def test_whoever_keeps_the_server_waiting_is_let_go(held):
     with Server(*PORTS, "--max-calls", 1, "--client-timeout", 2) as server:
@@ -141,6 +155,7 @@ def test_a_response_that_nobody_reads_is_dropped_and_a_slow_answer_is_not():
             clients.append(client := HTTPConnection(server.addresses["http"], timeout=60))
             client.request("POST", path, body, {"content-type": "application/json"})
         assert len(json.load(clients[-1].getresponse())["results"]) == 1000
+        clients[-1].close()
         wait_for(lambda: process.num_fds() <= files)
         for client in clients:
             client.close()

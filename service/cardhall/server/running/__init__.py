@@ -1,0 +1,1 @@
+"""A server as processes: its start and stop, its workers and its log."""
