@@ -59,6 +59,7 @@ def cardhall(*words, cwd=None, code=0, stdin=None, env=None):
         _stream("stdin", 0, stdin or ""),
         _stream("stdout", 1) as printed,
         _stream("stderr", 2) as said,
+        patch("tempfile.tempdir", None),  # So that TMPDIR is read again.
     ):
         on_sigterm = signal.getsignal(signal.SIGTERM)
         try:

@@ -11,11 +11,10 @@ import pytest
 from cardhall_tournament.check_bot.advice import language_of
 from cardhall_tournament.config.entrants import from_words
 from cardhall_tournament.config.league import Limits
-from tests.runner.support import cardhall_here
 from tests.support import CARDHALL, ENV, ROOT, cardhall, need, wait_for
 from tests.versions.archives import FILES, write_zip
 
-MISBEHAVING = f"python3 {Path(__file__).with_name('misbehaving.py')}"
+MISBEHAVING = f"python3 -S {Path(__file__).with_name('misbehaving.py')}"
 NOVELTIES = "ignores unknown messages and fields"
 
 
@@ -32,6 +31,7 @@ def alive(tmp_path):
     return [pid for pid in (tmp_path / "pids").read_text().split() if psutil.pid_exists(int(pid))]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("vice", "limits", "failed", "words"),
     [
@@ -60,6 +60,7 @@ def test_a_vice_fails_its_own_check_and_gets_advice(vice, limits, failed, words,
     assert sum(len(marked(mark, said)) for mark in ("ok", "FAIL", "skip")) == 7
 
 
+@pytest.mark.quick
 def test_one_broken_game_does_not_hide_the_others_and_can_be_played_back(tmp_path):
     said = check(f"{MISBEHAVING} no-syncd", tmp_path)
     assert marked("FAIL", said) == ["plays syncd"]
@@ -69,6 +70,7 @@ def test_one_broken_game_does_not_hide_the_others_and_can_be_played_back(tmp_pat
     assert "I cannot play this" in again.stderr
 
 
+@pytest.mark.quick
 def test_what_is_only_unwise_gets_a_note(tmp_path):
     said = check(f"{MISBEHAVING} fickle", tmp_path, "--game", "syncd", code=0)
     assert marked("note", said) == [
@@ -83,6 +85,7 @@ def test_a_bot_that_takes_its_time_is_asked_for_fewer_moves(tmp_path):
     assert int(re.search(r"(\d+) legal moves in 3 games", said)[1]) <= 12
 
 
+@pytest.mark.quick
 def test_a_bot_that_lingers_fails_and_is_ended_with_its_child(tmp_path):
     said = check(f"{MISBEHAVING} linger", tmp_path, "--game", "sipa")
     assert marked("FAIL", said) == ["exits when its input ends"]
@@ -101,7 +104,7 @@ def test_a_check_that_is_stopped_leaves_no_process(number, code, tmp_path):
 
 def test_advice_comes_in_the_language_of_a_compiled_bot(tmp_path):
     need("cc")
-    cardhall_here("new-bot", tmp_path, "--language", "c")
+    cardhall("new-bot", tmp_path, "--language", "c")
     source = tmp_path / "bot.c"
     source.write_text(source.read_text().replace("fflush(stdout);", ""))
     assert "fflush(stdout)" in check(tmp_path, tmp_path)
@@ -111,6 +114,7 @@ def test_advice_comes_in_the_language_of_a_compiled_bot(tmp_path):
     assert "bot.c:1" in said
 
 
+@pytest.mark.quick
 def test_each_starters_language_is_known():
     folders = ["python", "javascript", "go", "rust", "java", "c"]
     bots = from_words([str(ROOT / "bots/cardhall_bots/starters" / name) for name in folders], Limits())
@@ -124,6 +128,7 @@ def test_each_starters_language_is_known():
     ]
 
 
+@pytest.mark.quick
 def test_a_program_that_cannot_run_fails_to_start(tmp_path):
     assert "file 'nothing.py'" in check(f"{sys.executable} nothing.py", tmp_path)
     (tmp_path / "bot").write_bytes(b"\x7fELF for another machine")
@@ -131,6 +136,7 @@ def test_a_program_that_cannot_run_fails_to_start(tmp_path):
     assert marked("FAIL", check("./bot", tmp_path)) == ["starts"]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -17,8 +17,10 @@ from cardhall_tournament.process.bot_log import FILE_BYTES, BotLog
 from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.processes import Forfeit, Launch, ProcessTree
 from cardhall_tournament.process.supervision import Supervised, Supervisor
-from tests.runner.support import TROUBLE, League, cardhall_here, entry, play_here, processes_naming, trouble
-from tests.support import cardhall, lacking, need, wait_for
+from tests.runner.support import TROUBLE, League, processes_naming, trouble
+from tests.support import cardhall, lacking, wait_for
+
+pytestmark = pytest.mark.quick
 
 SHORT = {"move_ms": 500, "bank_ms": 0}
 
@@ -121,9 +123,7 @@ def test_only_time_past_move_ms_comes_from_the_bank(tmp_path):
         (fault,) = game["result"]["faults"]
         own_moves = [move for move in game["moves"][: fault["move_index"]] if move["seat"] == fault["seat"]]
         assert (fault["kind"], len(own_moves)) == ("timeout", 2)
-        lines = cardhall_here(
-            "transcript", league.out, game["id"], "--seat", fault["seat"]
-        ).stdout.splitlines()
+        lines = cardhall("transcript", league.out, game["id"], "--seat", fault["seat"]).stdout.splitlines()
         offered = [message["time_ms"] for message in map(json.loads, lines) if message["type"] == "act"]
         assert offered[0] == 1050
         assert 600 < offered[1] < 800
@@ -175,7 +175,7 @@ def test_at_a_table_of_four_the_bot_that_crashes_is_last_from_any_seat(tmp_path)
             1 + sum(scores[two] > scores[one] for two in others) for one in others
         ]
     assert seats == {0, 1, 2, 3}
-    cardhall("replay", "-", "--json", stdin=cardhall_here("export", league.out).stdout)
+    cardhall("replay", "-", "--json", stdin=cardhall("export", league.out).stdout)
 
 
 def test_seats_that_forfeit_tie_for_last():
@@ -188,7 +188,7 @@ def test_no_seed_reaches_a_bot_and_no_process_meets_a_deal_twice(tmp_path):
     league = League(
         tmp_path, {"spy": trouble("spy", notes), "house": "house:simple"}, deals=20, seed="s3cr3t-seed"
     )
-    league.run("--jobs", 1, env={"CARDHALL_TOKEN": "t0ken", "OMP_NUM_THREADS": "64"})
+    cardhall(*league.write(), "--jobs", 1, env={"CARDHALL_TOKEN": "t0ken", "OMP_NUM_THREADS": "64"})
     heard, games = notes.read_text(), league.games()
     for secret in ["s3cr3t-seed", "t0ken", *(game["seed"] for game in games)]:
         assert secret not in heard
@@ -199,7 +199,7 @@ def test_no_seed_reaches_a_bot_and_no_process_meets_a_deal_twice(tmp_path):
     met = []
     for game in games[:2] + games[-4:]:
         seat = game["bots"].index("spy")
-        hello, *rest = cardhall_here("transcript", league.out, game["id"], "--seat", seat).stdout.splitlines()
+        hello, *rest = cardhall("transcript", league.out, game["id"], "--seat", seat).stdout.splitlines()
         first = [line for _, line in lines].index(rest[0])
         assert [line for _, line in lines[first : first + len(rest)]] == rest
         assert [lines[first][0], hello] in lines
@@ -209,7 +209,7 @@ def test_no_seed_reaches_a_bot_and_no_process_meets_a_deal_twice(tmp_path):
 
 def test_trace_shows_both_directions(tmp_path):
     league = League(tmp_path, {"bot": trouble(), "house": "house:simple"}, deals=1)
-    shown = league.run("--trace").stderr
+    shown = cardhall(*league.write(), "--trace").stderr
     assert 'bot → {"type":"hello","id":1,"protocol":1,"game":"sipa"' in shown
     assert 'bot ← {"id": 2, "move": "play ' in shown
 
@@ -285,62 +285,3 @@ def test_a_containers_quota_is_seen_under_either_kind_of_cgroup(tmp_path, monkey
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     assert linux.core_count(tmp_path) == cores
-
-
-def crash_detail(folder, limits=None):
-    league = League(
-        folder.parent, {"bot": {"dir": folder.name, "limits": limits or {}}, "house": "house:simple"}, deals=1
-    )
-    play_here(league)
-    return league.faults()[0]["detail"]
-
-
-# Each fails deep in its stack, or says more afterwards, so that its error is far from the end of its log.
-CRASHES = {
-    "python3": (
-        "a.py",
-        "import atexit\natexit.register(print, 'bye\\n' * 9, file=__import__('sys').stderr)\n{}['needle']",
-        "python3 a.py",
-    ),
-    "node": (
-        "a.js",
-        "const f = (n) => { if (n) f(n - 1); throw new Error('nee' + 'dle') }; f(30)",
-        "node a.js",
-    ),
-    "javac": (
-        "A.java",
-        "class A "
-        '{ static void f(int n) { if (n > 0) f(n - 1); throw new Error("needle"); } '
-        "public static void main(String[] a) { f(99); } }",
-        "java A.java",
-    ),
-    "go": (
-        "a.go",
-        'package main\nfunc f(n int) { if n > 0 { f(n - 1) }; panic("needle") }\nfunc main() { f(40) }',
-        "go run a.go",
-    ),
-    "rustc": ("a.rs", 'fn main() { panic!("needle") }', "sh -c 'rustc a.rs && RUST_BACKTRACE=full ./a'"),
-    "cc": (
-        "a.c",
-        '#include <assert.h>\nint main() { assert(!"needle"); }',
-        "sh -c 'cc a.c && ./a.out; seq 9 >&2'",
-    ),
-}
-
-
-@pytest.mark.parametrize("tool", CRASHES)
-def test_a_crash_is_told_with_the_errors_own_line(tmp_path, tool):
-    need(tool)
-    name, source, run = CRASHES[tool]
-    (entry(tmp_path / "bot", run) / name).write_text(source)
-    assert "needle" in crash_detail(tmp_path / "bot")
-
-
-def test_a_java_bot_that_outgrows_its_memory_is_given_the_flag(tmp_path):
-    need("javac")
-    source = (
-        "class A "
-        "{ static Object kept; public static void main(String[] a) { for (;;) kept = new byte[9999]; } }"
-    )
-    (entry(tmp_path / "bot", "java A.java") / "A.java").write_text(source)
-    assert "-Xmx32m" in crash_detail(tmp_path / "bot", {"memory_mb": 64})

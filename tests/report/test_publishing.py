@@ -8,23 +8,25 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.runner.support import League, cardhall_here, records, trouble
+from tests.runner.support import League, records, trouble
 from tests.support import CARDHALL, cardhall
+
+pytestmark = pytest.mark.quick
 
 
 def test_no_public_file_has_a_command_or_a_log_and_a_later_run_leaves_them_so(tmp_path):
     bots = trouble("crash", "hunter2"), "./missing hunter2", "house:simple"
     words = "match", "sipa", *bots, "--skip-broken", "--out", tmp_path / "out", "--limit", "move_ms=0"
-    cardhall_here(*words, "--deals", 1)
-    cardhall_here("report", tmp_path / "out", "--public")
+    cardhall(*words, "--deals", 1)
+    cardhall("report", tmp_path / "out", "--public")
     public = {path.name: path.read_text() for path in (tmp_path / "out" / "public").iterdir()}
     assert len(public) == 6
     assert public == {name: (tmp_path / "out" / name).read_text() for name in public}
-    exported = cardhall_here("export", tmp_path / "out", "--public").stdout
+    exported = cardhall("export", tmp_path / "out", "--public").stdout
     assert not any(re.search("hunter2|last words", text) for text in [*public.values(), exported])
-    assert "last words" in cardhall_here("export", tmp_path / "out").stdout
+    assert "last words" in cardhall("export", tmp_path / "out").stdout
     cardhall("replay", "-", stdin=exported)
-    cardhall_here(*words, "--deals", 2)
+    cardhall(*words, "--deals", 2)
     assert public == {path.name: path.read_text() for path in (tmp_path / "out" / "public").iterdir()}
     with subprocess.Popen([CARDHALL, *words, "--deals", "100000"], stderr=subprocess.PIPE, text=True) as run:
         assert any(

@@ -9,6 +9,8 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.replay.record_file import read_records
 from tests.support import ROOT, cardhall
 
+pytestmark = pytest.mark.quick
+
 RECORD = {
     "game": "sipa",
     "players": 2,

@@ -21,8 +21,10 @@ from cardhall_tournament.review.judging import decisions
 from cardhall_tournament.review.reviewing import review
 from cardhall_tournament.review.saved import SavedReviews
 from cardhall_tournament.store.folder import reading
-from tests.runner.support import League, play_here
+from tests.runner.support import League
 from tests.support import ROOT, cardhall
+
+pytestmark = pytest.mark.quick
 
 HABIT = Path(__file__).with_name("habit.py")
 
@@ -52,7 +54,7 @@ def test_it_names_a_planted_habit_first(tmp_path, game, players, number, deals):
     bots = {name: shlex.join([sys.executable, str(HABIT), game, str(number)]), "expert": "house:expert"}
     bots |= {f"simple {seat}": "house:simple" for seat in range(2, players)}
     league = League(tmp_path, bots, game=game, players=players, deals=deals)
-    play_here(league)
+    league.play("--jobs", 1)
     found, records = reviewed(league.out, name), stored(league.out)
 
     assert (found["games"], found["forfeits"]) == (deals * players, 0)
@@ -109,7 +111,7 @@ def test_an_unknown_bot_is_refused(old_run):
 
 def test_damage_costs_only_what_is_damaged(tmp_path):
     league = League(tmp_path, {"a": "house:random", "b": "house:simple"})
-    play_here(league)
+    league.play("--jobs", 1)
     records = stored(league.out)
     with closing(sqlite3.connect(league.out / "results.sqlite")) as db, db:
         db.execute("UPDATE plays SET moves = x'00' WHERE game_id = 1")

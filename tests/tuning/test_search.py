@@ -5,6 +5,8 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.tuning.parameters import Parameter, read_parameters
 from cardhall_tournament.tuning.search import Search
 
+pytestmark = pytest.mark.quick
+
 PARAMETERS = read_parameters(["KNOCK=0..10", "RISK=0.0..1.0"])
 
 

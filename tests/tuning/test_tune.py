@@ -8,6 +8,8 @@ from tests.pools.dask.leagues import write, write_bot
 from tests.runner.support import export
 from tests.support import CARDHALL, ENV, cardhall
 
+pytestmark = pytest.mark.quick
+
 
 def tunable(folder):
     """It forfeits unless LEVEL is 2."""

@@ -5,6 +5,8 @@ import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
 
+import psutil
+
 from tests.support import CARDHALL, ENV
 
 BOT = """\
@@ -79,3 +81,21 @@ def running(league, cluster, env=None):
     finally:
         process.kill()
         process.wait()
+
+
+def held_league(home, tmp_path):
+    """From its second game on, the bot leaves a file named for its worker, and waits for the file `go`."""
+    hold = (
+        f"games += 1\n        while games > 1 and not os.path.exists('{tmp_path}/go'):"
+        f" open('{tmp_path}/' + os.environ['WORKER'], 'w'); time.sleep(0.05)"
+    )
+    write_bot(home / "bot" / "source.py", before="games = 0", each_game=hold)
+    build = ["sh", "-c", f"echo $WORKER >> {tmp_path}/builds; cp source.py bot"]
+    return write_league(home, [{"name": "a", "dir": "bot", "run": "./bot", "build": build}], deals=40)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

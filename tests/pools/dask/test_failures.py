@@ -3,34 +3,23 @@
 import socket
 import subprocess
 
-import psutil
 import pytest
 
 from tests.pools.dask.cluster import Cluster
-from tests.pools.dask.leagues import faults, log, running, stored, write, write_bot, write_league
+from tests.pools.dask.leagues import (
+    faults,
+    has_ended,
+    held_league,
+    log,
+    running,
+    stored,
+    write,
+)
 from tests.runner.support import export
-from tests.support import cardhall_process, free_address, need, wait_for
+from tests.support import cardhall, cardhall_process, free_address, need, need_module, wait_for
 
-IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
+IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
 MATCH = ("match", "sipa", "house:simple", "house:random", "--deals", 2)
-
-
-def held_league(home, tmp_path):
-    """From its second game on, the bot leaves a file named for its worker, and waits for the file `go`."""
-    hold = (
-        f"games += 1\n        while games > 1 and not os.path.exists('{tmp_path}/go'):"
-        f" open('{tmp_path}/' + os.environ['WORKER'], 'w'); time.sleep(0.05)"
-    )
-    write_bot(home / "bot" / "source.py", before="games = 0", each_game=hold)
-    build = ["sh", "-c", f"echo $WORKER >> {tmp_path}/builds; cp source.py bot"]
-    return write_league(home, [{"name": "a", "dir": "bot", "run": "./bot", "build": build}], deals=40)
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_workers_are_killed_and_replaced_and_each_game_is_stored_once(empty_cluster, home, tmp_path):
@@ -54,21 +43,8 @@ def test_workers_are_killed_and_replaced_and_each_game_is_stored_once(empty_clus
     assert stored(home / "out") == 80
     assert faults(home / "out") == {}
     (tmp_path / "builds").unlink()  # The build names it, so it would count as one of the bot's files.
-    cardhall_process("run", league, "--out", home / "local")
+    cardhall("run", league, "--out", home / "local")
     assert export(home / "out") == export(home / "local")
-
-
-def test_a_killed_referee_leaves_no_bot_behind_and_costs_no_game(empty_cluster, home, tmp_path):
-    [worker] = empty_cluster.add_workers("only")
-    with running(held_league(home, tmp_path), empty_cluster) as runner:
-        wait_for((tmp_path / "only").exists)
-        referee, bot = worker.children(recursive=True)
-        referee.kill()
-        wait_for(lambda: has_ended(bot))
-        (tmp_path / "go").touch()
-        assert runner.wait(120) == 0
-    assert stored(home / "out") == 80
-    assert faults(home / "out") == {}
 
 
 def test_another_version_is_refused_at_the_start_and_later(empty_cluster, home, tmp_path):
@@ -77,7 +53,7 @@ def test_another_version_is_refused_at_the_start_and_later(empty_cluster, home, 
         "PYTHONPATH": str(write(tmp_path / "old/cardhall/__init__.py", "__version__ = '0.0.1'").parents[1])
     }
     cluster.add_workers("old", env=old)
-    said = cardhall_process("run", league, "--cluster", cluster.address, cwd=home, code=2).stderr
+    said = cardhall("run", league, "--cluster", cluster.address, cwd=home, code=2).stderr
     assert "0.0.1" in said
     cluster.add_workers("sound")
     with running(league, cluster) as runner:
@@ -89,6 +65,7 @@ def test_another_version_is_refused_at_the_start_and_later(empty_cluster, home, 
     assert log(home / "out", "a").count("on sound") == 80
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lost", ["scheduler", "worker"])
 def test_a_run_that_loses_its_cluster_can_carry_on(empty_cluster, home, tmp_path, lost):
     cluster, league = empty_cluster, held_league(home, tmp_path)
@@ -103,7 +80,7 @@ def test_a_run_that_loses_its_cluster_can_carry_on(empty_cluster, home, tmp_path
     assert "Traceback" not in said
     wait_for(lambda: all(map(has_ended, bots)))
     (tmp_path / "go").touch()
-    assert "carrying on" in cardhall_process("run", league, "--out", home / "out").stderr
+    assert "carrying on" in cardhall("run", league, "--out", home / "out").stderr
     assert stored(home / "out") == 80
 
 
@@ -118,7 +95,8 @@ def test_a_run_that_loses_its_cluster_can_carry_on(empty_cluster, home, tmp_path
 )
 def test_bad_flags_are_refused(home, flags, message):
     flags = [flag.format(free=free_address()) for flag in flags]
-    said = cardhall_process(*MATCH, *flags, "--out", home / "out", env=IMPATIENT, code=2).stderr
+    with need_module("dask").config.set({"distributed.comm.timeouts.connect": "200ms"}):
+        said = cardhall(*MATCH, *flags, "--out", home / "out", code=2).stderr
     assert message in said
     assert "Traceback" not in said
     assert not (home / "out").exists()
@@ -154,7 +132,7 @@ def test_tls_admits_only_those_with_the_clusters_certificate(home, tmp_path):
     assert stored(home / "out") == 4
 
 
-@pytest.mark.parametrize(("flags", "env"), [([], IMPATIENT), (["--max-time", "3s"], {})])
+@pytest.mark.parametrize(("flags", "env"), [([], IMPATIENT), (["--max-time", "2s"], {})])
 def test_a_port_that_is_no_schedulers_is_given_up(home, flags, env):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"

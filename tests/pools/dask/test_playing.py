@@ -6,16 +6,26 @@ import signal
 import psutil
 import pytest
 
-from tests.pools.dask.leagues import faults, log, running, stored, write, write_bot, write_league
+from tests.pools.dask.leagues import (
+    faults,
+    has_ended,
+    held_league,
+    log,
+    running,
+    stored,
+    write,
+    write_bot,
+    write_league,
+)
 from tests.runner.support import export
-from tests.support import cardhall_process, need, wait_for
+from tests.support import cardhall, need, wait_for
 from tests.tuning.test_tune import tunable
 from tests.tuning.test_tune import words as tune_words
 
 
 def run(league, cluster, *flags, code=0):
     out = league.parent / "out"
-    return cardhall_process("run", league, "--cluster", cluster.address, "--out", out, *flags, code=code)
+    return cardhall("run", league, "--cluster", cluster.address, "--out", out, *flags, code=code)
 
 
 def test_bots_travel_however_they_are_named_and_play_the_same_games(cluster, home):
@@ -36,7 +46,7 @@ def test_bots_travel_however_they_are_named_and_play_the_same_games(cluster, hom
     ]
     league = write_league(home, bots, deals=2)
     done = run(league, cluster)
-    cardhall_process("run", league, "--out", home / "local")
+    cardhall("run", league, "--out", home / "local")
     assert faults(home / "out") == {}
     assert export(home / "out") == export(home / "local")
     assert "relative has no dir" in done.stderr
@@ -86,7 +96,7 @@ def test_the_clock_runs_on_the_workers(cluster, home):
     write_bot(home / "slow.py", each_game="time.sleep(60)")
     flags = ["--deals", 1, "--limit", "move_ms=50", "--limit", "bank_ms=0", "--limit", "start_ms=60000"]
     flags += ["--cluster", f"tcp://{cluster.address}", "--out", "out"]
-    cardhall_process("match", "sipa", "./slow.py", "house:random", *flags, cwd=home)
+    cardhall("match", "sipa", "./slow.py", "house:random", *flags, cwd=home)
     assert faults(home / "out") == {"./slow.py": {"timeout": 2}}
 
 
@@ -117,9 +127,9 @@ def test_the_sandbox_is_tried_on_the_workers(cluster, home):
 
 
 def test_the_gate_gives_the_same_verdict(cluster, home):
-    words = ["gate", "sipa", "house:simple", "house:random", "--seed", "7"]
-    cardhall_process(*words, "--cluster", cluster.address, "--out", home / "out")
-    cardhall_process(*words, "--out", home / "local", "--jobs", 1)
+    words = ["gate", "sipa", "house:simple", "house:random", "--seed", "7", "--elo1", 200]
+    cardhall(*words, "--cluster", cluster.address, "--out", home / "out")
+    cardhall(*words, "--out", home / "local", "--jobs", 1)
     there, here = (json.loads((home / out / "verdict.json").read_text()) for out in ("out", "local"))
     assert there == here
 
@@ -150,10 +160,22 @@ def test_play_stops_when_the_runner_does(cluster, home, tmp_path, number):
     assert "Traceback" not in (home / "said").read_text()
 
 
+def test_a_killed_referee_leaves_no_bot_behind_and_costs_no_game(cluster, home, tmp_path):
+    with running(held_league(home, tmp_path), cluster) as runner:
+        wait_for((tmp_path / "first").exists)
+        referee, bot = cluster.workers[0].children(recursive=True)
+        referee.kill()
+        wait_for(lambda: has_ended(bot))
+        (tmp_path / "go").touch()
+        assert runner.wait(120) == 0
+    assert stored(home / "out") == 80
+    assert faults(home / "out") == {}
+
+
 def test_tuning_and_its_gate_by_rounds_come_out_as_they_do_here(cluster, home):
     bot = tunable(home / "bot")
-    cardhall_process(*tune_words(bot, home / "out", "--cluster", cluster.address, "--max-games", 24))
-    cardhall_process(*tune_words(bot, home / "local", "--max-games", 24))
+    cardhall(*tune_words(bot, home / "out", "--cluster", cluster.address, "--max-games", 24))
+    cardhall(*tune_words(bot, home / "local", "--max-games", 24))
     assert (home / "out" / "best.json").read_text() == (home / "local" / "best.json").read_text()
     assert "on first" in "".join(path.read_text() for path in (home / "out" / "logs").iterdir()).replace(
         "second", "first"

@@ -11,6 +11,8 @@ from cardhall_tournament.scheduling.planner import Planner
 from cardhall_tournament.scheduling.retirement import Retirements
 from cardhall_tournament.scheduling.scheduler import StoredTable
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(("workers", "seconds"), [(8, 2), (1000, 20)])
 def test_blocks_are_longer_for_many_workers(workers, seconds):
