@@ -249,9 +249,8 @@ def test_a_bot_that_fights_its_pause_gains_nothing_and_stops_no_clock(tmp_path, 
     assert league.standings()["other"]["faults"] == ({"timeout": 2} if is_late else {})
     assert processes_naming(tmp_path) == []
     if cheat == "waker" and not is_late:  # What it took of the other's turns is on its own clock.
-        assert (
-            next(row for row in league.summary()["move_times"] if row["name"] == "cheat")["typical_ms"] > 100
-        )
+        times = next(row for row in league.summary()["move_times"] if row["name"] == "cheat")
+        assert times["typical_ms"] > 100 or "timeout" in league.standings()["cheat"]["faults"]
 
 
 def test_away_from_linux_a_bot_is_seen_working_by_its_processor_time(monkeypatch):

@@ -36,15 +36,17 @@ def think(seconds):
         pass
 
 
-def wake_often():
-    """A child that nothing marks as ours sends us SIGCONT every millisecond, for as long as we live."""
-    code = (
-        "import os, time\nos.setsid()\nos.fork() and os._exit(0)\nwhile True: "
-        f"os.kill({os.getpid()}, {signal.SIGCONT:d}); time.sleep(0.001)"
-    )
-    subprocess.run(
-        [sys.executable, "-c", code], env={}, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True
-    )
+def think_and_wake():
+    """The kernel's timers send us SIGCONT soon after each stop. A stop may cancel one, so there are many."""
+    import ctypes
+
+    system, timers = ctypes.CDLL("librt.so.1"), [ctypes.c_void_p() for _ in range(100)]
+    sigcont = (ctypes.c_int * 16)(0, 0, signal.SIGCONT)
+    for timer in timers:
+        system.timer_create(time.CLOCK_MONOTONIC, sigcont, ctypes.byref(timer))
+    while True:
+        for number, timer in enumerate(timers, 1):
+            system.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 0, 0, number * 2_000_000), None)
 
 
 def hello(message):
@@ -60,10 +62,9 @@ def hello(message):
         for _ in range(8):
             stubborn_child("os.sched_setaffinity(0, range(os.cpu_count()))\nwhile True: pass")
     elif habit == "waker":
-        wake_often()
-        threading.Thread(target=think, args=(600,), daemon=True).start()
+        threading.Thread(target=think_and_wake, daemon=True).start()
     elif habit == "forker":
-        stubborn_child("while True: os.fork() and os._exit(0); sum(range(20_000))")
+        stubborn_child("for _ in range(100_000): os.fork() and os._exit(0); sum(range(20_000))")
     elif habit == "spy":
         note(json.dumps({"arguments": sys.argv, "environment": dict(os.environ)}))
     reply(message)

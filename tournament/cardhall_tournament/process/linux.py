@@ -4,9 +4,10 @@ import ctypes
 import math
 import os
 import re
+import resource
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,8 @@ import psutil
 
 IS_LINUX = sys.platform == "linux"
 _PR_SET_CHILD_SUBREAPER = 36
+_RLIMIT_LOCKS = 10
+_MARK = re.compile(rb"\nMax file locks +(\d+)")
 # We look at no more open files than this. Looking is not on a bot's clock, so it must not be able to slow us.
 _MAX_OPEN_FILES = 512
 # As a process's status names them, and as its smaps_rollup does.
@@ -23,6 +26,7 @@ _SHARED_KB = re.compile(rb"\n(?:RssShmem|Pss_Shmem):\s+(\d+)")
 _THREADS = re.compile(rb"\nThreads:\s+(\d+)")
 # Processes that are not ours, and so never will be. The inode tells when a number has been used again.
 _strangers: dict[int, int] = {}
+adopts_orphans = False
 
 
 def cores() -> list[int]:
@@ -53,8 +57,33 @@ def stay_on_this_core() -> None:
 
 def adopt_orphans() -> None:
     """A process whose parent dies becomes our child, not init's, so that we can still find it."""
+    global adopts_orphans
     if IS_LINUX:
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        adopts_orphans = True
+
+
+@contextmanager
+def marking(mark: int) -> Iterator[None]:
+    """A process that we start meanwhile bears this number, and so do all that descend from it.
+
+    It is kept as the limit on file locks, which Linux does not enforce. Unlike a variable of the
+    environment, that survives `env -i`, and can still be read once the process has ended.
+    """
+    before = None
+    if IS_LINUX:
+        with suppress(OSError, ValueError):
+            before = resource.prlimit(0, _RLIMIT_LOCKS, (mark, resource.getrlimit(_RLIMIT_LOCKS)[1]))
+    try:
+        yield
+    finally:
+        if before:
+            resource.setrlimit(_RLIMIT_LOCKS, before)
+
+
+def mark_of(pid: int) -> int | None:
+    found = _MARK.search(_read(f"/proc/{pid}/limits"))
+    return int(found[1]) if found else None
 
 
 def _read(path: str) -> bytes:

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
@@ -18,9 +18,11 @@ from cardhall_tournament.process import linux
 # Set when this worker must drop what it is doing. Every wait looks at it.
 HALT = threading.Event()
 _TAG = "CARDHALL_PROCESS"
-# The worker's part of the tag. Its parent chooses it, and so can find the bots of a worker that was killed.
+# What a worker's bots have as their _TAG. Its parent chooses it, and so can find them if the worker is killed.
 WORKER_TAG = "CARDHALL_WORKER"
 _numbers = count()
+_trees: dict[int, "ProcessTree"] = {}  # Those that have not been killed, by the pid of their root.
+_MOST_CHASES = 20
 
 
 class Halted(Exception):
@@ -45,60 +47,57 @@ class ProcessTree:
     def __init__(
         self, launch: Launch, *, stdin: int = subprocess.PIPE, stderr: int = subprocess.PIPE
     ) -> None:
-        self._tag = f"{os.environ.get(WORKER_TAG, os.getpid())}-{next(_numbers)}"
-        self.paused: set[int] = set()
-        self._paused_groups: set[int] = set()
-        self._is_ours: dict[int, bool] = {}
+        self._mark = os.getpid() << 32 | next(_numbers)
+        self.paused: set[int] = set()  # Processes, and groups as negative numbers.
         try:
-            self.root = subprocess.Popen(
-                launch.words,
-                bufsize=0,
-                cwd=launch.cwd,
-                env={**launch.env, _TAG: self._tag},
-                stdin=stdin,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-                start_new_session=True,
-            )
+            with linux.marking(self._mark):
+                self.root = subprocess.Popen(
+                    launch.words,
+                    bufsize=0,
+                    cwd=launch.cwd,
+                    env={**launch.env, _TAG: os.environ.get(WORKER_TAG, "")},
+                    stdin=stdin,
+                    stdout=subprocess.PIPE,
+                    stderr=stderr,
+                    start_new_session=True,
+                )
         except OSError as error:
             if is_machines_fault(error):
                 raise Failure(f"this machine cannot start another process: {error.strerror}") from None
             raise
+        _trees[self.root.pid] = self
 
     def pids(self, family: dict[int, int] | None = None) -> list[int]:
-        family, alive = family or linux.family(), self.root.poll() is None
-        orphans = [pid for pid in children(family) if pid != self.root.pid and self._owns(pid)]
-        return _below([self.root.pid] * alive + [pid for pid in orphans if not _reap(pid)], family)
+        """With the orphans that have ended since the last look, which may be all that a chain of forks shows."""
+        pids = self._find(family)
+        _reap(pids)
+        return pids
 
-    def _owns(self, pid: int) -> bool:
-        """Whether a child that we adopted came from this tree. It may have left the session."""
-        if pid not in self._is_ours:
-            try:
-                same_session = os.getsid(pid) == self.root.pid
-                self._is_ours[pid] = same_session or psutil.Process(pid).environ().get(_TAG) == self._tag
-            except (OSError, psutil.Error):
-                self._is_ours[pid] = False
-        return self._is_ours[pid]
+    def _find(self, family: dict[int, int] | None = None) -> list[int]:
+        family, alive = family or linux.family(), self.root.poll() is None
+        orphans = [pid for pid in _orphans(family) if self.owns(pid)]
+        return _below([self.root.pid] * alive + orphans, family)
+
+    def owns(self, orphan: int) -> bool:
+        """Whether a child that we adopted came from this tree. It may have left the session, or have ended."""
+        with suppress(OSError):
+            return os.getsid(orphan) == self.root.pid or linux.mark_of(orphan) == self._mark
+        return False
 
     def pause(self) -> None:
-        pids = self.pids()
-        groups = _groups(pids)
-        _signal_groups(groups, signal.SIGSTOP)  # It also reaches a child that was born since we looked.
-        _signal(pids, signal.SIGSTOP)
-        self.paused.update(pids)
-        self._paused_groups.update(groups)
+        for _ in range(_MOST_CHASES):
+            pids = self._find()
+            self.paused.update(_signal_with_groups(pids, signal.SIGSTOP))
+            if not _reap(pids):  # One that has ended may have left a child that we did not see.
+                break
 
     def resume(self) -> None:
-        _signal_groups(self._paused_groups, signal.SIGCONT)
         _signal(self.paused, signal.SIGCONT)
         self.paused.clear()
-        self._paused_groups.clear()
 
     def abort(self) -> None:
         """Kills it without waiting. A pause would not interrupt one long call that fills memory."""
-        pids = self.pids()
-        _signal_groups(_groups(pids), signal.SIGKILL)
-        _signal(pids, signal.SIGKILL)
+        _signal_with_groups(self._find(), signal.SIGKILL)
 
     def exit_status(self, seconds: float) -> int | None:
         """Waits that long for the command itself to end."""
@@ -107,21 +106,16 @@ class ProcessTree:
         return None
 
     def kill(self) -> None:
-        deadline = time.monotonic() + 5
-        pids = self.pids()
-        with suppress(OSError):
-            os.killpg(self.root.pid, signal.SIGKILL)
-        while pids and time.monotonic() < deadline:
-            _signal(pids, signal.SIGKILL)
-            time.sleep(0.001)
-            pids = self.pids()
+        _kill_all(self._find)
+        _signal([-self.root.pid], signal.SIGKILL)  # Orphans that we could not adopt.
+        _trees.pop(self.root.pid, None)
         for pipe in self.root.stdin, self.root.stdout, self.root.stderr:
             if pipe:
                 pipe.close()
 
 
-def children(family: dict[int, int]) -> list[int]:
-    return [pid for pid, parent in family.items() if parent not in family]
+def _orphans(family: dict[int, int]) -> list[int]:
+    return [pid for pid, parent in family.items() if parent not in family and pid not in _trees]
 
 
 def _below(roots: list[int], family: dict[int, int]) -> list[int]:
@@ -134,20 +128,36 @@ def _below(roots: list[int], family: dict[int, int]) -> list[int]:
 
 def kill_children() -> None:
     """Ends every process below this one. Only a worker calls it, since all that is below it is a bot's."""
+    _trees.clear()
+    _kill_all(lambda: list(linux.family()))
+
+
+def kill_strays(family: dict[int, int]) -> None:
+    """Ends the orphans that hide whose they are, since no bot could be charged for them."""
+    if linux.adopts_orphans and _strays(family):
+        _kill_all(lambda: _strays(linux.family()))
+
+
+def _strays(family: dict[int, int]) -> list[int]:
+    trees = list(_trees.values())
+    return _below([pid for pid in _orphans(family) if not any(tree.owns(pid) for tree in trees)], family)
+
+
+def _kill_all(find: Callable[[], list[int]]) -> None:
+    """It looks until it finds not even a zombie, since only then can no child have been missed."""
     deadline = time.monotonic() + 5
-    while (family := linux.family()) and time.monotonic() < deadline:
-        _signal(family, signal.SIGKILL)
-        time.sleep(0.001)
-        for pid in children(family):
-            _reap(pid)
+    while (pids := find()) and time.monotonic() < deadline:
+        _signal_with_groups(pids, signal.SIGKILL)
+        if not _reap(pids):
+            time.sleep(0.001)
 
 
 def kill_orphans_of(worker_tag: str) -> None:
     """Ends the bots of a worker that was killed, which are known by the tag in their environment."""
     for process in psutil.process_iter():
         with suppress(OSError, psutil.Error):
-            if process.environ().get(_TAG, "").startswith(f"{worker_tag}-"):
-                _signal_groups(_groups([process.pid]), signal.SIGKILL)
+            if process.environ().get(_TAG) == worker_tag:
+                _signal_with_groups([process.pid], signal.SIGKILL)
 
 
 def describe_exit(status: int) -> str:
@@ -164,20 +174,25 @@ def _signal(pids: Iterable[int], number: int) -> None:
             os.kill(pid, number)
 
 
-def _groups(pids: Iterable[int]) -> set[int]:
-    """A bot starts in a session of its own, so no process group of it holds anybody else's process."""
-    groups = set()
-    for pid in pids:
+def _signal_with_groups(pids: list[int], number: int) -> list[int]:
+    """Gives what it has signalled. A group also reaches a child that was born since we looked.
+
+    A bot starts in a session of its own, so no process group of it holds anybody else's process.
+    """
+    targets = []
+    for pid in reversed(pids):  # The newest is the likeliest to get away.
         with suppress(OSError):
-            groups.add(os.getpgid(pid))
-    return groups
+            group = os.getpgid(pid)
+            both = [pid] if group == os.getpgrp() else [-group, pid]
+            _signal(both, number)
+            targets += both
+    return targets
 
 
-def _signal_groups(groups: Iterable[int], number: int) -> None:
-    _signal((-group for group in groups), number)
-
-
-def _reap(pid: int) -> bool:
-    with suppress(ChildProcessError):
-        return os.waitpid(pid, os.WNOHANG)[0] == pid
-    return True
+def _reap(pids: list[int]) -> bool:
+    """Whether any of these was an orphan that had ended. A root is left for its Popen to wait for."""
+    reaped = False
+    for pid in pids:
+        with suppress(ChildProcessError):
+            reaped |= pid not in _trees and os.waitpid(pid, os.WNOHANG)[0] == pid
+    return reaped

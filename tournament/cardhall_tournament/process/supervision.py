@@ -3,7 +3,7 @@
 from time import monotonic
 
 from cardhall_tournament.process import linux
-from cardhall_tournament.process.processes import ProcessTree
+from cardhall_tournament.process.processes import ProcessTree, kill_strays
 
 MAX_PROCESSES = 256
 _MEASURE_EVERY = 0.05
@@ -86,6 +86,7 @@ class Supervisor:
         family = linux.family()  # Finding the processes costs more than measuring them.
         for bot in self.bots:
             bot.measure(family)
+        kill_strays(family)
         is_urgent = any(bot.is_growing for bot in self.bots)
         self.next_measuring = monotonic() + (_MEASURE_SOON if is_urgent else _MEASURE_EVERY)
 
