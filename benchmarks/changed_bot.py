@@ -6,8 +6,8 @@ from random import Random
 
 from cardhall import Observation
 from cardhall.engine.cards import BIT, card_set
+from cardhall.engine.games.tricks import STRENGTH
 from cardhall.engine.rummy.deadwood import deadwood
-from cardhall.engine.tricks import STRENGTH
 from cardhall_bots import Bot, house, run
 
 BLUNDERS = {"gin-rummy": 0.01, "rummy": 0.01, "rummy-500": 0.005, "sipa": 0.05, "syncd": 0.02}

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import cardhall
 from cardhall import Observation
 from cardhall.engine.games import GAMES
+from cardhall.engine.games.tricks import STRENGTH
 from cardhall.engine.record import RECORD_VERSION, Record
 from cardhall.engine.state import SeatMove, lead_over_others
-from cardhall.engine.tricks import STRENGTH
 from cardhall_bots import deadwood, house
 from cardhall_tournament.review.findings import Review
 from cardhall_tournament.review.reviewing import review

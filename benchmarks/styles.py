@@ -6,9 +6,9 @@ from random import Random
 
 from cardhall import Observation
 from cardhall.engine.cards import ALL_CARDS, BIT, card_set, names
+from cardhall.engine.games.tricks import STRENGTH, beats
 from cardhall.engine.rummy.deadwood import deadwood
 from cardhall.engine.rummy.melds import VALUE, melds_in
-from cardhall.engine.tricks import STRENGTH, beats
 from cardhall_bots import house, run
 from cardhall_bots.house.rummy.plays import completions
 

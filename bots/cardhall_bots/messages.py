@@ -18,11 +18,7 @@ def observation_of(message: dict[str, Any]) -> Observation:
     if part := view.get("plugin"):
         part["data"] = msgspec.convert(part["data"], GAMES[view["game"]].view_type)
     if rules := GAMES[view["game"]] if part else GAMES.get(view["game"]):
-        options = {
-            option.name: options.get(option.name, option.default)
-            for option in rules.options
-            if option.name in options or not option.house_rule
-        }
+        options = {option.name: options.get(option.name, option.default) for option in rules.options}
     observation = msgspec.convert(message, Observation)
     return replace(observation, view=replace(observation.view, options=FrozenOptions(options)))
 

@@ -6,9 +6,9 @@ from cardhall.engine.explaining.arranging import Arrangement, arrange
 from cardhall.engine.explaining.explain import explain
 from cardhall.engine.explaining.hints import explain_move
 from cardhall.engine.games import View
+from cardhall.engine.inputs.sampling import sample
 from cardhall.engine.play import apply, check_move, legal, start
 from cardhall.engine.reasons import Explanation, Reason
-from cardhall.engine.sampling import sample
 from cardhall.engine.state import Outcome, RoundResult, Start, State
 from cardhall.engine.views import Observation, observe, view
 from cardhall.serialization.public import (

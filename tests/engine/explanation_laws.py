@@ -51,7 +51,7 @@ def check_round(round, result, before):
     assert round.ending.seat == (result.ended_by if "rummy" in before.game else result.winner)
     for term in (term for seat in round.seats for term in seat.terms):
         if term.code in ("deadwood", "hand") and before.game != "rummy-500":
-            assert term.value == slow_table.in_hand(term.cards, "ace_high" in before.options)
+            assert term.value == slow_table.in_hand(term.cards, before.options.get("ace_high", False))
 
 
 def check_trick(trick, event, before):

@@ -43,7 +43,7 @@ def fitted(game, players, options):
     if players > max(GAMES[game].hand_sizes):
         options["packs"] = 2
     packs = options.get("packs", 1)
-    if "jokers" in options:
+    if options.get("jokers"):
         options["jokers"] = min(options["jokers"], 2 * packs)
     if options.get("hand_size"):
         room = 52 * packs + options.get("jokers", 0) - 11

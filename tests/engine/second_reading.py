@@ -23,7 +23,7 @@ def whole_game(game, players, options, seed, after_round):
     scores, winners, dealer = [0] * players, [], players - 1
     pack = PACK * options.get("packs", 1) + ["XX"] * options.get("jokers", 0)
     size = options.get("hand_size") or (
-        7 if "packs" in options and players > 2 else HAND_SIZES[game][players]
+        7 if options.get("packs") == 2 and players > 2 else HAND_SIZES[game][players]
     )
     hold = Counter if game in ("rummy", "rummy-500") else set
     if game == "sipa":

@@ -5,14 +5,13 @@ from functools import cache
 from random import Random
 
 import pytest
-from msgspec import json
 from msgspec.structs import replace
 
 import cardhall
 from cardhall.engine.cards import card_set, minus, names, plus
 from cardhall.engine.games import GAMES
+from cardhall.engine.inputs.validation import check_state
 from cardhall.engine.rummy.melding import KnownBySeat, Meld
-from cardhall.engine.validation import check_state
 from cardhall.serialization.codec import to_message
 from cardhall.serialization.wire import JSON
 from tests.engine import slow, slow_table
@@ -24,14 +23,18 @@ FULL_PACK = slow.PACK * 2 + ["XX"] * 4
 
 
 @pytest.mark.parametrize("game", ["gin-rummy", "rummy", "rummy-500"])
-def test_house_rules_that_are_off_leave_no_trace(game):
-    """A client that is older than they are would drop or refuse any."""
-    off = {option.name: option.default for option in GAMES[game].options if option.house_rule}
-    state = cardhall.start(game, options=off, seed="usual")
-    assert off and state == cardhall.start(game, seed="usual")
+def test_what_was_stored_without_the_house_rules_that_are_off_opens_with_them(game):
+    state = cardhall.start(game, seed="usual")
     seen = cardhall.observe(state, 0)
-    sent = (JSON.write(to_message(state)) + JSON.write(to_message(seen)) + json.encode(seen)).decode()
-    assert not [name for name in [*off, "known_by_seat", "doubled"] if f'"{name}"' in sent]
+    assert [*seen.view.options] == [option.name for option in GAMES[game].options]
+    stored_state, stored_seen = to_message(state), to_message(seen)
+    for option in GAMES[game].options:
+        if option.house_rule:
+            stored_state.options.ClearField(option.name)
+            stored_seen.view.options.ClearField(option.name)
+    assert stored_state != to_message(state)
+    assert cardhall.state_from_json(JSON.write(stored_state)) == state
+    assert cardhall.observation_from_bytes(stored_seen.SerializeToString()) == seen
 
 
 def test_sets_of_cards_count_twins_and_jokers():

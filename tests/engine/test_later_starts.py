@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 import cardhall
 from cardhall import Start
+from cardhall.engine.inputs.validation import check_state
 from cardhall.engine.play import MAX_START_SCORE
-from cardhall.engine.validation import check_state
 from cardhall_bots import house_bot
 from tests.engine import laws
 from tests.engine.playing import TABLES, steps

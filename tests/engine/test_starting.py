@@ -15,6 +15,7 @@ from tests.engine.playing import SEEDS, TABLES, after, dealt, seeded, steps
 pytestmark = pytest.mark.quick
 
 OPTIONS = [(game.id, option) for game in GAMES.values() for option in game.options]
+NO_HOUSE_RULES = {"hand_size": 0, "must_discard": False, "first_meld": 0, "packs": 1, "jokers": 0}
 USUAL = {
     "gin-rummy": {
         "target": 100,
@@ -29,9 +30,11 @@ USUAL = {
         "big_gin": True,
         "upcard_offer": True,
         "oklahoma": False,
+        "spades_double": False,
     },
-    "rummy": {"target": 200, "max_turns": 200, "reshuffles": 1, "going_rummy": False},
-    "rummy-500": {"target": 500, "max_turns": 200},
+    "rummy": {"target": 200, "max_turns": 200, "reshuffles": 1, "going_rummy": False, "ace_high": False}
+    | NO_HOUSE_RULES,
+    "rummy-500": {"target": 500, "max_turns": 200} | NO_HOUSE_RULES,
     "sipa": {"target": 10, "combos": True, "gauge_resets": False, "aces": False},
     "syncd": {"target": 30},
 }
@@ -61,7 +64,7 @@ def test_an_option_takes_its_range_and_nothing_else(game, option):
     for value in good:
         packs = {"packs": 2} if option.name == "jokers" else {}
         options = cardhall.start(game, options={option.name: value} | packs).options
-        assert options.get(option.name) == (None if option.house_rule and value == option.default else value)
+        assert options[option.name] == value
     for value in [*bad, "1", 1.0, None]:
         assert option.name in refusal("INVALID_OPTIONS", game, options={option.name: value})
 

@@ -9,9 +9,9 @@ from msgspec import json
 
 import cardhall
 from cardhall.engine.games import GAMES
+from cardhall.engine.inputs.validation import check_state
 from cardhall.engine.record import RECORD_VERSION, Record
 from cardhall.engine.state import FORMAT_VERSION
-from cardhall.engine.validation import check_state
 from cardhall.serialization.codec import from_message
 from cardhall.v1.record_pb2 import GameRecord
 from cardhall.v1.state_pb2 import GameState

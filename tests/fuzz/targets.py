@@ -9,7 +9,7 @@ from google.protobuf.message_factory import GetMessageClass
 import cardhall
 from cardhall import GameError
 from cardhall.engine.games import GAMES
-from cardhall.engine.sampling import checked_observation
+from cardhall.engine.inputs.sampling import checked_observation
 from cardhall.serialization.codec import to_message
 from cardhall.serialization.states import read_observation, read_state
 from cardhall.serialization.wire import JSON, PROTOBUF

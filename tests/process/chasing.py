@@ -1,4 +1,4 @@
-"""Run as a worker would be: `chasing.py FILE HABITS...` starts a chain of forks, and tells what became of it."""
+"""`chasing.py FILE HABITS...` starts a chain of forks as a worker would, and tells what became of it."""
 
 import json
 import os

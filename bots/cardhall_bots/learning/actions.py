@@ -26,7 +26,7 @@ def list_actions(game: AnyGame, players: int, options: Options) -> tuple[str, ..
         case "gin-rummy":
             return (*with_each_card("discard"), "draw", "take", "pass", "big-gin", *with_each_card("knock"))
         case "rummy":
-            melds = _melds(pack, options, ace_high="ace_high" in options, dug=())
+            melds = _melds(pack, options, ace_high=bool(options["ace_high"]), dug=())
             return (*with_each_card("discard"), "draw", "take", *melds, *_layoffs(pack))
         case _:
             melds = _melds(pack, options, ace_high=True, dug=tuple(dict.fromkeys(pack)))
@@ -49,7 +49,7 @@ def _melds(pack: tuple[Card, ...], options: Options, ace_high: bool, dug: tuple[
     """
     hand = card_set(pack)
     melds = set(melding_moves((), 0, hand, ace_high, {}))
-    if JOKER in pack and "first_meld" in options:
+    if JOKER in pack and options["first_meld"]:
         for card in None, *dug:
             melds.update(melding_moves((), 0, hand, ace_high, {"first_meld": options["first_meld"]}, card))
     return sorted(melds)

@@ -66,7 +66,10 @@ def require(condition: object, otherwise: str) -> None:
 
 def quote(text: object, most: int = 60) -> str:
     """Somebody's text, short and safe to put in a message."""
-    shown = repr(text)
+    try:
+        shown = repr(text)
+    except (ValueError, RecursionError):  # Python prints no number of more than 4,300 digits.
+        return "a very long number" if isinstance(text, int) else "a very large value"
     return shown if len(shown) <= most else shown[:most] + "…"
 
 

@@ -16,9 +16,7 @@ class Option(NamedTuple):
     about: str
     least: int = 0
     most: int = 1
-    # Listed among a game's options only when it is not at its default. So programs that are older than
-    # the option meet it only in a game that uses it.
-    house_rule: bool = False
+    house_rule: bool = False  # It is off by default, and the rules that the pages show say when it is on.
     max_players: int | None = None  # The largest table with the option at its most, if that adds seats.
 
     @property
@@ -56,17 +54,23 @@ def usual_options(target: int) -> tuple[Option, ...]:
 
 
 def resolve(game: str, known: tuple[Option, ...], given: Mapping[str, object]) -> FrozenOptions:
-    """The game's options: as given, or else their defaults. House rules that are off are left out."""
+    """The game's options: as given, or else their defaults."""
     resolved = {option.name: option.default for option in known}
     for name in given:
         if name not in resolved:
-            raise InvalidOptions(f"{game} has no option {quote(name)}; {suggest(str(name), resolved)}")
+            advice = suggest(name if isinstance(name, str) else "", resolved)
+            raise InvalidOptions(f"{game} has no option {quote(name)}; {advice}")
     for option in known:
         if option.name in given:
             resolved[option.name] = _checked(option, given[option.name])
-        if option.house_rule and resolved[option.name] == option.default:
-            del resolved[option.name]
     return FrozenOptions(resolved)
+
+
+def with_house_rules(known: tuple[Option, ...], stored: Options) -> Options:
+    """A state or a view that an earlier release stored lists only the house rules that are on."""
+    if len(stored) >= len(known):
+        return stored
+    return FrozenOptions({option.name: option.default for option in known if option.house_rule} | {**stored})
 
 
 def _checked(option: Option, value: object) -> int:

@@ -227,7 +227,7 @@ def _more_seats(rules: AnyGame, options: Options) -> str:
         for each in rules.options
         if each.max_players and options.get(each.name) != each.most
     )
-    is_chosen = not rules.is_plugin and "hand_size" in options
+    is_chosen = not rules.is_plugin and options.get("hand_size")
     if is_chosen and max(rules.seating({**options, "hand_size": 0})) > max(rules.seating(options)):
         advice += "; a smaller hand_size seats more"
     return advice

@@ -6,10 +6,10 @@ docs/your-own-game.md is the guide, and docs/plugins.md the reference. It may im
 from cardhall.engine.cards import PACK, Card, CardSet, card_set, names, put
 from cardhall.engine.errors import require
 from cardhall.engine.game import Game
+from cardhall.engine.games.tricks import deal_unseen
 from cardhall.engine.moves import Move, Takes, reader
 from cardhall.engine.options import Option, Options, usual_options
 from cardhall.engine.state import Pile, Value, seat_result
-from cardhall.engine.tricks import deal_unseen
 
 __all__ = [
     "PACK",

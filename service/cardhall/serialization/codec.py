@@ -18,12 +18,12 @@ from cardhall.engine.cards import CardSet, card_set, names
 from cardhall.engine.errors import InvalidOptions, InvalidSeat, quote, require
 from cardhall.engine.events import Event
 from cardhall.engine.games import GAMES, AnyGame, View
-from cardhall.engine.options import FrozenOptions, Options
+from cardhall.engine.inputs.validation import rules_of
+from cardhall.engine.options import FrozenOptions, Options, with_house_rules
 from cardhall.engine.play import MAX_DEALS
 from cardhall.engine.reasons import Explanation
 from cardhall.engine.record import Record
 from cardhall.engine.state import Outcome, PluginView, RoundResult, SeatMove, State
-from cardhall.engine.validation import rules_of
 from cardhall.engine.views import Observation
 from cardhall.serialization import generic
 from cardhall.v1 import common_pb2, explanation_pb2, record_pb2, state_pb2
@@ -100,6 +100,8 @@ def from_message(kind: type[V], message: Message) -> V:
     for name, may_be_unset, read in _readers(kind):
         if not may_be_unset or message.HasField(name):
             fields[name] = read(getattr(message, name)) if read else getattr(message, name)
+    if kind is State or kind is View:
+        fields["options"] = with_house_rules(rules_of(fields["game"]).options, fields["options"])
     if kind is State:
         game = message.WhichOneof("table")
         if game == "plugin":

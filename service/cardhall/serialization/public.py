@@ -6,7 +6,7 @@
 from typing import Any
 
 from cardhall.engine.errors import InvalidState
-from cardhall.engine.sampling import checked_observation
+from cardhall.engine.inputs.sampling import checked_observation
 from cardhall.engine.state import State
 from cardhall.engine.views import Observation
 

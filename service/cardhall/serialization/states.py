@@ -1,8 +1,8 @@
 """States and observations as they come in from a caller."""
 
 from cardhall.engine.errors import InvalidOptions, InvalidSeat, InvalidState, require
+from cardhall.engine.inputs.validation import check_state, check_version
 from cardhall.engine.state import State
-from cardhall.engine.validation import check_state, check_version
 from cardhall.engine.views import Observation
 from cardhall.serialization.codec import from_message
 from cardhall.v1 import state_pb2

@@ -24,7 +24,7 @@ from cardhall.engine.errors import (
     quote,
     suggest,
 )
-from cardhall.engine.validation import check_version, rules_of
+from cardhall.engine.inputs.validation import check_version, rules_of
 from cardhall.serialization.codec import ROUND_TYPES
 from cardhall.serialization.generic import USUAL_OPTIONS, as_message, plain_data
 from cardhall.v1.state_pb2 import Observation

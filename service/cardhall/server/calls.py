@@ -10,9 +10,9 @@ from cardhall.engine.events import Log
 from cardhall.engine.explaining.arranging import arrange
 from cardhall.engine.explaining.hints import explain_move
 from cardhall.engine.games import all_games
+from cardhall.engine.inputs.sampling import checked_observation, sample
 from cardhall.engine.options import Option
 from cardhall.engine.play import MAX_DEALS, apply, check_move, checked_seed, start
-from cardhall.engine.sampling import checked_observation, sample
 from cardhall.engine.state import SeatMove, Start, State
 from cardhall.engine.views import Observation
 from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields

@@ -12,7 +12,7 @@ from google.protobuf import json_format
 import cardhall
 from cardhall.engine.games import GAMES
 from cardhall.engine.games.places import all_cards
-from cardhall.engine.sampling import checked_observation
+from cardhall.engine.inputs.sampling import checked_observation
 from cardhall.engine.state import State
 from cardhall.serialization.codec import from_message, to_message
 from cardhall.serialization.generic import plain_data

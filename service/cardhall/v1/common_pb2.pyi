@@ -192,7 +192,7 @@ class Options(_message.Message):
     aces: _builtins.bool
     """SIPA: four aces join the pack, above the kings."""
     spades_double: _builtins.bool
-    """The rest are house rules. A state, a view or a record has one only if it is not at its default.
+    """The rest are house rules. A state or a view that lacks one is read as having its default.
 
     Gin Rummy: a spade as the first upcard doubles the round's points.
     """

@@ -18,7 +18,7 @@ from cardhall_tournament.process import linux
 # Set when this worker must drop what it is doing. Every wait looks at it.
 HALT = threading.Event()
 _TAG = "CARDHALL_PROCESS"
-# What a worker's bots have as their _TAG. Its parent chooses it, and so can find them if the worker is killed.
+# The _TAG of a worker's bots. Its parent chooses it, and so can find them if the worker is killed.
 WORKER_TAG = "CARDHALL_WORKER"
 _numbers = count()
 _trees: dict[int, "ProcessTree"] = {}  # Those that have not been killed, by the pid of their root.
@@ -68,7 +68,7 @@ class ProcessTree:
         _trees[self.root.pid] = self
 
     def pids(self, family: dict[int, int] | None = None) -> list[int]:
-        """With the orphans that have ended since the last look, which may be all that a chain of forks shows."""
+        """With the orphans that ended since the last look, which may be all that a chain of forks shows."""
         pids = self._find(family)
         _reap(pids)
         return pids
@@ -79,7 +79,7 @@ class ProcessTree:
         return _below([self.root.pid] * alive + orphans, family)
 
     def owns(self, orphan: int) -> bool:
-        """Whether a child that we adopted came from this tree. It may have left the session, or have ended."""
+        """Whether a child that we adopted came from this tree. It may have left the session, or ended."""
         with suppress(OSError):
             return os.getsid(orphan) == self.root.pid or linux.mark_of(orphan) == self._mark
         return False

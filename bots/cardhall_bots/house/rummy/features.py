@@ -45,7 +45,7 @@ class Outlook:
         assert shown and seat is not None
         self.shown, self.hand = shown, card_set(view.hand)
         self.scores_melds = view.rummy is None
-        self.ace_high = self.scores_melds or "ace_high" in view.options
+        self.ace_high = self.scores_melds or bool(view.options["ace_high"])
         self.value = hand_value if self.ace_high else points
         # The cards of which every copy is on the table.
         self.melded = ALL_CARDS & ~minus(whole_pack(view.options), melded_cards(shown.melds))
@@ -104,9 +104,9 @@ class Outlook:
             bool(left),
             bool(completions(left, self.ace_high) & left),
             jokers_in(unseen),
-            view.options.get("packs", 1),
+            view.options["packs"],
             self.ace_high,
-            "must_discard" in view.options,
+            view.options["must_discard"],
         ]
         self.deep = card_set(shown.discards[:-_SHALLOW])
         if self.scores_melds:

@@ -9,7 +9,7 @@ from cardhall_bots.house.rummy.habits import can_play_upcard, play_or_discard
 def choose(observation: Observation, seed: int) -> str:
     shown, hand = observation.view.rummy, card_set(observation.view.hand)
     assert shown
-    ace_high = "ace_high" in observation.view.options
+    ace_high = bool(observation.view.options["ace_high"])
     if shown.phase == "draw":
         return "take" if can_play_upcard(observation.view, ace_high) else "draw"
     return play_or_discard(observation.legal, hand, points_ace_high if ace_high else points)

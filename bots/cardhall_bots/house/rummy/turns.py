@@ -166,7 +166,7 @@ class Turn:
             banked = self._banked(forced + plays)
             splits = [made for made in _splits(way) if self._may_make(forced + made)]
             cards = names(way.loose & ALL_CARDS & ~taken)
-            may_end = way.loose or "must_discard" not in self.view.options
+            may_end = way.loose or not self.view.options["must_discard"]
             if way.loose.bit_count() <= 1 and splits[0] == plays and may_end:
                 moves = (*start, *(play.move for play in forced + splits.pop(0)))
                 moves += tuple(f"discard {card}" for card in names(way.loose))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from cardhall.engine.cards import SUITS
-from cardhall.engine.tricks import STRENGTH
+from cardhall.engine.games.tricks import STRENGTH
 
 Cards = int
 

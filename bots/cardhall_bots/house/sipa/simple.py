@@ -1,6 +1,6 @@
 """Wins tricks as cheaply as it can, and saves its best card for the last one."""
 
-from cardhall.engine.tricks import STRENGTH, beats
+from cardhall.engine.games.tricks import STRENGTH, beats
 from cardhall.engine.views import Observation
 
 

@@ -6,7 +6,7 @@ from operator import add
 
 from cardhall.engine.cards import ALL_CARDS, BIT, ONE_SUIT, SUITS, Card, CardSet, card_set
 from cardhall.engine.games import View
-from cardhall.engine.tricks import STRENGTH, beats
+from cardhall.engine.games.tricks import STRENGTH, beats
 from cardhall.engine.views import Observation
 from cardhall_bots.house.plans import Plan
 

@@ -1,7 +1,7 @@
 """Bids the tricks that its high cards and trumps are likely to take, and then plays towards the bid."""
 
 from cardhall.engine.cards import Card
-from cardhall.engine.tricks import STRENGTH, beats
+from cardhall.engine.games.tricks import STRENGTH, beats
 from cardhall.engine.views import Observation
 
 # The rough chance that a card takes a trick, from the two up to the ace.

@@ -9,10 +9,10 @@ from cardhall.engine.games import GAMES, View, sipa
 from cardhall.engine.games.rummy_500 import dug_cards
 from cardhall.engine.games.sipa import SipaView
 from cardhall.engine.games.syncd import SyncdView
+from cardhall.engine.games.tricks import beats
 from cardhall.engine.moves import Move
 from cardhall.engine.reasons import Reason, reason
 from cardhall.engine.rummy.melding import melding_moves
-from cardhall.engine.tricks import beats
 from cardhall.engine.views import Observation
 
 

@@ -59,7 +59,7 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
         knock_limit=limit,
         discarded=(0, 0),
         declined=(0, 0),
-        doubled=True if "spades_double" in state.options and rest[0][1] == "S" else None,
+        doubled=True if state.options["spades_double"] and rest[0][1] == "S" else None,
     )
 
 
@@ -262,7 +262,7 @@ def validate(round: Round, state: State) -> None:
     options = state.options
     limits = range(11) if options["oklahoma"] else (options["knock_limit"],)
     require(round.knock_limit in limits, "the knock limit does not fit the options")
-    require(round.doubled in (None, "spades_double" in options or None), "doubled does not fit the options")
+    require(round.doubled in (None, options["spades_double"] or None), "doubled does not fit the options")
     face_up = card_set(round.discards) | round.known
     for cards in round.discarded + round.declined:
         require(not cards & ~face_up, "a card that was discarded or declined has vanished")

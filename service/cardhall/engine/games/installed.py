@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from functools import cache
 from os.path import dirname
 from pathlib import Path
@@ -16,7 +17,9 @@ from cardhall.engine.game import Game
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
+    from importlib.resources.abc import Traversable
 
+_CODE = (".py", ".so")
 GROUP = "cardhall.games"
 ID = re.compile(r"(?=.{1,40}\Z)[a-z][a-z0-9]*(-[a-z0-9]+)*")
 ID_RULE = "up to 40 small letters, digits and single hyphens, beginning with a letter"
@@ -84,13 +87,27 @@ def whereabouts(error: BaseException) -> str:
 
 @cache
 def source_digest(entry: "EntryPoint") -> str:
-    """The SHA-256 of the file that a loaded entry point names."""
+    """The SHA-256 of a loaded plug-in's code: the module that its entry point names, and then the others."""
     from hashlib import sha256
+    from importlib.resources import files
     from pkgutil import get_data
 
-    return sha256(
-        get_data(entry.module, Path(str(sys.modules[entry.module].__file__)).name) or b""
-    ).hexdigest()
+    top = entry.module.partition(".")[0]
+    own = get_data(entry.module, Path(str(sys.modules[entry.module].__file__)).name) or b""
+    sources = set(_sources(files(top))) if hasattr(sys.modules[top], "__path__") else set()
+    # Its distribution may have modules beside that package.
+    listed = (entry.dist.files if entry.dist else None) or ()
+    beside = [Path(file.locate()) for file in listed if file.parts[0] != top and file.suffix in _CODE]
+    sources.update(path.read_bytes() for path in beside if path.is_file())
+    return sha256(own + b"".join(sha256(each).digest() for each in sorted(sources - {own, b""}))).hexdigest()
+
+
+def _sources(folder: "Traversable") -> Iterator[bytes]:
+    for each in folder.iterdir():
+        if each.is_dir():
+            yield from _sources(each)
+        elif each.is_file() and each.name.endswith(_CODE):
+            yield each.read_bytes()
 
 
 def fault(game: Game[Any, Any]) -> str | None:

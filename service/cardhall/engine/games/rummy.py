@@ -60,18 +60,18 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
 def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
     if round.phase == "draw":
         return ("draw", "take")
-    return melding.free_moves(round, seat, "ace_high" in options, options)
+    return melding.free_moves(round, seat, bool(options["ace_high"]), options)
 
 
 def check(round: Round, seat: int, move: Move, options: Options) -> None:
     if round.phase != "draw":
-        melding.check_free_move(round, seat, move, "ace_high" in options, options)
+        melding.check_free_move(round, seat, move, bool(options["ace_high"]), options)
     elif move.verb not in ("draw", "take"):
         raise piles.must_draw(move)
 
 
 def apply(round: Round, seat: int, move: Move, state: State) -> tuple[Round, RoundResult | None]:
-    round = melding.apply(round, seat, move, "ace_high" in state.options)
+    round = melding.apply(round, seat, move, bool(state.options["ace_high"]))
     if not round.hands[seat]:
         return _go_out(round, seat, state)
     if move.verb != "discard":
@@ -95,7 +95,7 @@ def _reshuffle(round: Round, state: State) -> Round:
 
 
 def _go_out(round: Round, winner: int, state: State) -> tuple[Round, RoundResult]:
-    value = points_ace_high if "ace_high" in state.options else points
+    value = points_ace_high if state.options["ace_high"] else points
     doubled = state.options["going_rummy"] and not round.opened[winner]
     won = sum(map(value, round.hands)) * (2 if doubled else 1)
     seats = tuple(
@@ -158,7 +158,7 @@ def sample(view: CommonView, shown: RummyView, rng: Random) -> Round:
 
 
 def validate(round: Round, state: State) -> None:
-    melding.validate(round, state, "ace_high" in state.options)
+    melding.validate(round, state, bool(state.options["ace_high"]))
     require(len(round.opened) == len(round.hands), "opened needs a value for each seat")
     require(0 <= round.reshuffles_used <= state.options["reshuffles"], "reshuffles_used is out of range")
     require(
@@ -210,5 +210,5 @@ GAME = Game(
     validate=validate,
     pack=house_rules.pack,
     working=workings.rummy,
-    is_ace_high=lambda options: "ace_high" in options,
+    is_ace_high=lambda options: bool(options["ace_high"]),
 )

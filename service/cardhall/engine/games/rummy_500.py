@@ -67,7 +67,7 @@ def begin(hands: tuple[CardSet, ...], rest: tuple[Card, ...], state: State) -> R
 
 def _has_use(card: Card, hand: CardSet, melds: tuple[Meld, ...], seat: int, options: Options) -> bool:
     """Whether the seat could play this card of the hand at once."""
-    if hand <= ALL_CARDS and "first_meld" not in options and "must_discard" not in options:
+    if hand <= ALL_CARDS and not options["first_meld"] and not options["must_discard"]:
         return _makes_meld(card, hand & _NEAR[card]) or BIT[card] & melding.openings(melds, True)[0] != 0
     return bool(melding.melding_moves(melds, seat, hand, True, options, card))
 
@@ -88,7 +88,7 @@ def legal(round: Round, seat: int, options: Options) -> tuple[str, ...]:
     if len(pile) == 1:
         return tuple(moves)
     openings = melding.openings(melds, True)[0] if melds else 0
-    has_demands = "first_meld" in options or "must_discard" in options
+    has_demands = options["first_meld"] or options["must_discard"]
     hand = plus(hand, ANY_BIT[pile[-1]])
     for at in range(len(pile) - 2, -1, -1):
         card = pile[at]
@@ -242,7 +242,7 @@ def _partners(
         return []
     size, least = view.hand_sizes[seat], melding.least_meld(shown.melds, seat, options)
     melds = short_melds(plus(sure, unseen), True, least, dug)
-    most = size - ("must_discard" in options)
+    most = size - options["must_discard"]
     wanted = [minus(cards_used(meld), sure) for meld in melds if len(meld) <= most]
     return [cards for cards in wanted if cards.bit_count() <= size - sure.bit_count()]
 

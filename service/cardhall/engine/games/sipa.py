@@ -7,10 +7,10 @@ from cardhall.engine.errors import require
 from cardhall.engine.events import Log
 from cardhall.engine.game import Game
 from cardhall.engine.games import workings
+from cardhall.engine.games.tricks import beats, check_play, deal_unseen, playable, suits_lacked
 from cardhall.engine.moves import Move, Takes, reader
 from cardhall.engine.options import Option, Options, usual_options
 from cardhall.engine.state import CommonView, RoundResult, State, Value, seat_result
-from cardhall.engine.tricks import beats, check_play, deal_unseen, playable, suits_lacked
 
 _WITH_ACES = tuple(card for card in PACK if card[0] in "A789TJQK")
 _WITHOUT_ACES = tuple(card for card in _WITH_ACES if card[0] != "A")

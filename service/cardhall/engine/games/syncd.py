@@ -21,10 +21,10 @@ from cardhall.engine.errors import IllegalMove, require
 from cardhall.engine.events import Log
 from cardhall.engine.game import Game
 from cardhall.engine.games import workings
+from cardhall.engine.games.tricks import beats, check_play, deal_unseen, playable, suits_lacked
 from cardhall.engine.moves import Move, Takes, reader
 from cardhall.engine.options import Options, usual_options
 from cardhall.engine.state import CommonView, RoundResult, State, Value, places, seat_result, sole_leader
-from cardhall.engine.tricks import beats, check_play, deal_unseen, playable, suits_lacked
 
 _HAND_SIZES = {3: 13, 4: 10, 5: 8}
 _EVERYONE = {players: tuple(range(players)) for players in _HAND_SIZES}

@@ -1,7 +1,4 @@
-"""The house rules that Rummy and Rummy 500 share, and the pack and the deal that follow from them.
-
-A game's options list a house rule only when it is on, so `"jokers" in options` asks whether it is.
-"""
+"""The house rules that Rummy and Rummy 500 share, and the pack and the deal that follow from them."""
 
 from functools import cache
 
@@ -24,7 +21,7 @@ OPTIONS = (
 
 
 def pack(options: Options) -> tuple[Card, ...]:
-    return PACK * options.get("packs", 1) + (JOKER,) * options.get("jokers", 0)
+    return PACK * options["packs"] + (JOKER,) * options["jokers"]
 
 
 def whole_pack(options: Options) -> CardSet:
@@ -36,12 +33,12 @@ _as_set = cache(card_set)
 
 def has_twins(options: Options) -> bool:
     """Whether a card's name may fail to say which card it is."""
-    return "packs" in options or "jokers" in options
+    return options["packs"] > 1 or options["jokers"] > 0
 
 
 def hand_sizes(usual: dict[int, int], options: Options) -> dict[int, int]:
     """By the number of players, from those of the usual game."""
-    packs, jokers, chosen = options.get("packs", 1), options.get("jokers", 0), options.get("hand_size", 0)
+    packs, jokers, chosen = options["packs"], options["jokers"], options["hand_size"]
     if jokers > 2 * packs:
         raise InvalidOptions("the option jokers must be at most 2, unless packs is 2")
     if chosen in (1, 2):

@@ -112,7 +112,7 @@ def openings(melds: tuple[Meld, ...], ace_high: bool) -> tuple[CardSet, list[Car
 
 def least_meld(melds: tuple[Meld, ...], seat: int, options: Options) -> int:
     """What the seat's next meld must be worth. Unless that is 0, it may not lay off."""
-    least = options.get("first_meld", 0)
+    least = options["first_meld"]
     return 0 if not least or any(seat in meld.owners for meld in melds) else least
 
 
@@ -148,8 +148,8 @@ def melding_moves(
 ) -> list[str]:
     """The melds and lay-offs that the seat could make from this hand: all, or those that play `card`."""
     using = ANY_BIT[card] if card else hand
-    least = least_meld(melds, seat, options) if "first_meld" in options else 0
-    must_discard = "must_discard" in options
+    least = least_meld(melds, seat, options) if options.get("first_meld") else 0
+    must_discard = bool(options.get("must_discard"))
     found = melds_in(hand, ace_high)
     if least or must_discard:
         found = _allowed(found, hand, ace_high, least, must_discard)
@@ -191,12 +191,12 @@ def check_free_move(round: MeldingRound, seat: int, move: Move, ace_high: bool, 
         if move.card == round.taken and hand & DISTINCT != move.bit:
             raise piles.just_taken(move.card)
         return
-    least = least_meld(round.melds, seat, options) if "first_meld" in options else 0
+    least = least_meld(round.melds, seat, options) if options["first_meld"] else 0
     if move.verb == "meld":
         _check_meld(move, ace_high, least)
     else:
         _check_layoff(round.melds, move, ace_high, least)
-    if hand == move.bit and "must_discard" in options:
+    if hand == move.bit and options["must_discard"]:
         raise IllegalMove("you must keep a card to discard", rule="must-discard")
 
 

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from cardhall.engine.cards import card_set, names
 from cardhall.engine.errors import GameError, InvalidState, require
 from cardhall.engine.games import AnyGame, View
+from cardhall.engine.inputs.validation import check_state, rules_of
 from cardhall.engine.options import resolve
 from cardhall.engine.play import checked_seed, table_size
 from cardhall.engine.state import FORMAT_VERSION, SeatMove, State
-from cardhall.engine.validation import check_state, rules_of
 from cardhall.engine.views import Observation, observe
 
 
@@ -31,7 +31,7 @@ def checked_observation(observation: Observation) -> Observation:
         players = table_size(rules, len(view.scores), options)
     except GameError as error:
         raise InvalidState(f"the view is wrong: {error}") from None
-    require(options == view.options, "the view lacks an option, or lists a house rule that is off")
+    require(options == view.options, "the view lacks an option")
     require(view.seat in (None, *range(players)), "the view's seat is out of range")
     require(len(view.hand_sizes) == players, "the view must have a hand size for each seat")
     pack = rules.pack(options)

@@ -79,7 +79,7 @@ def _check_setup(rules: AnyGame, state: State) -> None:
 @lru_cache(maxsize=1024)
 def _check_options(game: str, options: Options) -> None:
     resolved = resolve(game, GAMES[game].options, options)
-    require(resolved == options, "an option is missing, or a house rule is listed though it is off")
+    require(resolved == options, "an option is missing")
 
 
 def _check_progress(state: State) -> None:
