@@ -64,16 +64,19 @@ stubs: .venv/with-web,cluster,lint
 
 # Run these on a machine that is doing nothing else.
 bench: .venv/with-web,cluster,test .venv/with-peers
-	set -e; for part in engine environment service play_out tables runner scale ratings load cluster contest pairing \
-		simulations paired_rounds tuning review; do $(BIN)/python -m benchmarks.$$part; echo; done
+	set -e; for part in engine environment service play_out tables runner scale ratings load cluster contest; \
+		do $(BIN)/python -m benchmarks.speed.$$part; echo; done
+	set -e; for part in pairing simulations paired_rounds tuning; \
+		do $(BIN)/python -m benchmarks.statistics.$$part; echo; done
+	$(BIN)/python -m benchmarks.bots.review
 
 ladder: .venv/with-web
-	$(BIN)/python -m benchmarks.ladder
-	$(BIN)/python -m benchmarks.experts
-	$(BIN)/python -m benchmarks.house_rules
+	$(BIN)/python -m benchmarks.bots.ladder
+	$(BIN)/python -m benchmarks.bots.experts
+	$(BIN)/python -m benchmarks.bots.house_rules
 
 soak: .venv/with-web,cluster,test
-	$(BIN)/python -m tests.engine.soak
+	$(BIN)/python -m tests.engine.laws.soak
 
 fuzz: .venv/with-web,cluster,test .venv/with-fuzz
 	$(BIN)/python -m tests.fuzz

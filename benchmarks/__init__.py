@@ -1,1 +1,1 @@
-"""Benchmarks, each run as `python -m benchmarks.NAME`."""
+"""Benchmarks, each run as `python -m benchmarks.FOLDER.NAME`."""

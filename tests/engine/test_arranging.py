@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 import cardhall
-from tests.engine import slow
+from tests.engine.references import slow
 
 pytestmark = pytest.mark.quick
 

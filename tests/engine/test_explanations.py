@@ -9,7 +9,7 @@ from msgspec import json
 
 import cardhall
 from cardhall.engine.games import GAMES
-from tests.engine import explanation_laws
+from tests.engine.laws import explanation_laws
 from tests.engine.playing import after, dealt, steps
 from tests.engine.rules_pages import rows
 from tests.engine.test_rules_pages import RARE_ENDS

@@ -14,8 +14,8 @@ from cardhall.engine.inputs.validation import check_state
 from cardhall.engine.rummy.melding import KnownBySeat, Meld
 from cardhall.serialization.codec import to_message
 from cardhall.serialization.wire import JSON
-from tests.engine import slow, slow_table
 from tests.engine.playing import HOUSE_TABLES, after, dealt, steps
+from tests.engine.references import slow, slow_table
 
 pytestmark = pytest.mark.quick
 

@@ -10,7 +10,7 @@ from cardhall import Start
 from cardhall.engine.inputs.validation import check_state
 from cardhall.engine.play import MAX_START_SCORE
 from cardhall_bots import house_bot
-from tests.engine import laws
+from tests.engine.laws import laws
 from tests.engine.playing import TABLES, steps
 
 pytestmark = pytest.mark.quick

@@ -6,7 +6,7 @@ import pytest
 
 import cardhall
 from cardhall.engine.games import GAMES
-from tests.engine.laws import every_move
+from tests.engine.laws.laws import every_move
 from tests.engine.playing import after, dealt, steps
 from tests.engine.rules_pages import listed, rows
 from tests.engine.test_refusals import REFUSALS

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import cardhall
 from cardhall.engine.games import GAMES
-from tests.engine import slow
 from tests.engine.playing import SEEDS, TABLES, after, dealt, seeded, steps
+from tests.engine.references import slow
 
 pytestmark = pytest.mark.quick
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.pairing import coverage, games_to_reach
+from benchmarks.statistics.pairing import coverage, games_to_reach
 from cardhall_tournament.ratings.bradley_terry import Pairs, fit
 from cardhall_tournament.ratings.ladder import rate_ladder
 from cardhall_tournament.scheduling.ladder import Contender, Ladder

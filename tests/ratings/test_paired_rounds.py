@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from benchmarks import toy_game
+from benchmarks.statistics import toy_game
 from cardhall_tournament.ratings.gain import gain_of
 from cardhall_tournament.ratings.paired_rounds import PairedRounds, Round, WinChances
 

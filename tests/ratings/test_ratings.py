@@ -4,7 +4,7 @@ import choix
 import numpy as np
 import pytest
 
-from benchmarks.simulations import FOUR, INDEPENDENT, SEAT_LUCK, play, round_robin
+from benchmarks.statistics.simulations import FOUR, INDEPENDENT, SEAT_LUCK, play, round_robin
 from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD, fit
 from cardhall_tournament.ratings.intervals import rate
 from cardhall_tournament.ratings.results import Games, head_to_head

@@ -1,11 +1,11 @@
-"""Short, seeded runs of benchmarks/simulations.py."""
+"""Short, seeded runs of benchmarks/statistics/simulations.py."""
 
 from itertools import islice
 
 import numpy as np
 import pytest
 
-from benchmarks import simulations as sim
+from benchmarks.statistics import simulations as sim
 from cardhall_tournament.ratings.bradley_terry import fit
 from cardhall_tournament.ratings.results import head_to_head
 from cardhall_tournament.ratings.sequential import expected_score

@@ -12,7 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from msgspec.structs import replace
 
-from benchmarks.review import HABITS
+from benchmarks.bots.review import HABITS
 from cardhall import Start, apply, legal, observe, start
 from cardhall.engine.record import RECORD_VERSION, Record
 from cardhall.engine.state import SeatMove

@@ -196,7 +196,7 @@ def _list_conversion(item: Any) -> _Conversion:
 
 
 # The codec's one trick. A game brings the same options, last round and hands move after move, so their
-# conversions are remembered. With that, a step in `benchmarks.service` takes a quarter less time.
+# conversions are remembered. With that, a step in `benchmarks.speed.service` takes a quarter less time.
 _MEMO_ENTRIES = 1024
 _MEMO_BYTES = 1024  # For each entry, so that callers cannot fill the memory with large ones.
 

@@ -12,7 +12,7 @@ from typing import Any
 import rlcard
 
 import cardhall_bots
-from benchmarks.measure import HEADER, compare, rate
+from benchmarks.speed.measure import HEADER, compare, rate
 
 STEPS = 5_000
 PEER_STEPS = 1_000

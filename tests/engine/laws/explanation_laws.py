@@ -5,7 +5,7 @@ from operator import add, mul, sub
 from msgspec import json
 
 import cardhall
-from tests.engine import slow, slow_table
+from tests.engine.references import slow, slow_table
 
 OPERATORS = {"+": add, "-": sub, "*": mul}
 

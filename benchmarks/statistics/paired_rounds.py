@@ -1,6 +1,7 @@
 """A gate by rounds against a gate of whole games, with real bots: the moves for the same precision.
 
-Usage: python -m benchmarks.paired_rounds [GAME...]. It is seeded, so the machine's speed does not matter.
+Usage: python -m benchmarks.statistics.paired_rounds [GAME...]
+It is seeded, so the machine's speed does not matter.
 """
 
 import json

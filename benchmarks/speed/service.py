@@ -13,7 +13,7 @@ import grpc
 import pyspiel
 
 import cardhall
-from benchmarks.measure import HEADER, compare, rate
+from benchmarks.speed.measure import HEADER, compare, rate
 from cardhall.serialization.codec import to_bytes, to_message
 from cardhall.serialization.states import read_state
 from cardhall.server.client import open_channel

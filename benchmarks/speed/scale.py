@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks.runner import CARDHALL
+from benchmarks.speed.runner import CARDHALL
 
 
 def watch(*words: str) -> tuple[float, float, float]:

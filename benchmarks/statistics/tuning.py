@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.changed_bot import ring
-from benchmarks.paired_rounds import CARDHALL, CHANGED_BOT, REPEATABLE, play_every_deal
+from benchmarks.statistics.changed_bot import ring
+from benchmarks.statistics.paired_rounds import CARDHALL, CHANGED_BOT, REPEATABLE, play_every_deal
 from cardhall_tournament.ratings.results import Floats
 from cardhall_tournament.runner.gate import GateTest
 from cardhall_tournament.store.folder import reading

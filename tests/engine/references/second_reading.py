@@ -6,8 +6,8 @@ A script yields the legal moves by seat, is sent the moves made by seat, and ret
 from collections import Counter
 from itertools import count
 
-from tests.engine import slow, slow_table
-from tests.engine.slow import PACK, shuffled, value
+from tests.engine.references import slow, slow_table
+from tests.engine.references.slow import PACK, shuffled, value
 
 HAND_SIZES = {
     "gin-rummy": {2: 10},

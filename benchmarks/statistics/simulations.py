@@ -14,7 +14,7 @@ from statistics import fmean
 
 import numpy as np
 
-from benchmarks import toy_game
+from benchmarks.statistics import toy_game
 from cardhall_tournament.ratings.bradley_terry import ELO, fit
 from cardhall_tournament.ratings.intervals import Ratings, rate
 from cardhall_tournament.ratings.results import Floats, Games, Ints

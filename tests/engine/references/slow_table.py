@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import combinations
 from typing import NamedTuple
 
-from tests.engine import slow
+from tests.engine.references import slow
 
 
 class Rules(NamedTuple):

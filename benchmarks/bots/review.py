@@ -1,6 +1,6 @@
 """Does a review find a bad habit that was planted in the expert, and does it state the true cost?
 
-    python -m benchmarks.review [GAME…]
+    python -m benchmarks.bots.review [GAME…]
 
 The bot plays first rounds against unchanged experts, with each deal from every seat. Without a habit its
 mean lead would be 0, so what it falls short of 0 is the habit's true cost.

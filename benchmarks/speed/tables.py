@@ -1,4 +1,7 @@
-"""TableService on loopback: `python -m benchmarks.tables [streams] [latency] [failover]`, by default all."""
+"""TableService on loopback.
+
+Usage: python -m benchmarks.speed.tables [streams] [latency] [failover]. By default it runs all three.
+"""
 
 import asyncio
 import json

@@ -9,7 +9,7 @@ import pyspiel
 import rlcard
 
 import cardhall
-from benchmarks.measure import HEADER, compare, rate
+from benchmarks.speed.measure import HEADER, compare, rate
 from cardhall.engine.cards import PACK
 from cardhall.engine.games import GAMES
 from cardhall_bots import card_bits, deadwood

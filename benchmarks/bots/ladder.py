@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean, variance
 from tempfile import TemporaryDirectory
 
-from benchmarks.runner import CARDHALL
+from benchmarks.speed.runner import CARDHALL
 
 # The table size, and the deals that `simple` and the expert play. No bot was tuned on these seeds.
 GAMES = {

@@ -5,7 +5,7 @@ import tracemalloc
 
 import numpy as np
 
-from benchmarks.simulations import FOUR, SEAT_LUCK, World, play, round_robin
+from benchmarks.statistics.simulations import FOUR, SEAT_LUCK, World, play, round_robin
 from cardhall_tournament.ratings.intervals import rate
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
 
-from benchmarks.ladder import play
-from benchmarks.styles import STYLES
+from benchmarks.bots.ladder import play
+from benchmarks.bots.styles import STYLES
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 RELEASE = "b3652f1"
 # The table size, and the deals against the old expert and against each style. No bot was tuned on them.
 GAMES = {
@@ -62,7 +62,7 @@ def main(games: list[str], folder: Path) -> None:
     for game in games:
         players, _, deals = GAMES[game]
         for style in STYLES[game]:
-            rival = python([ROOT], "-m", "benchmarks.styles", style.__name__)
+            rival = python([ROOT], "-m", "benchmarks.bots.styles", style.__name__)
             now, before = (by_deal(game, bot, rival, deals) for bot in ("house:expert", old))
             gains = interval([one - other for one, other in zip(now, before)], "+")
             figures = f"{players * deals:,} | {fmean(now):.1%} | {fmean(before):.1%} | {gains}"

@@ -1,6 +1,6 @@
 """The expert against the simple bot under house rules, in whole games. Seeded, so repeatable."""
 
-from benchmarks.ladder import play
+from benchmarks.bots.ladder import play
 
 # The game, the table size, the number of deals and the options. No bot was tuned on these seeds.
 TABLES = [

@@ -1,4 +1,4 @@
-"""Run the laws over many moves of each game: python -m tests.engine.soak"""
+"""Run the laws over many moves of each game: python -m tests.engine.laws.soak"""
 
 import argparse
 import os
@@ -7,7 +7,7 @@ from random import Random
 
 import cardhall
 from cardhall.engine.games import GAMES
-from tests.engine.laws import check_game
+from tests.engine.laws.laws import check_game
 from tests.engine.playing import fitted
 
 STORED_SHARE = 0.2

@@ -7,8 +7,9 @@ import cardhall
 from cardhall.serialization.codec import to_message
 from cardhall.testing.laws import CHEAP, COSTLY, states_survive_protobuf
 from cardhall.testing.trial import Trial
-from tests.engine import explanation_laws, slow
+from tests.engine.laws import explanation_laws
 from tests.engine.playing import choose
+from tests.engine.references import slow
 
 MOST_STATE_BYTES = 2000  # For each pack, with no prepared deals, however long the game has run.
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import cardhall
 from cardhall.engine.games import GAMES
 from cardhall.serialization.codec import to_message
-from tests.engine import laws, second_reading, soak
+from tests.engine.laws import laws, soak
 from tests.engine.playing import (
     HOUSE_TABLES,
     KEENNESS,
@@ -21,6 +21,7 @@ from tests.engine.playing import (
     seeded,
     steps,
 )
+from tests.engine.references import second_reading
 
 
 @pytest.mark.parametrize(("game", "players"), TABLES)

@@ -14,7 +14,7 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import HEADER, compare, rate
+from benchmarks.speed.measure import HEADER, compare, rate
 
 CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 DEALS = 150

@@ -1,4 +1,7 @@
-"""Clients play whole games on loopback while a worker is killed: `python -m benchmarks.load [SECONDS]`."""
+"""Clients play whole games on loopback while a worker is killed.
+
+Usage: python -m benchmarks.speed.load [SECONDS]
+"""
 
 import sys
 import time

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 import cardhall
-from benchmarks.measure import HEADER, compare, rate
+from benchmarks.speed.measure import HEADER, compare, rate
 from cardhall_bots import house
 
 Engine = subprocess.Popen[bytes]

@@ -10,8 +10,8 @@ import cardhall
 from cardhall.engine.cards import card_set, names
 from cardhall.engine.rummy.deadwood import deadwood
 from cardhall.engine.rummy.melds import melds_in
-from tests.engine import slow
 from tests.engine.playing import after, dealt, seeded
+from tests.engine.references import slow
 
 
 def narrow_pack(rng):

@@ -1,4 +1,4 @@
-"""What a block and a game cost the runner, Dask's scheduler and its workers: `python -m benchmarks.cluster`.
+"""What a block and a game cost the runner, Dask's scheduler and its workers.
 
 It plays one league of many tiny blocks and one of few long ones, and solves for the two costs.
 They are processor times, less what each process uses while it waits, so a busy machine changes them little.
