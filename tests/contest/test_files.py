@@ -44,7 +44,7 @@ def test_a_roster_as_people_save_it(tmp_path, text):
     [
         (CLEAN.encode("cp1252"), "UTF-8"),
         (b"PK\x03\x04", "CSV"),
-        ("First name,Last name\nAna,Lima\n", "First name"),
+        ("Vorname,Nachname\nAna,Lima\n", "Vorname"),
         (CLEAN + "Ben,,9\n", "line 4.*'Ben'"),
         (CLEAN + ",,9\n", "line 4"),
         ("name\nLima, Ana\n", "line 2"),

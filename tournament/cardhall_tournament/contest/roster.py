@@ -1,9 +1,10 @@
 """The roster: a CSV file, as a spreadsheet or a course system saves it."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import islice, zip_longest
+from itertools import product, zip_longest
 from pathlib import Path
 
 from cardhall.engine.errors import quote
@@ -11,14 +12,29 @@ from cardhall_tournament.config.entries import composed
 from cardhall_tournament.config.league import RosterRow, is_plain_text
 from cardhall_tournament.config.reading import as_text, at
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.text import say
 
 MAX_ENTRANTS = 950  # The final needs room for the house's and the organiser's bots too.
 RENAMED_FROM = "renamed from"  # The heading of a column.
 _MAX_BYTES = 4 << 20
 _MAX_NAME_LENGTH = 100
+# The headings that hold a name, in order of preference. All but the first are those of course systems.
+_NAME_HEADINGS = (
+    *(["name"], ["firstname", "lastname"], ["firstname", "surname"], ["givenname", "familyname"]),
+    *(["fullname"], ["studentname"], ["student"]),
+)
+# What Canvas and spreadsheets put among the names.
+_NOBODY = re.compile(
+    r"points possible|student, test|test student"
+    r"|((grand|sub|overall|class) ?)?(totals?|sum|average|mean|count) ?(:.*|\(\d+\))?",
+    re.IGNORECASE,
+)
+_CANVAS_NOTES = {"", "manual posting", "muted"}  # A row of these has no name.
+_NO_TEAM = re.compile(r"[-\u2010-\u2015\u2212.?]*|#?n/a|none|null|no team", re.IGNORECASE)
 
 
-def read_roster(path: Path) -> list[RosterRow]:
+def read_roster(path: Path, entrants: Collection[str] = ()) -> list[RosterRow]:
+    """`entrants` are those that the contest has. One of them may be called Total, and is no sum."""
     with at(path):
         if path.stat().st_size > _MAX_BYTES:
             raise Refusal(f"the file is larger than {_MAX_BYTES >> 20} MiB")
@@ -26,14 +42,17 @@ def read_roster(path: Path) -> list[RosterRow]:
             if file.peek(2)[:2] == b"PK":
                 raise Refusal("this is a spreadsheet's own format; save it as CSV UTF-8")
             lines = as_text(file).readlines()
-        start, delimiter = _find_header(lines)
+        start, delimiter, name_titles = _find_header(lines)
         reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
         rows: dict[str, RosterRow] = {}
         try:
             titles = _titles(next(reader))
             for cells in reader:
                 with at(f"line {start + reader.line_num}"):
-                    if row := _row(titles, cells):
+                    row = _row(titles, name_titles, cells)
+                    if row and _NOBODY.fullmatch(row.name) and row.name not in entrants:
+                        say(f"{path}: the row {quote(row.name)} is no entrant, and is left out")
+                    elif row:
                         check_newcomer(row, rows)
                         rows[row.name] = row
         except csv.Error as error:
@@ -43,14 +62,13 @@ def read_roster(path: Path) -> list[RosterRow]:
         return [*rows.values()]
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The header is the first line that has a column `name`. What separates its cells separates them all."""
-    for number, line in enumerate(islice(lines, 50)):
-        for delimiter in ",;\t":
-            if "name" in (
-                tidy(cell).lower() for cell in next(csv.reader([line[:10_000]], delimiter=delimiter), [])
-            ):
-                return number, delimiter
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """The first line with the headings of a name, what separates its cells, and those headings."""
+    for wanted, (number, line), delimiter in product(_NAME_HEADINGS, enumerate(lines[:50]), ",;\t"):
+        cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
+        titles = {re.sub("[ _]", "", title.lower()): title for title in map(tidy, cells)}
+        if titles.keys() >= {*wanted}:
+            return number, delimiter, [titles[each] for each in wanted]
     first = quote(lines[0].strip() if lines else "", 200)
     raise Refusal(f"it needs a column with the heading name, and its first line is {first}")
 
@@ -64,7 +82,7 @@ def _titles(cells: list[str]) -> list[str]:
     return titles
 
 
-def _row(titles: list[str], cells: list[str]) -> RosterRow | None:
+def _row(titles: list[str], name_titles: list[str], cells: list[str]) -> RosterRow | None:
     if not any(map(tidy, cells)):
         return None
     if tidy(cells[0]).startswith("```"):
@@ -72,11 +90,22 @@ def _row(titles: list[str], cells: list[str]) -> RosterRow | None:
     if any(map(tidy, cells[len(titles) :])):
         raise Refusal("it has more cells than there are headings; put a name with a comma in quotes")
     columns = {title: text.strip() for title, text in zip_longest(titles, cells, fillvalue="") if title}
-    return RosterRow(tidy(columns.pop("name")), tidy(columns.pop("team", "")), columns)
+    name = (
+        columns.pop("name")
+        if "name" in columns
+        else " ".join(columns.get(title, "") for title in name_titles)
+    )
+    if not tidy(name) and {tidy(cell).lower() for cell in cells} <= _CANVAS_NOTES:
+        return None
+    return RosterRow(tidy(name), tidy_team(columns.pop("team", "")), columns)
 
 
 def tidy(text: str) -> str:
     return " ".join(composed(text.replace("\ufeff", "")).split())
+
+
+def tidy_team(text: str) -> str:
+    return "" if _NO_TEAM.fullmatch(tidy(text)) else tidy(text)
 
 
 def check_newcomer(row: RosterRow, names: Collection[str]) -> None:
