@@ -1,6 +1,7 @@
 """Which values to try, and for how long: Optuna chooses them, and successive halving drops the poor ones."""
 
 import math
+import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -78,7 +79,9 @@ class Search(Struct):
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         space = {parameter.name: _distribution(parameter) for parameter in self.parameters}
         while len(self.trials) < count:
-            sampler = optuna.samplers.TPESampler(seed=self.seed + len(self.trials), multivariate=True)
+            # Some versions of Optuna call `multivariate` experimental.
+            with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
+                sampler = optuna.samplers.TPESampler(seed=self.seed + len(self.trials), multivariate=True)
             study = optuna.create_study(direction="maximize", sampler=sampler)
             study.add_trials(
                 optuna.create_trial(params=trial.values, distributions=space, value=trial.scores[0])
