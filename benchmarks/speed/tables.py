@@ -40,7 +40,8 @@ def row(measure: str, result: str) -> None:
 
 
 def serve(store: str | Path) -> Server:
-    return Server("--tables", store, "--http", ":0", "--tables-per-minute", 100_000)
+    limits = "--tables-per-minute", 100_000, "--max-watchers", 4 * STREAMS, "--max-calls", 4000
+    return Server("--tables", store, "--http", ":0", *limits)
 
 
 @contextmanager

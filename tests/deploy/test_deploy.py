@@ -58,6 +58,7 @@ def compose():
     return json.loads(output(*words))["services"]
 
 
+@pytest.mark.nightly
 @pytest.mark.long
 def test_the_images_commands_install_a_server_that_starts_and_is_healthy(tmp_path):
     context, prefix = tmp_path / "src", tmp_path / "opt"
@@ -166,6 +167,7 @@ def prometheus(config, folder):
         yield values
 
 
+@pytest.mark.nightly
 def test_the_dashboard_and_the_alerts_follow_live_servers_and_a_league(compose, tmp_path):
     panels = json.loads((DEPLOY / "grafana/dashboard.json").read_text())["panels"]
     queries = [target["expr"] for panel in panels for target in panel.get("targets", ())]

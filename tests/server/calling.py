@@ -79,3 +79,10 @@ def refusal(call, *arguments, **fields):
     with pytest.raises(Refused) as raised:
         call(*arguments, **fields)
     return raised.value
+
+
+def answers(call, *arguments):
+    try:
+        return call(*arguments, "ListGames").games
+    except Refused:
+        return None

@@ -4,6 +4,7 @@ import json
 import os
 import ssl
 import subprocess
+import sys
 import urllib.error
 import urllib.request
 from tempfile import TemporaryFile
@@ -26,10 +27,13 @@ def make_certificate(folder):
 
 
 class Server:
-    def __init__(self, *flags, env=None):
+    def __init__(self, *flags, env=None, prelude=None):
+        """`prelude` is Python that runs first in the server's own process."""
+        main = f"{prelude}\nfrom cardhall_tournament.cli import main; main()"
+        command = [sys.executable, "-c", main] if prelude else [CARDHALL]
         self._log = TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
-            [CARDHALL, "serve", *map(str, flags)],
+            [*command, "serve", *map(str, flags)],
             env={**ENV, "CARDHALL_LISTEN": "127.0.0.1:0", **(env or {})},
             stderr=self._log,
         )

@@ -16,6 +16,8 @@ from cardhall_bots import house
 from tests.server.calling import by_grpc, by_http, by_lines, refusal
 from tests.server.games import TABLES, play
 
+pytestmark = pytest.mark.quick
+
 DEAL = {"hands": [{"cards": ["7H", "KS", "QS", "JS", "TS"]}, {"cards": ["9H", "9C", "8C", "7C", "TC"]}]}
 SIPA = cardhall.start("sipa", seed="a-secret-seed", deals=[DEAL])
 STATE = to_message(SIPA)

@@ -35,6 +35,7 @@ def start_game(server, form, request, headers=None):
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.quick
 def test_a_call_gives_what_it_does_by_grpc(server, form):
     # Long enough to arrive in several pieces.
     deal = {"rest": [f"{' ' * 200}{rank}H" for rank in "789"]}
@@ -47,6 +48,7 @@ def test_a_call_gives_what_it_does_by_grpc(server, form):
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.quick
 def test_a_refusal_has_its_status_and_reason(server, form):
     messages, trailers = start_game(server, form, StartGameRequest(game="snap"))
     info = ErrorInfo()
@@ -54,6 +56,7 @@ def test_a_refusal_has_its_status_and_reason(server, form):
     assert (messages, trailers["grpc-status"], info.reason) == ([], "3", "UNKNOWN_GAME")
 
 
+@pytest.mark.quick
 def test_text_that_is_not_base64(server):
     body = server.fetch(PATH, b"{}", {"content-type": "application/grpc-web-text"})[2]
     assert b"grpc-status: 3\r\n" in b64decode(body)

@@ -10,6 +10,8 @@ from cardhall.web.practice import page
 from tests.server.calling import by_http, refusal
 from tests.server.server import Server
 
+pytestmark = pytest.mark.quick
+
 PATH = "/cardhall.v1.EngineService/StartGame"
 
 

@@ -13,6 +13,8 @@ from cardhall.server.limits import MAX_MESSAGE_BYTES
 from tests.server.calling import exchange
 from tests.support import CARDHALL, cardhall_process
 
+pytestmark = pytest.mark.quick
+
 GOOD = b'{"id":1,"call":"ListGames"}'
 # The line, and its answer's id, reason and a word of its message.
 BAD_LINES = {
@@ -101,7 +103,6 @@ def test_an_id_comes_back_as_it_was(engine, id):
     assert answer["id"] == id and answer["response"]["games"]
 
 
-@pytest.mark.quick
 def test_it_answers_in_order_to_the_end_of_input_and_loads_nothing_slow():
     lines = '{"id":1,"call":"PlayOut"}\nnonsense\n{"id":3,"call":"StartGame","request":{"game":"sipa"}}'
     done = cardhall_process("engine", stdin=lines, env={"PYTHONPROFILEIMPORTTIME": "1"})

@@ -15,6 +15,8 @@ from cardhall_bots import house
 from tests.server.calling import refusal
 from tests.server.games import play
 
+pytestmark = pytest.mark.quick
+
 SIPA = cardhall.start("sipa", seed="1")
 STATE = to_message(SIPA)
 SEEN = cardhall.observe(SIPA, 0)

@@ -3,7 +3,8 @@
 import json
 from base64 import b64decode, b64encode
 from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPSConnection
+from urllib.parse import urlsplit
 
 import grpc
 from google.protobuf.json_format import MessageToJson, Parse
@@ -92,10 +93,21 @@ class Grpc(Client):
 
 
 class _Http(Client):
+    def __init__(self, server, token=None, *, url=None, tls=None):
+        """`url` is that of a proxy in front of the server."""
+        super().__init__(server, token)
+        self._url, self._tls = urlsplit(url or f"http://{server.addresses['http']}"), tls
+
+    def _connect(self):
+        if self._url.scheme == "https":
+            return HTTPSConnection(self._url.netloc, timeout=PATIENCE, context=self._tls)
+        return HTTPConnection(self._url.netloc, timeout=PATIENCE)
+
     @contextmanager
     def _post(self, call, media_type, body):
-        with closing(HTTPConnection(self.server.addresses["http"], timeout=PATIENCE)) as connection:
-            connection.request("POST", PATH + call, body, {"content-type": media_type, **self.headers})
+        with closing(self._connect()) as connection:
+            headers = {"content-type": media_type, **self.headers}
+            connection.request("POST", self._url.path + PATH + call, body, headers)
             with connection.getresponse() as response:
                 yield response
 

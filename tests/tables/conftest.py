@@ -1,16 +1,14 @@
-import sqlite3
-import time
-from contextlib import closing
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
 from tests.server.server import Server
 from tests.support import need_module
 from tests.tables.clients import Grpc
-from tests.tables.postgres import Postgres
+from tests.tables.postgres import PASSWORD, Postgres
+from tests.tables.stores import write_format_1
 
-FORMAT_1 = Path(__file__).with_name("format_1.sql")
 FLAGS = "--http", ":0", "--metrics", ":0", "--log-level", "debug", "--tables-per-minute", "1000"
 
 
@@ -21,12 +19,28 @@ def postgres():
 
 
 @pytest.fixture(scope="package")
+def url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture(scope="package")
+def servers(url):
+    """They start at once on an empty database. The second has two workers."""
+    need_module("connectrpc")
+    with ExitStack() as stack:
+        with ThreadPoolExecutor() as starting:
+            started = list(
+                starting.map(lambda n: Server("--tables", url, "--http", ":0", "--workers", n), (1, 2))
+            )
+        yield [stack.enter_context(server) for server in started]
+        for server in started:
+            assert not server.logged("bug") and PASSWORD not in server.log
+
+
+@pytest.fixture(scope="package")
 def sqlite_file(tmp_path_factory):
     file = tmp_path_factory.mktemp("tables") / "tables.db"
-    with closing(sqlite3.connect(file)) as connection:
-        connection.executescript(FORMAT_1.read_text())
-        # Yesterday, so that its table has been left and has not expired.
-        connection.executescript(f"UPDATE cardhall_tables SET seen_at = {time.time() - 86400}")
+    write_format_1(file)
     return file
 
 

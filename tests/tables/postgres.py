@@ -18,6 +18,12 @@ def _programs():
     return (debians[-1] if debians else Path(need("postgres")).resolve()).parent
 
 
+def execute(url, statement, *values):
+    with need_module("psycopg").connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement, values)
+        return cursor.fetchall() if cursor.description else None
+
+
 class Postgres:
     def __init__(self):
         self._psycopg, self._programs = need_module("psycopg"), _programs()
@@ -50,10 +56,23 @@ class Postgres:
         self._server.send_signal(signal.SIGINT)
         self._server.wait(60)
 
-    def _run(self, command):
+    def take_base_backup(self):
+        backup = self._run(
+            f"pg_basebackup -d {self.url('postgres')} -c fast --no-sync --no-manifest", "backup"
+        )
+        assert backup.wait() == 0, self._log()
+
+    def fail_over_to_base_backup(self):
+        """At the same address, as when a standby that has fallen behind takes over."""
+        self.stop()
+        shutil.rmtree(self._folder / "data")
+        (self._folder / "backup").rename(self._folder / "data")
+        self.start()
+
+    def _run(self, command, data="data"):
         program, *words = command.split()
         with open(self._folder / "log", "ab") as log:
-            words = [self._programs / program, "-D", "data", *words]
+            words = [self._programs / program, "-D", data, *words]
             return subprocess.Popen(words, cwd=self._folder, user=self._user, stdout=log, stderr=log)
 
     def _log(self):

@@ -71,6 +71,7 @@ def test_a_whole_game_shows_each_key_what_the_engine_shows_its_seat(server, prot
     assert list(record.result.places) == played[-1].observation.view.outcome.places
 
 
+@pytest.mark.quick
 def test_watch_goes_on_from_any_step(client):
     _, (key, _) = client.sit("sipa", "", "simple", options={"max_rounds": 3})
     with client.watch(key) as messages:
@@ -82,9 +83,10 @@ def test_watch_goes_on_from_any_step(client):
     reloaded = client("GetTable", key=key).observation
     assert list(reloaded.events) == whole
     assert [each.round for each in reloaded.explanation.rounds] == [1, 2, 3]
-    assert client.reason("GetTable", key=key, after_step=last + 1) == "INVALID_STEP"
+    assert client.reason("GetTable", key=key, after_step=-2) == "INVALID_STEP"
 
 
+@pytest.mark.quick
 def test_an_invitation_works_once_and_is_no_key(client):
     made = client("CreateTable", game="sipa", seats=[{"name": "Host"}, {"name": "Guest"}])
     mine, theirs = made.invitations
@@ -101,6 +103,7 @@ def test_an_invitation_works_once_and_is_no_key(client):
         assert client.reason("JoinTable", invitation=theirs, retry_secret=secret) == "INVITATION_USED"
 
 
+@pytest.mark.quick
 def test_a_move_sent_again_is_made_once(client):
     _, keys = client.sit("gin-rummy", "", "", options={"upcard_offer": False})
     draw = {"key": keys[0], "step": 0, "move": "draw"}
@@ -116,6 +119,7 @@ def test_a_move_sent_again_is_made_once(client):
     assert client.reason("Move", **draw | {"step": 3}) == "STALE_STEP"
 
 
+@pytest.mark.quick
 def test_moves_made_at_once_answer_one_step(client):
     _, keys = client.sit("syncd", *[""] * 5)
     client("Move", key=keys[0], step=0, move="bid 0")
@@ -130,6 +134,7 @@ def test_moves_made_at_once_answer_one_step(client):
     assert client.reason("Move", key=keys[0], step=4, move=seen.legal[0]) == "STALE_STEP"
 
 
+@pytest.mark.quick
 def test_a_key_gets_its_hint_and_arranges_its_hand(server, client):
     _, keys = client.sit("gin-rummy", "", "")
     seen = client("GetTable", key=keys[0]).observation
@@ -223,6 +228,7 @@ def test_a_quiet_stream_stays_open_and_may_have_heartbeats(server, protocol):
 
 
 @pytest.mark.parametrize("protocol", [Grpc, Connect, GrpcWeb])
+@pytest.mark.quick
 def test_refusals(server, protocol):
     client = protocol(server)
     made, keys = client.sit("gin-rummy", "", "")
@@ -260,6 +266,7 @@ def test_refusals(server, protocol):
     assert client.view(keys[0]).step == 0
 
 
+@pytest.mark.quick
 def test_the_guides_program_plays_a_game(server, capsys):
     program = re.search(r"```python\n(.*?)```", (ROOT / "docs/tables.md").read_text(), re.DOTALL)[1]
     exec(program.replace("127.0.0.1:50051", server.address), {})

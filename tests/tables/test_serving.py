@@ -1,32 +1,26 @@
 """A server with tables: its start and stop, its token and limits, and what it keeps and tells."""
 
 import json
-import re
 import signal
-import sqlite3
 import sys
 import time
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
+from cardhall.tables.databases import database_at
 from cardhall.tables.errors import BadStore
-from cardhall.tables.store import prepare
+from cardhall.tables.preparing import prepare
 from tests.server.calling import refusal
 from tests.server.server import Server
 from tests.support import cardhall_process, need_module, wait_for
 from tests.tables.clients import PATH, Connect, Grpc, GrpcWeb, until_step
-from tests.tables.conftest import FORMAT_1
+from tests.tables.stores import FORMAT_1_KEY, sql
 
 TABLE = {"game": "sipa", "seats": [{}, {}]}
-
-
-def sql(file, statement, *values):
-    with closing(sqlite3.connect(file, isolation_level=None)) as connection:
-        return connection.execute(statement, values).fetchall()
 
 
 def test_health_and_reflection_know_the_service(server):
@@ -40,6 +34,7 @@ def test_health_and_reflection_know_the_service(server):
     assert reflected.FindFileContainingSymbol(name).name.endswith("tables.proto")
 
 
+@pytest.mark.quick
 def test_no_secret_is_stored_logged_or_counted(server, client, sqlite_file):
     made, keys = client.sit("sipa", "", "")
     client.move(keys[0])
@@ -73,22 +68,28 @@ def test_with_a_token_only_its_holder_makes_tables_and_streams_have_their_own_li
         for protocol in Grpc, Connect, GrpcWeb:
             assert protocol(server, "wrong").reason("CreateTable", **TABLE) == "BAD_TOKEN"
             made = protocol(server, "sesame")("CreateTable", **TABLE)
-        guest, browser = Grpc(server), Connect(server)
-        key = browser("JoinTable", invitation=made.invitations[0]).key
+        guest, browser, stranger = Grpc(server), Connect(server), Grpc(server)
+        key, other_key = (browser("JoinTable", invitation=each).key for each in made.invitations)
+        stranger.headers["x-forwarded-for"] = "192.0.2.2"
+        guest.headers["x-forwarded-for"] = "192.0.2.1"
         assert server.post("ListGames", {}, {"authorization": f"Bearer {key}"})[0] == 401
         asks = {"origin": "https://a.example", "access-control-request-method": "POST"}
         asks["access-control-request-headers"] = "content-type,connect-protocol-version"
         assert server.fetch(PATH + "Watch", None, asks, method="OPTIONS")[0] == 200
         for _ in range(2):
-            with guest.watch(key) as first, browser.watch(key) as second, guest.watch(key) as third:
-                assert next(first) == next(second)
+            with (
+                guest.watch(key) as first,
+                browser.watch(made.spectator_key) as second,
+                stranger.watch(other_key) as third,
+            ):
+                assert next(first).table == next(second).table
                 assert refusal(next, third).reason == "TOO_MANY_WATCHERS"
                 assert guest("GetHint", key=key).hint.move
                 assert server.metric("cardhall_table_watchers") == 2
             wait_for(lambda: server.metric("cardhall_table_watchers") == 0)
         assert server.metric("cardhall_rpc_requests_total", method="Watch", code="OK") == 4
-        with guest.watch(key) as first, browser.watch(key) as second:
-            assert next(first) == next(second)
+        with guest.watch(key) as first, browser.watch(other_key) as second:
+            assert next(first).table == next(second).table
             server.process.terminate()
             for stream in first, second:
                 refused = refusal(next, stream)
@@ -99,7 +100,7 @@ def test_with_a_token_only_its_holder_makes_tables_and_streams_have_their_own_li
 
 def test_a_file_outlives_a_kill_is_shared_by_servers_and_loses_its_old_tables(tmp_path):
     file = tmp_path / "tables.db"
-    with Server("--tables", file, "--tables-per-minute", 3) as first:
+    with Server("--tables", file, "--tables-per-minute", 12) as first:
         client = Grpc(first)
         (old, _), (recent, _), (_, keys) = (client.sit("sipa", "", "") for _ in range(3))
         for table, days in (old, 31), (recent, 29):
@@ -121,6 +122,19 @@ def test_a_file_outlives_a_kill_is_shared_by_servers_and_loses_its_old_tables(tm
             assert other("Move", **move).observation.view.step == 1
 
 
+def test_no_process_writes_while_another_may_be_in_a_checkpoint(client, sqlite_file):
+    """SQLite's own lock is free by then, and to write is the WAL-reset bug."""
+    made, keys = client.sit("sipa", "", "")
+    count = "SELECT count(*) FROM cardhall_changes WHERE table_id = ?", made.table
+    move = client("GetHint", key=keys[0]).hint.move
+    with ThreadPoolExecutor() as threads:
+        with database_at(str(sqlite_file)).writing():
+            moving = threads.submit(client, "Move", key=keys[0], step=0, move=move)
+            assert not wait([moving], timeout=1).done
+            assert sql(sqlite_file, *count) == [(2,)]
+        assert moving.result().observation.view.step == 1
+
+
 def test_a_server_without_tables_has_none_and_loads_no_sqlalchemy(tmp_path):
     need_module("connectrpc")
     (tmp_path / "sqlalchemy.py").write_text("raise SystemExit('it was imported')")
@@ -130,9 +144,10 @@ def test_a_server_without_tables_has_none_and_loads_no_sqlalchemy(tmp_path):
         assert server.fetch(PATH + "CreateTable", b"{}")[0] == 404
 
 
+@pytest.mark.quick
 def test_a_table_stored_in_format_1_plays_on(client):
     """The server's store began as format_1.sql."""
-    key = re.search(r"The key of seat 0 is (\S+)", FORMAT_1.read_text())[1]
+    key = FORMAT_1_KEY
     table = client("GetTable", key=key)
     assert [(seat.name, seat.bot, seat.resigned, seat.timeouts) for seat in table.seats] == [
         ("Zoë", "", False, 1),
@@ -148,12 +163,13 @@ def test_a_table_stored_in_format_1_plays_on(client):
 
 def test_a_store_of_a_later_format_stops_the_start_and_is_left_alone(tmp_path):
     prepare(str(file := tmp_path / "tables.db"))
-    sql(file, "UPDATE cardhall_format SET version = 2")
+    sql(file, "UPDATE cardhall_format SET version = 99")
     before = file.read_bytes()
     assert str(file) in cardhall_process("serve", "--listen", ":0", f"--tables={file}", code=2).stderr
     assert file.read_bytes() == before
 
 
+@pytest.mark.quick
 def test_a_file_that_is_no_store_is_named_and_left_alone(tmp_path):
     (text := tmp_path / "notes.txt").write_text("not a database\n" * 100)
     sql(foreign := tmp_path / "league.db", "CREATE TABLE games (id)")
@@ -162,6 +178,7 @@ def test_a_file_that_is_no_store_is_named_and_left_alone(tmp_path):
         with pytest.raises(BadStore, match=path.name):
             prepare(str(path))
     assert (text.read_bytes(), foreign.read_bytes()) == before
+    assert set(tmp_path.iterdir()) == {text, foreign}
 
 
 @pytest.mark.parametrize(

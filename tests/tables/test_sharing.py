@@ -1,44 +1,19 @@
 """Several servers on one PostgreSQL, while they or the database fail."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import pytest
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from cardhall.tables.errors import BadStore
-from cardhall.tables.store import prepare
+from cardhall.tables.preparing import prepare
 from tests.server.calling import Refused, refusal
 from tests.server.server import Server
-from tests.support import need_module, wait_for
+from tests.support import wait_for
 from tests.tables.clients import Connect, Grpc, GrpcWeb, events, until, until_step
-from tests.tables.postgres import PASSWORD
-
-
-@pytest.fixture(scope="module")
-def url(postgres):
-    return postgres.new_database()
-
-
-@pytest.fixture(scope="module")
-def servers(url):
-    """They start at once on an empty database. The second has two workers."""
-    need_module("connectrpc")
-    with ExitStack() as stack:
-        with ThreadPoolExecutor() as starting:
-            started = list(
-                starting.map(lambda n: Server("--tables", url, "--http", ":0", "--workers", n), (1, 2))
-            )
-        yield [stack.enter_context(server) for server in started]
-        for server in started:
-            assert not server.logged("bug") and PASSWORD not in server.log
-
-
-def execute(url, statement, *values):
-    with need_module("psycopg").connect(url, autocommit=True) as connection:
-        cursor = connection.execute(statement, values)
-        return cursor.fetchall() if cursor.description else None
+from tests.tables.postgres import execute
+from tests.tables.stores import sql, write_format_1
 
 
 def test_a_player_moves_on_one_server_and_watches_on_another(servers):
@@ -104,9 +79,25 @@ def test_a_database_that_is_down_is_unavailable_and_then_all_goes_on(servers, po
 
 def test_a_later_format_is_refused(postgres):
     prepare(url := postgres.new_database())
-    execute(url, "UPDATE cardhall_format SET version = 2")
-    with pytest.raises(BadStore, match="format 2"):
+    execute(url, "UPDATE cardhall_format SET version = 99")
+    with pytest.raises(BadStore, match="format 99"):
         prepare(url)
+
+
+def test_format_1_is_migrated(postgres, tmp_path):
+    """The fixture's rows are put into what format 1 had of the SQL tables."""
+    write_format_1(file := tmp_path / "tables.db")
+    prepare(url := postgres.new_database())
+    execute(url, "DROP TABLE cardhall_creations; UPDATE cardhall_format SET version = 1")
+    for name in "cardhall_tables", "cardhall_changes":
+        for row in (rows := sql(file, f"SELECT * FROM {name}")):
+            execute(url, f"INSERT INTO {name} VALUES ({', '.join(['%s'] * len(row))})", *row)
+    execute(url, "UPDATE cardhall_changes SET number = number + 1 WHERE number = %s", len(rows) - 1)
+    prepare(url)
+    assert execute(url, "SELECT * FROM cardhall_changes ORDER BY number") == rows[:-1]
+    assert execute(url, "SELECT version, (SELECT count(*) FROM cardhall_creations) FROM cardhall_format") == [
+        (2, 0)
+    ]
 
 
 def test_bots_and_the_clock_go_on_when_a_server_is_killed_and_move_once(servers, url):

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncGenerator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
+from functools import partial
 from hashlib import sha256
 from hmac import compare_digest
 from time import perf_counter
@@ -21,6 +22,7 @@ from cardhall.serialization.wire import Wire
 from cardhall.server.calls import Calls, HouseBots
 from cardhall.server.errors import BUG, BadToken, Busy, RefusedMove, TooLarge, describe
 from cardhall.server.limits import MAX_TABLE_REQUEST_BYTES
+from cardhall.tables import shares
 from cardhall.v1 import service_pb2 as pb
 from cardhall.v1 import tables_pb2
 
@@ -44,18 +46,22 @@ class _Method:
         self._call = getattr(calls, descriptor.name)
         self._thread = ThreadPoolExecutor(1)
         self._turn = asyncio.Lock()
+        self.running_since: float | None = None
 
-    async def answer(self, wire: Wire, body: bytes) -> bytes | pb.Error:
+    async def answer(self, wire: Wire, body: bytes, address: str) -> bytes | pb.Error:
         # A thread with a queue of its own would keep the GIL from the loop. Calls would then wait unseen
         # inside gRPC, where they can be neither timed nor refused.
         async with self._turn:
             return await asyncio.get_running_loop().run_in_executor(self._thread, self._run, wire, body)
 
     def _run(self, wire: Wire, body: bytes) -> bytes | pb.Error:
+        self.running_since = perf_counter()
         try:
             return wire.write(self._call(wire.read(self._request_type, body)))
         except Exception as error:
             return _failure(self._name, error)
+        finally:
+            self.running_since = None
 
 
 class _TableMethod:
@@ -69,22 +75,25 @@ class _TableMethod:
         self._request_type = GetMessageClass(descriptor.input_type)
         self._call = getattr(calls, descriptor.name)
         self._room = max_calls
+        self._by_address = shares.Shares(max_calls, shares.ADDRESS, Busy, _BUSY)
 
-    async def answer(self, wire: Wire, body: bytes) -> bytes | pb.Error:
+    async def answer(self, wire: Wire, body: bytes, address: str) -> bytes | pb.Error:
         if not self._room:
             return describe(Busy(_BUSY))
         self._room -= 1
         try:
-            return wire.write(await self._call(self._read(wire, body)))
+            call = partial(self._call, address=address) if self._name == "CreateTable" else self._call
+            with self._by_address.one_for(address):
+                return wire.write(await call(self._read(wire, body)))
         except Exception as error:
             return _failure(self._name, error)
         finally:
             self._room += 1
 
-    async def stream(self, wire: Wire, body: bytes) -> AsyncGenerator[bytes | pb.Error]:
+    async def stream(self, wire: Wire, body: bytes, address: str) -> AsyncGenerator[bytes | pb.Error]:
         """Streams have a limit of their own, which the call keeps."""
         try:
-            async with aclosing(self._call(self._read(wire, body))) as responses:
+            async with aclosing(self._call(self._read(wire, body), address)) as responses:
                 async for response in responses:
                     yield wire.write(response)
         except Exception as error:
@@ -133,9 +142,8 @@ class Dispatcher:
             registry=registry,
         )
         calls = Calls(bots)
-        methods: dict[str, _Method | _TableMethod] = {
-            each.name: _Method(each, calls) for each in SERVICE.methods
-        }
+        self._engine_methods = {each.name: _Method(each, calls) for each in SERVICE.methods}
+        methods: dict[str, _Method | _TableMethod] = {**self._engine_methods}
         self._streams: dict[str, _TableMethod] = {}
         if tables:
             for each in TABLE_SERVICE.methods:
@@ -146,6 +154,11 @@ class Dispatcher:
             name: (method, self._requests.labels(name, "OK"), durations.labels(name))
             for name, method in methods.items()
         }
+
+    def longest_run(self) -> float:
+        """The seconds for which the engine has been at work on its oldest call."""
+        now = perf_counter()
+        return max(now - (method.running_since or now) for method in self._engine_methods.values())
 
     def admit(self, listener: str, method: str, authorization: str) -> pb.Error | None:
         """Counts the call as in flight, or else gives its refusal."""
@@ -171,12 +184,12 @@ class Dispatcher:
     def release(self, listener: str) -> None:
         self._in_flight[listener] -= 1
 
-    async def answer(self, method: str, wire: Wire, body: bytes) -> bytes | pb.Error:
-        """The response's bytes, or the refusal."""
+    async def answer(self, method: str, wire: Wire, body: bytes, address: str = "") -> bytes | pb.Error:
+        """The response's bytes, or the refusal. Only the tables have limits on each address."""
         began = perf_counter()
         rpc, successes, duration = self._methods[method]
         try:
-            response = await rpc.answer(wire, body)
+            response = await rpc.answer(wire, body, address)
         finally:  # A caller that gave up has waited too.
             seconds = perf_counter() - began
             duration.observe(seconds)
@@ -187,11 +200,13 @@ class Dispatcher:
             log.debug("call", method=method, code="OK", ms=round(seconds * 1000, 3))
         return response
 
-    async def stream(self, method: str, wire: Wire, body: bytes) -> AsyncGenerator[bytes | pb.Error]:
+    async def stream(
+        self, method: str, wire: Wire, body: bytes, address: str
+    ) -> AsyncGenerator[bytes | pb.Error]:
         """The bytes of each response, and last the refusal if there is one. It is counted when it ends."""
         refusal = None
         try:
-            async with aclosing(self._streams[method].stream(wire, body)) as responses:
+            async with aclosing(self._streams[method].stream(wire, body, address)) as responses:
                 async for response in responses:
                     if not isinstance(response, bytes):
                         refusal = self._refused(method, response)

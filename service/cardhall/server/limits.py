@@ -13,6 +13,10 @@ MAX_EXPERT_MOVES = 20_000  # The same, for the expert.
 MAX_PLAY_OUT_SECONDS = 20  # Of processor time, since a count cannot say what a plug-in's moves will cost.
 MAX_TABLE_REQUEST_BYTES = 16 * 1024  # These need no token, and are read on the event loop.
 
+# A worker counts as hung when its event loop has stood still, or one call has run, for so long.
+MAX_SILENT_SECONDS = 30
+MAX_CALL_SECONDS = 300
+
 # A balancer answers 502 if we close a connection as it sends. It keeps idle ones for one to ten minutes.
 KEEP_ALIVE_SECONDS = 620
 

@@ -11,7 +11,7 @@ from cardhall.engine.errors import InvalidOptions
 from cardhall.engine.play import start
 from cardhall.serialization.codec import read_options
 from cardhall.serialization.wire import InvalidRequest
-from cardhall.tables import keys, messages
+from cardhall.tables import keys, messages, shares
 from cardhall.tables.errors import (
     BadInvitation,
     BadKey,
@@ -19,8 +19,9 @@ from cardhall.tables.errors import (
     InvalidStep,
     RateLimited,
     Spectator,
+    WentBack,
 )
-from cardhall.tables.hall import Hall
+from cardhall.tables.hall import CREATION_SECONDS, Hall
 from cardhall.tables.live import LiveTable
 from cardhall.tables.table import Setup
 from cardhall.v1 import service_pb2
@@ -55,7 +56,7 @@ class TableCalls:
         self._creating = asyncio.Lock()
         self._advice_thread = ThreadPoolExecutor(1)  # So that a queue of hints holds up only hints.
 
-    async def CreateTable(self, request: pb.CreateTableRequest) -> pb.CreateTableResponse:
+    async def CreateTable(self, request: pb.CreateTableRequest, address: str) -> pb.CreateTableResponse:
         state = start(request.game, players=len(request.seats), options=read_options(request.options))
         for name, most in MAX_OPTIONS.items():
             if state.options.get(name, 0) > most:
@@ -78,7 +79,9 @@ class TableCalls:
             invitation_hashes=tuple(each and keys.hashed(each) for each in invitations),
             spectator_key_hash=keys.hashed(spectator_key),
         )
-        await self._create(table_id, setup)
+        if self._tables_per_minute is not None:
+            await self._count_creation(table_id, address, self._tables_per_minute)
+        await self.hall.store.create(table_id, setup, time.time())
         return pb.CreateTableResponse(
             table=table_id,
             invitations=invitations,
@@ -86,16 +89,16 @@ class TableCalls:
             seed_sha256=keys.hashed(state.seed),
         )
 
-    async def _create(self, table_id: str, setup: Setup) -> None:
-        store, most = self.hall.store, self._tables_per_minute
-        if most is None:
-            await store.create(table_id, setup, time.time())
-            return
-        # The store does the counting, so that the limit is one for all workers and servers.
+    async def _count_creation(self, table_id: str, address: str, most: int) -> None:
+        """The store does the counting, so that each limit is one for all workers and servers."""
+        store = self.hall.store
         async with self._creating:
-            if await store.count_created(since=time.time() - 60) >= most:
+            everybodys, own = await store.count_creations(address, since=time.time() - CREATION_SECONDS)
+            if own >= shares.share_of(most, shares.ADDRESS):
+                raise RateLimited("this address has made too many tables in the last minute; try again")
+            if everybodys >= most:
                 raise RateLimited("too many tables have been made in the last minute; try again")
-            await store.create(table_id, setup, time.time())
+            await store.note_creation(table_id, address, time.time())
 
     async def JoinTable(self, request: pb.JoinTableRequest) -> pb.JoinTableResponse:
         name = _name(request.name)
@@ -119,19 +122,26 @@ class TableCalls:
         table, after_step = live.table, _after_step(request, live)
         return pb.GetTableResponse(**await messages.table_fields(table, table.now, seat, after_step))
 
-    async def Watch(self, request: pb.WatchRequest) -> AsyncGenerator[pb.WatchResponse]:
+    async def Watch(self, request: pb.WatchRequest, address: str) -> AsyncGenerator[pb.WatchResponse]:
         if request.heartbeat_seconds < 0:
             raise InvalidRequest("heartbeat_seconds cannot be negative")
-        with self.hall.new_watcher() as watcher:
+        with self.hall.new_watcher(address, request.key) as watcher:
             live, seat = await self._enter(request.key)
-            table, snapshot, after_step = live.table, live.table.now, _after_step(request, live)
-            with live.watching(watcher, seat):
-                while True:
-                    yield pb.WatchResponse(**await messages.table_fields(table, snapshot, seat, after_step))
-                    if snapshot.is_over:
-                        return
-                    after_step = snapshot.step
-                    snapshot = await watcher.next(request.heartbeat_seconds or None) or snapshot
+            after_step = _after_step(request, live)
+            while True:
+                table, snapshot = live.table, live.table.now
+                with live.watching(watcher, seat):
+                    while not live.is_void:
+                        fields = await messages.table_fields(table, snapshot, seat, after_step)
+                        yield pb.WatchResponse(**fields)
+                        if snapshot.is_over:
+                            return
+                        after_step = snapshot.step
+                        snapshot = await watcher.next(request.heartbeat_seconds or None) or snapshot
+                # The stream goes back to what is stored, if the key is still good there.
+                watcher.forget()
+                live, seat = await self._enter(request.key)
+                after_step = min(after_step, table.steps_in_common(live.table))
 
     async def Move(self, request: pb.MoveRequest) -> pb.MoveResponse:
         # The store refuses a move that was made on a table out of date, so this need not read it first.
@@ -182,7 +192,10 @@ class TableCalls:
             raise BadKey
         seats, key_hash = live.table.seats_by_key_hash, keys.hashed(key)
         if fresh or key_hash not in seats:
-            await live.catch_up()
+            try:
+                await live.catch_up()
+            except WentBack:
+                return await self._enter(key)
         if key_hash not in seats:
             raise BadKey
         await self._attend(live, seats[key_hash])
@@ -210,6 +223,6 @@ def _name(name: str) -> str:
 
 def _after_step(request: pb.GetTableRequest | pb.WatchRequest, live: LiveTable) -> int:
     after_step = request.after_step if request.HasField("after_step") else messages.BEFORE_THE_DEAL
-    if not messages.BEFORE_THE_DEAL <= after_step <= (step := live.table.now.step):
-        raise InvalidStep(f"there is no step {after_step}; the game is at step {step}")
-    return after_step
+    if after_step < messages.BEFORE_THE_DEAL:
+        raise InvalidStep(f"there is no step {after_step}")
+    return min(after_step, live.table.now.step)  # The caller may have seen steps that the store has lost.

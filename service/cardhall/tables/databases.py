@@ -1,9 +1,12 @@
-"""What differs between SQLite and PostgreSQL: connecting, the lock on the schema, and hearing of changes."""
+"""What differs between SQLite and PostgreSQL: connecting, locks, and hearing of changes."""
 
+import fcntl
 import os
 import re
 import time
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -38,8 +41,11 @@ class Database(Protocol):
     engine: Engine
     threads: int
 
-    def begin_preparing(self, connection: Connection) -> None:
-        """Begins a transaction that no other server's can overlap."""
+    def writing(self) -> AbstractContextManager[None]:
+        """Every write is made within this."""
+
+    def preparing(self, connection: Connection) -> AbstractContextManager[None]:
+        """A transaction that no other server's can overlap."""
 
     def finish_new(self, connection: Connection) -> None:
         """Adds what a new store needs besides its SQL tables."""
@@ -71,7 +77,7 @@ class Sqlite:
 
     def __init__(self, file: Path) -> None:
         self.name = str(file)
-        self._file = file.absolute()
+        self._file = file.resolve()
         url = URL.create("sqlite", database=str(self._file))
         self.engine = create_engine(url, connect_args={"timeout": _WAIT_SECONDS}, **_ENGINE_OPTIONS)
         event.listen(self.engine, "do_connect", self._make_file, once=True)
@@ -86,12 +92,28 @@ class Sqlite:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")  # An acknowledged move outlives a power cut too.
 
-    def begin_preparing(self, connection: Connection) -> None:
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Before 3.51.3, SQLite can corrupt a file if one process writes while another begins a checkpoint.
+
+        Its docs call that the WAL-reset bug. A checkpoint runs at the end of a write, after SQLite has let go
+        of its own lock on writing, so we hold one that covers both. It is on a file of its own, since to
+        close a second handle on the database would drop SQLite's locks.
+        """
+        with open(f"{self._file}-lock", "ab", opener=partial(os.open, mode=0o600)) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    @contextmanager
+    def preparing(self, connection: Connection) -> Iterator[None]:
         found = inspect(connection).get_table_names()
         if found and formats.name not in found:
             raise BadStore("it is a database of something else")
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with self.writing():
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield
+            connection.exec_driver_sql("COMMIT")
 
     def finish_new(self, connection: Connection) -> None:
         pass
@@ -133,9 +155,15 @@ class Postgresql:
             url, pool_size=self.threads + 1, client_encoding="utf8", **_ENGINE_OPTIONS
         )
 
-    def begin_preparing(self, connection: Connection) -> None:
+    def writing(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    @contextmanager
+    def preparing(self, connection: Connection) -> Iterator[None]:
         connection.exec_driver_sql("BEGIN")
         connection.execute(select(func.pg_advisory_xact_lock(self._LOCK)))
+        yield
+        connection.exec_driver_sql("COMMIT")
 
     def finish_new(self, connection: Connection) -> None:
         connection.exec_driver_sql(

@@ -68,6 +68,13 @@ class StoreUnavailable(GameError):
         super().__init__("the tables' database does not answer; try again")
 
 
+class WentBack(GameError):
+    reason = "STORE_UNAVAILABLE"
+
+    def __init__(self) -> None:
+        super().__init__("the tables' database has lost this table's latest changes; try again")
+
+
 class ShuttingDown(GameError):
     reason = "SHUTTING_DOWN"
 

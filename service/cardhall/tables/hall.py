@@ -8,13 +8,16 @@ from contextlib import contextmanager
 import structlog
 from prometheus_client import CollectorRegistry, Gauge
 
+from cardhall.tables import shares
 from cardhall.tables.databases import News
-from cardhall.tables.errors import BadKey, ShuttingDown, StoreUnavailable, TooManyWatchers
+from cardhall.tables.errors import BadKey, ShuttingDown, StoreUnavailable, TooManyWatchers, WentBack
 from cardhall.tables.house import House, due
 from cardhall.tables.live import LiveTable, Watcher
+from cardhall.tables.shares import Shares
 from cardhall.tables.store import Latest, Store
 from cardhall.tables.table import Setup, Table
 
+CREATION_SECONDS = 60  # How long a new table counts against the limit.
 _TICK_SECONDS = 0.25
 _EXPIRY_SECONDS = 600
 _RETRY_SECONDS = 1
@@ -34,6 +37,14 @@ class Hall:
         self.house = house
         self._keep_seconds = keep_days * 86400
         self._max_watchers = max_watchers
+        self._by_address, self._by_key, self._by_both = (
+            Shares(max_watchers, share, TooManyWatchers, f"{who} has all the streams that it may; close one")
+            for share, who in (
+                (shares.ADDRESS, "this address"),
+                (shares.KEY, "this key"),
+                (shares.KEY_AT_ADDRESS, "this key, at this address,"),
+            )
+        )
         self._watchers: set[Watcher] = set()
         self._open_streams = Gauge(
             "cardhall_table_watchers", "Open Watch streams.", registry=registry, multiprocess_mode="livesum"
@@ -61,6 +72,9 @@ class Hall:
         await self.store.close()
 
     async def find(self, table_id: str | None) -> LiveTable | None:
+        if table_id in self._tables and self._tables[table_id].is_void:
+            log.warning("the tables' store has lost a table's latest changes")
+            del self._tables[table_id]
         if table_id and table_id not in self._tables:
             setup = await self.store.setup(table_id)
             if setup and (latest := await self.store.latest(table_id, 0)):
@@ -69,14 +83,19 @@ class Hall:
         return self._tables.get(table_id or "")
 
     @contextmanager
-    def new_watcher(self) -> Iterator[Watcher]:
+    def new_watcher(self, address: str, key: str) -> Iterator[Watcher]:
         if self._is_stopping:
             raise ShuttingDown
         if len(self._watchers) >= self._max_watchers:
             raise TooManyWatchers("this server has all the streams that it takes; try again")
         self._watchers.add(watcher := Watcher())
         try:
-            with self._open_streams.track_inprogress():
+            with (
+                self._by_address.one_for(address),
+                self._by_key.one_for(key),
+                self._by_both.one_for(address, key),
+                self._open_streams.track_inprogress(),
+            ):
                 yield watcher
         finally:
             self._watchers.remove(watcher)
@@ -84,7 +103,7 @@ class Hall:
     def tend(self, live: LiveTable) -> None:
         """Starts whatever the table is waiting for, if that is not under way."""
         has_work = live.is_behind or live.needs_resuming or due(live)
-        if has_work and live not in self._tending and not self._is_stopping:
+        if has_work and live not in self._tending and not (live.is_void or self._is_stopping):
             self._tending[live] = asyncio.create_task(self._tend(live))
 
     async def _tend(self, live: LiveTable) -> None:
@@ -98,6 +117,8 @@ class Hall:
                     await self.house.move(live, task)
                 else:
                     return
+        except WentBack:  # The next call or stream at the table reads it afresh.
+            pass
         except BadKey:  # It has expired.
             self._tables.pop(live.table.id, None)
         except Exception as error:
@@ -142,6 +163,7 @@ class Hall:
     async def _expire(self) -> None:
         seen_before = time.time() - self._keep_seconds
         await self.store.expire(seen_before)
+        await self.store.forget_creations(before=time.time() - CREATION_SECONDS)
         for live in self._tables.values():
             live.is_in_doubt |= live.seen_at < seen_before
 

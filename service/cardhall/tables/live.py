@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from cardhall.engine.errors import GameError
-from cardhall.tables.errors import BadKey
+from cardhall.tables.errors import BadKey, WentBack
 from cardhall.tables.store import Store
 from cardhall.tables.table import Change, Snapshot, Table
 
@@ -28,6 +28,9 @@ class Watcher:
     def tell(self, snapshot: Snapshot) -> None:
         self._snapshots.append(snapshot)
         self._woken.set()
+
+    def forget(self) -> None:
+        self._snapshots.clear()
 
     def end(self, why: GameError) -> None:
         self._ending = why
@@ -51,6 +54,7 @@ class LiveTable:
         self.watchers: dict[Watcher, int | None] = {}  # With their seats.
         self.announced = 0  # Since the store was last read, it has been said to have this many changes.
         self.is_in_doubt = True  # It may have changes that were not announced.
+        self.is_void = False  # It has changes that the store has lost, so the table must be read afresh.
         self.seen_at = seen_at  # When a player was last there, by what the store holds.
         self.attended_at = 0.0  # When a player last called or watched through this process.
         self.used_at = time.time()  # The same, for anybody.
@@ -77,18 +81,20 @@ class LiveTable:
                     if is_fresh:
                         raise
                 else:
-                    if change is None:
+                    if change is None and is_fresh:
                         return self.table.now
-                    if await self._store.add(self.table.id, self.table.changes, change):
+                    if change and await self._store.add(self.table, change):
                         self._add(change)
                         return self.table.now
                 await self._catch_up()
                 is_fresh = True
 
     async def _catch_up(self) -> None:
+        """It reads our last change again, since after a failover the store may lack it or have another."""
         self.announced, self.is_in_doubt = 0, False
+        last = self.table.last_change
         try:
-            latest = await self._store.latest(self.table.id, self.table.changes)
+            latest = await self._store.latest(self.table.id, max(self.table.changes - 1, 0))
         except BaseException:
             self.is_in_doubt = True
             raise
@@ -96,6 +102,11 @@ class LiveTable:
             for watcher in self.watchers:
                 watcher.end(BadKey())
             raise BadKey
+        if last and not (latest.changes and last.is_same(latest.changes.pop(0))):
+            self.is_void = True
+            for watcher in self.watchers:
+                watcher.tell(self.table.now)  # Only to wake it.
+            raise WentBack
         self.seen_at = max(self.seen_at, latest.seen_at)
         for change in latest.changes:
             self._add(change)

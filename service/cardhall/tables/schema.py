@@ -12,7 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 metadata = MetaData()
 formats = Table(
@@ -27,6 +27,14 @@ tables = Table(
     Column("created_at", Double, nullable=False, index=True),
     # When a player was last there. The clock and the expiry go by it.
     Column("seen_at", Double, nullable=False, index=True),
+)
+# Who has lately made tables without a token. The rows are soon deleted.
+creations = Table(
+    "cardhall_creations",
+    metadata,
+    Column("table_id", Text, primary_key=True),
+    Column("address", Text, nullable=False),
+    Column("at", Double, nullable=False),
 )
 changes = Table(
     "cardhall_changes",

@@ -3,25 +3,37 @@
 import asyncio
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from threading import Event, Thread
 from typing import Any, NamedTuple
 
 import msgspec
 import structlog
-from sqlalchemy import Executable, Row, bindparam, delete, func, insert, inspect, select, update
+from sqlalchemy import Executable, Row, bindparam, case, delete, func, insert, select, update
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from cardhall.tables.databases import News, database_at
-from cardhall.tables.errors import BadStore, StoreUnavailable
-from cardhall.tables.schema import FORMAT_VERSION, changes, formats, metadata, tables
-from cardhall.tables.table import Change, Setup
+from cardhall.tables.errors import StoreUnavailable
+from cardhall.tables.schema import changes, creations, tables
+from cardhall.tables.table import SAME_MOMENT_SECONDS, Change, Setup, Table
 
 _TIMEOUT_SECONDS = 10
 _RECONNECT_SECONDS = 0.5
 _EXPIRED_AT_ONCE = 20  # Few, so that moves do not wait long behind them.
 
-_ADD_CHANGE = insert(changes).inline()
+_ADD_FIRST_CHANGE = insert(changes).inline()
+# The number comes from the row of the change before. Without that row it is NULL, which is refused.
+_ADD_CHANGE = _ADD_FIRST_CHANGE.values(
+    number=select(changes.c.number + 1)
+    .where(
+        changes.c.table_id == bindparam("last_table_id"),
+        changes.c.number == bindparam("last_number"),
+        changes.c.kind == bindparam("last_kind"),
+        changes.c.move == bindparam("last_move"),
+        func.abs(changes.c.at - bindparam("last_at")) < SAME_MOMENT_SECONDS,
+    )
+    .scalar_subquery()
+)
 _CHANGES_FROM = (
     select(tables.c.seen_at, *(changes.c[name] for name in Change._fields))
     .outerjoin_from(
@@ -39,30 +51,6 @@ class Latest(NamedTuple):
     changes: list[Change]
 
 
-def prepare(location: str) -> None:
-    """Makes the store if it is new, and raises BadStore unless this release can use it."""
-    database = database_at(location)
-    try:
-        with database.engine.connect() as connection:
-            database.begin_preparing(connection)
-            if not inspect(connection).has_table(formats.name):
-                metadata.create_all(connection)
-                database.finish_new(connection)
-                connection.execute(insert(formats).values(version=FORMAT_VERSION))
-            version = connection.scalar(select(formats.c.version))
-            if version != FORMAT_VERSION:
-                raise BadStore(f"it has format {version}, and this Cardhall reads {FORMAT_VERSION}; upgrade")
-            connection.execute(update(formats).values(version=version))  # To find out now if it is read-only.
-            connection.exec_driver_sql("COMMIT")
-    except DBAPIError as error:
-        cause = str(error.orig).partition("\n")[0]
-        raise BadStore(f"{database.name}: {cause}") from None
-    except (BadStore, OSError) as error:
-        raise BadStore(f"{database.name}: {getattr(error, 'strerror', error)}") from None
-    finally:
-        database.engine.dispose()
-
-
 class Store:
     """Each use raises StoreUnavailable if the database fails. A write may then have been made or not."""
 
@@ -76,8 +64,18 @@ class Store:
         with suppress(IntegrityError):  # The id is random, so a first try made the row and lost its answer.
             await self._run(insert(tables), row)
 
-    async def count_created(self, since: float) -> int:
-        return int((await self._run(select(func.count()).where(tables.c.created_at > since)))[0][0])
+    async def note_creation(self, table_id: str, address: str, at: float) -> None:
+        with suppress(IntegrityError):
+            await self._run(insert(creations), {"table_id": table_id, "address": address, "at": at})
+
+    async def count_creations(self, address: str, since: float) -> tuple[int, int]:
+        """Everybody's, and the address's own."""
+        own = func.count(case((creations.c.address == address, 1))).label("own")
+        (row,) = await self._run(select(func.count().label("everybodys"), own).where(creations.c.at > since))
+        return row.everybodys, row.own
+
+    async def forget_creations(self, before: float) -> None:
+        await self._run(delete(creations).where(creations.c.at < before))
 
     async def setup(self, table_id: str) -> Setup | None:
         rows = await self._run(select(tables.c.setup).where(tables.c.id == table_id))
@@ -88,10 +86,16 @@ class Store:
         rows = await self._run(_CHANGES_FROM, {"id": table_id, "number": number})
         return Latest(rows[0].seen_at, [Change._make(row[1:]) for row in rows if row.kind]) if rows else None
 
-    async def add(self, table_id: str, number: int, change: Change) -> bool:
-        """False if another change has this number, or the table is gone."""
+    async def add(self, table: Table, change: Change) -> bool:
+        """False unless the last change that the store has for this table is the table's own last."""
+        row = {"table_id": table.id, **change._asdict()}
         try:
-            await self._run(_ADD_CHANGE, {"table_id": table_id, "number": number, **change._asdict()})
+            if last := table.last_change:
+                row |= {"last_table_id": table.id, "last_number": table.changes - 1}
+                row |= {"last_kind": last.kind, "last_move": last.move, "last_at": last.at}
+                await self._run(_ADD_CHANGE, row)
+            else:
+                await self._run(_ADD_FIRST_CHANGE, row | {"number": 0})
         except IntegrityError:
             return False
         return True
@@ -114,7 +118,7 @@ class Store:
                 return await loop.run_in_executor(self._threads, self._execute, statement, values)
         except IntegrityError:
             raise
-        except (DBAPIError, TimeoutError) as error:
+        except (DBAPIError, OSError) as error:
             # Its message may quote a row.
             log.warning("the tables' store failed", error=type(getattr(error, "orig", error)).__name__)
             raise StoreUnavailable from None
@@ -122,8 +126,9 @@ class Store:
     def _execute(
         self, statement: Executable, values: dict[str, Any] | None, again: bool = True
     ) -> Sequence[Row[Any]]:
+        turn = self._database.writing() if statement.is_dml else nullcontext()
         try:
-            with self._database.engine.connect() as connection:
+            with turn, self._database.engine.connect() as connection:
                 result = connection.execute(statement, values)
                 return result.all() if result.returns_rows else ()
         except DBAPIError as error:

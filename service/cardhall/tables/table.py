@@ -1,5 +1,7 @@
 """One table as its changes have made it, and which change a request makes. Nothing here waits or stores."""
 
+from itertools import takewhile
+from operator import eq
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -16,6 +18,8 @@ from cardhall.tables.errors import BadInvitation, InvalidStep, InvitationUsed, R
 # A move is a person's own, a house bot's for a seat that it plays, or a house bot's when the clock ran out.
 # With "resume" the clock starts afresh, because a player has come back to a table that all had left.
 Kind = Literal["join", "move", "bot-move", "timeout", "resign", "resume"]
+# A database may round a time to 15 digits.
+SAME_MOMENT_SECONDS = 1e-4
 
 
 class Seat(Struct, frozen=True):
@@ -54,6 +58,10 @@ class Change(NamedTuple):
     move: str = ""
     name: str = ""
     key_hash: str = ""
+
+    def is_same(self, other: "Change") -> bool:
+        is_same_moment = abs(self.at - other.at) < SAME_MOMENT_SECONDS
+        return is_same_moment and (self.kind, self.move) == (other.kind, other.move)
 
 
 class MadeMove(NamedTuple):
@@ -123,6 +131,7 @@ class Table:
         self.id = id
         self.setup = setup
         self.changes = 0
+        self.last_change: Change | None = None
         self.attended_at = 0.0  # The last change that shows a person to have been there.
         self.moves: list[MadeMove] = []  # It only grows, so any snapshot may read its own part.
         self.seats_by_key_hash: dict[str, int | None] = {setup.spectator_key_hash: None}
@@ -151,8 +160,13 @@ class Table:
             self.moves.append(MadeMove(seat, change.move, self.now.turn_step))
         self.now = now
         self.changes += 1
+        self.last_change = change
         if change.kind not in ("bot-move", "timeout"):
             self.attended_at = change.at
+
+    def steps_in_common(self, other: "Table") -> int:
+        alike = takewhile(bool, map(eq, self.moves, other.moves))
+        return len(list(alike))
 
     @property
     def has_clock(self) -> bool:

@@ -350,7 +350,9 @@ class WatchResponse(_message.Message):
     """The milliseconds left for the people who may move now. Unset while no clock runs."""
     @_builtins.property
     def observation(self) -> _state_pb2.Observation:
-        """Its events are those since the message before, or in the first message those after `after_step`."""
+        """Its events are those since the message before, or in the first message those after `after_step`. If the
+        database loses moves in a failover, the view goes back to what is stored, and its step may be an earlier one.
+        """
 
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:

@@ -16,6 +16,7 @@ STATE = cardhall.start("rummy", players=6, seed="1")
 MOVE = pb.ApplyMovesRequest(state=to_message(STATE), moves=[{"seat": 0, "move": "draw"}])
 
 
+@pytest.mark.nightly
 def test_a_burst_is_answered_or_refused_as_busy():
     """gRPC's own queue would cancel some of the calls past its first thousand."""
     with Server("--max-calls", 20, "--metrics", ":0") as server:
@@ -33,7 +34,7 @@ def test_a_call_that_has_ended_leaves_its_place():
 
 
 @pytest.mark.clock
-@pytest.mark.parametrize("call", ["ApplyMoves", "BatchApplyMoves"])
+@pytest.mark.parametrize("call", [pytest.param("ApplyMoves", marks=pytest.mark.nightly), "BatchApplyMoves"])
 def test_the_latency_metric_has_the_wait_in_the_queue(call):
     request, count = (
         (MOVE, 1500) if call == "ApplyMoves" else (pb.BatchApplyMovesRequest(requests=[MOVE] * 10), 200)

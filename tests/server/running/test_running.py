@@ -6,7 +6,6 @@ import logging
 import os
 import signal
 import socket
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -14,7 +13,6 @@ from http.client import HTTPConnection
 from threading import Event
 
 import grpc
-import psutil
 import pytest
 import structlog
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
@@ -30,7 +28,7 @@ from cardhall.server.dispatch import Dispatcher
 from cardhall.server.running.logs import configure_logs
 from cardhall.v1 import service_pb2 as pb
 from tests import support
-from tests.server.calling import Refused, by_grpc, by_http, refusal
+from tests.server.calling import answers, by_grpc, by_http, refusal
 from tests.server.games import play
 from tests.server.server import Server, make_certificate
 from tests.support import wait_for
@@ -41,17 +39,6 @@ pytestmark = pytest.mark.usefixtures("web_extra")
 def is_healthy(channel):
     request = HealthCheckRequest(service="cardhall.v1.EngineService")
     return HealthStub(channel).Check(request, timeout=60).status == HealthCheckResponse.SERVING
-
-
-def answers(call, *arguments):
-    try:
-        return call(*arguments, "ListGames").games
-    except Refused:
-        return None
-
-
-def is_gone(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
 def test_a_game_over_two_servers_and_a_restart_has_the_same_bytes_as_on_one(server):
@@ -130,40 +117,6 @@ def test_calls_past_the_limit_are_refused_at_once():
         assert server.process.wait(60) == 130
 
 
-def test_workers_share_the_ports_and_the_metrics_and_are_replaced(tmp_path):
-    with Server("--workers", 2, "--http", ":0", "--metrics", ":0", env={"TMPDIR": str(tmp_path)}) as server:
-        first = list(map(psutil.Process, server.workers()))
-        for _ in range(20):
-            with open_channel(server.address) as channel:
-                assert answers(by_grpc, channel)
-        done = support.cardhall_process("serve", "--workers", 2, "--listen", server.address, code=2)
-        assert server.address in done.stderr
-        for worker in first:
-            worker.kill()
-        wait_for(lambda: len(server.workers()) == 4 and answers(by_grpc, server.channel))
-        assert answers(by_http, server)
-        assert server.metric("cardhall_rpc_requests_total", method="ListGames", code="OK") == 22
-        assert {line["pid"] for line in server.logged("worker died")} == {worker.pid for worker in first}
-        second = list(map(psutil.Process, server.workers()[2:]))
-        server.process.kill()
-        wait_for(lambda: all(map(is_gone, second)))
-
-
-def test_only_the_workers_hold_the_grpc_port():
-    """On macOS a socket of the supervisor's could be given connections, though it does not listen."""
-    with Server("--workers", 2) as server, socket.socket() as probe:
-        supervisor = psutil.Process(server.process.pid)
-        supervisor.suspend()
-        try:
-            for worker in map(psutil.Process, server.workers()):
-                worker.kill()
-                wait_for(lambda: is_gone(worker) and worker.num_threads() == 1)  # noqa: B023
-            probe.bind(("127.0.0.1", int(server.address.rpartition(":")[2])))
-        finally:
-            probe.close()
-            supervisor.resume()
-
-
 def test_tls_and_the_token_guard_both_listeners(tmp_path):
     (_, cert, _, key), trust = make_certificate(tmp_path)
     token = tmp_path / "token"
@@ -223,23 +176,23 @@ def test_old_connections_are_closed():
         ("", {"CARDHALL_TOKEN": ""}, "CARDHALL_TOKEN"),
         ("", {"CARDHALL_TOKEN_FILE": ""}, "CARDHALL_TOKEN_FILE"),
         ("", {"CARDHALL_TLS_CERT": "", "CARDHALL_TLS_KEY": ""}, "CARDHALL_TLS_CERT"),
+        ("--trusted-proxy nginx", {}, "--trusted-proxy"),
         ("--cors-origin https://a.example/", {}, "--cors-origin"),
         ("", {"CARDHALL_WORKERS": "0"}, "CARDHALL_WORKERS"),
     ],
 )
 def test_bad_settings(flags, env, named):
+    """By the time that it takes its ports, the server has taken over its process's signals."""
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = f"127.0.0.1:{taken.getsockname()[1]}"
-        done = support.cardhall_process("serve", *flags.replace("TAKEN", address).split(), env=env, code=2)
+        run = support.cardhall_process if "--http" in flags or "TAKEN" in flags else support.cardhall
+        done = run("serve", *flags.replace("TAKEN", address).split(), env=env, code=2)
     assert named.replace("TAKEN", address) in done.stderr
 
 
-def test_without_the_web_extra_the_flag_says_what_to_install():
-    code = "import sys; sys.modules['starlette'] = None; from cardhall_tournament.cli import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-c", code, "serve", "--http", ":0"], capture_output=True, text=True
-    )
-    assert (done.returncode, "cardhall[web]" in done.stderr) == (2, True)
+def test_without_the_web_extra_the_flag_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "starlette", None)
+    assert "cardhall[web]" in support.cardhall("serve", "--http", ":0", code=2).stderr
 
 
 def test_a_bug_is_logged_by_its_place_and_not_its_message(capsys, monkeypatch, request):

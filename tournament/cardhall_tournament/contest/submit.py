@@ -2,21 +2,19 @@
 
 import gzip
 import io
-import json
 import os
+import ssl
 import tarfile
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
-from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
 
+import httpx
 import msgspec
 
 from cardhall_tournament.config.bot_file import bot_folder, is_clutter, with_bot_file
@@ -27,6 +25,7 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.versions.commits import write_commit
 
 _PATIENCE_SECONDS = 60  # For a server that is being restarted.
+_PASSING = (429, 502, 503, 504)  # From a proxy, these are worth another try.
 _BUILT_BY_TOOLS = ("CACHEDIR.TAG", "pyvenv.cfg")
 
 
@@ -71,39 +70,63 @@ def submit(archive: bytes, url: str, key: str, say: Callable[[str], None]) -> di
         raise Refusal("--to: give the contest's address, beginning with https:// or http://")
     # An entrant's own link will do for the address.
     uploads = f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/me')}/api/uploads"
-    try:
-        id = _call(uploads, key, archive)["id"]
-    except (OSError, HTTPException) as error:
-        raise Refusal(f"cannot reach a contest at {uploads}: {getattr(error, 'reason', error)}") from None
-    status, last_heard = "", time.monotonic()
-    while True:
+    headers = {"authorization": f"Bearer {key}", "content-type": "application/octet-stream"}
+    # The system's authorities, which may include a university's own.
+    with httpx.Client(headers=headers, verify=ssl.create_default_context(), timeout=300) as client:
         try:
-            upload, last_heard = _call(f"{uploads}/{id}", key), time.monotonic()
-        except (OSError, HTTPException, Refused):
-            if time.monotonic() > last_heard + _PATIENCE_SECONDS:
-                raise Refusal(
-                    "the upload arrived, but the contest has stopped answering; see your page later"
-                ) from None
-        else:
+            upload = _read(_patiently(partial(client.post, uploads, content=archive), say))
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise Refusal(f"cannot reach a contest at {uploads}: {error}") from None
+        return _verdict(client, f"{uploads}/{upload['id']}", say)
+
+
+def _patiently(send: Callable[[], httpx.Response], say: Callable[[str], None]) -> httpx.Response:
+    """Sends again while it is a proxy that turns us away, and not the contest."""
+    pause, deadline = 0.5, time.monotonic() + _PATIENCE_SECONDS
+    while (response := send()).status_code in _PASSING and "problem" not in _fields(response):
+        asked = response.headers.get("retry-after", "")
+        pause = max(2 * pause, float(asked) if asked.isdecimal() else 0)
+        if time.monotonic() + pause > deadline:
+            break
+        say(f"a proxy in front of the contest answers {response.status_code}; trying again in {pause:.0f} s")
+        time.sleep(pause)
+    return response
+
+
+def _verdict(client: httpx.Client, url: str, say: Callable[[str], None]) -> dict[str, Any]:
+    status, last_heard = "", time.monotonic()
+    while time.monotonic() < last_heard + _PATIENCE_SECONDS:
+        with suppress(httpx.HTTPError, Refused):
+            upload, last_heard = _read(client.get(url)), time.monotonic()
             if upload["status"] in ("accepted", "failed"):
                 return upload
             if upload["status"] != status:
                 say(f"the upload is {(status := upload['status'])}")
         time.sleep(0.5)
+    raise Refusal("the upload arrived, but the contest has stopped answering; see your page later")
 
 
-def _call(url: str, key: str, body: bytes | None = None) -> dict[str, Any]:
-    request = Request(url, body, {"content-type": "application/octet-stream"})
-    request.add_unredirected_header("authorization", f"Bearer {key}")
+def _fields(response: httpx.Response) -> dict[str, Any]:
     try:
-        with urlopen(request, timeout=300) as response:
-            return msgspec.json.decode(response.read(), type=dict[str, Any])
-    except HTTPError as error:
-        cause = f"HTTP {error.code} {error.reason}"
-        with suppress(ValueError, KeyError, TypeError):
-            cause = json.load(error)["problem"]
-        if error.code in (401, 404, 405):
-            raise Refusal(f"{url}: {cause}") from None
-        raise Refused(cause) from None
+        return msgspec.json.decode(response.content, type=dict[str, Any])
     except msgspec.DecodeError:
-        raise Refusal(f"{url} is not a contest's address") from None
+        return {}
+
+
+def _read(response: httpx.Response) -> dict[str, Any]:
+    """The upload that it describes. A redirect is not followed, since the key would go along."""
+    fields, code = _fields(response), response.status_code
+    if response.is_success and {"id", "status"} <= fields.keys():
+        return fields
+    if response.next_request:
+        moved = str(response.next_request.url).partition("/api/uploads")[0]
+        raise Refusal(f"{response.url} redirects to {moved}; if the contest is there, give that to --to")
+    if "problem" in fields and code in (401, 404, 405):
+        raise Refusal(f"{response.url}: {fields['problem']}")
+    if "problem" in fields:
+        raise Refused(fields["problem"])
+    if code == 413:
+        raise Refused("it is too large for a proxy in front of the contest. Ask the organiser to allow more")
+    if code in _PASSING:
+        raise Refused(f"a proxy in front of the contest keeps answering {code} {response.reason_phrase}")
+    raise Refusal(f"{response.url} is not a contest's address: it answers {code} {response.reason_phrase}")

@@ -135,19 +135,26 @@ class ConnectApp(ConnectASGIApplication[None]):
             await super().__call__(scope, receive, send)
 
     async def _answer(self, method: str, request: Any, context: Context) -> bytes:
-        answer = await self._dispatcher.answer(method, *request)
+        wire, body = request
+        answer = await self._dispatcher.answer(method, wire, body, _address(context))
         if not isinstance(answer, bytes):
             raise _connect_error(answer, context)
         return answer
 
     async def _stream(self, method: str, request: Any, context: Context) -> AsyncIterator[bytes]:
-        async with aclosing(self._dispatcher.stream(method, *request)) as answers:
+        wire, body = request
+        context.response_headers["x-accel-buffering"] = "no"  # Or nginx would hold the messages back.
+        async with aclosing(self._dispatcher.stream(method, wire, body, _address(context))) as answers:
             async for answer in answers:
                 if not isinstance(answer, bytes):
                     # The headers may be gone by now.
                     context.response_trailers["cardhall-reason"] = answer.reason
                     raise _connect_error(answer, context)
                 yield answer
+
+
+def _address(context: Context) -> str:
+    return (context.client_address or "").rpartition(":")[0]
 
 
 def _connect_error(error: Error, context: Context) -> ConnectError:

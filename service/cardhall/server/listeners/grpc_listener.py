@@ -73,6 +73,7 @@ def _options(settings: Settings) -> list[tuple[str, int]]:
 class GrpcListener:
     def __init__(self, settings: Settings, dispatcher: Dispatcher, address: str) -> None:
         self._dispatcher = dispatcher
+        self._proxies = settings.clients.proxies
         self._admitted = WaitingRoom(settings.clients.max_calls, settings.clients.client_timeout)
         self._open_calls = WaitingRoom(MAX_OPEN_CALLS, settings.clients.client_timeout)
         self._table_calls = WaitingRoom(MAX_WAITING_TABLE_CALLS, settings.clients.client_timeout)
@@ -129,6 +130,12 @@ class GrpcListener:
     async def stop(self, grace: float) -> None:
         await self._server.stop(grace)
 
+    def _address(self, context: Context) -> str:
+        hops = (
+            str(value) for name, value in context.invocation_metadata() or () if name == "x-forwarded-for"
+        )
+        return client_address(_peer(context), ",".join(hops), self._proxies)
+
     async def _call(self, method: str, _: object, context: Context) -> bytes:
         if refusal := self._dispatcher.admit("grpc", method, _authorization(context)):
             await _refuse(context, refusal)
@@ -140,11 +147,13 @@ class GrpcListener:
 
     async def _call_table(self, method: str, _: object, context: Context) -> bytes:
         body = await self._table_request(method, context)
-        return await _or_refuse(context, await self._dispatcher.answer(method, PROTOBUF, body))
+        answer = await self._dispatcher.answer(method, PROTOBUF, body, self._address(context))
+        return await _or_refuse(context, answer)
 
     async def _stream_table(self, method: str, _: object, context: Context) -> None:
         body = await self._table_request(method, context)
-        async with aclosing(self._dispatcher.stream(method, PROTOBUF, body)) as answers:
+        answers = self._dispatcher.stream(method, PROTOBUF, body, self._address(context))
+        async with aclosing(answers):
             async for answer in answers:
                 await context.write(await _or_refuse(context, answer))
 

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import socket
+from threading import Thread
 
 import structlog
 from prometheus_client import CollectorRegistry
@@ -20,6 +21,7 @@ from cardhall.server.listeners.sockets import (
     notice_lost_clients,
 )
 from cardhall.server.running.logs import configure_logs
+from cardhall.server.running.pulse import Pulse, exit_when_stopped
 from cardhall.server.running.supervisor import Workers
 from cardhall.server.running.worker import stop_signals, work
 from cardhall.server.settings import BadSetting, Settings
@@ -29,7 +31,7 @@ log = structlog.get_logger()
 
 def _prepare_tables(location: str) -> None:
     from cardhall.tables.errors import BadStore
-    from cardhall.tables.store import prepare
+    from cardhall.tables.preparing import prepare
 
     try:
         prepare(location)
@@ -82,7 +84,11 @@ def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
 
     if settings.workers == 1:
         held.close()
-        asyncio.run(work(settings, bots, address, http, registry, ready=ready, until=until_signalled))
+        pulse = Pulse(shared=False)
+        Thread(target=exit_when_stopped, args=(pulse,), daemon=True).start()
+        asyncio.run(
+            work(settings, bots, address, http, registry, pulse=pulse, ready=ready, until=until_signalled)
+        )
     else:
         workers = Workers(settings, bots, address, http, registry)
         try:
@@ -91,7 +97,7 @@ def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
                 held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
                 workers.start()
             ready()
-            workers.replace_the_dead(until=signals)
+            workers.replace_the_lost(until=signals)
             if http:
                 http.close()  # Or connections would queue here once the workers have stopped taking them.
             until_signalled()

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Protocol
 
 from prometheus_client import CollectorRegistry
 
+from cardhall.server import limits
 from cardhall.server.calls import Calls, HouseBots
 from cardhall.server.dispatch import Dispatcher
 from cardhall.server.listeners.grpc_listener import GrpcListener
+from cardhall.server.running.pulse import BEAT_SECONDS, Pulse
 from cardhall.server.settings import Settings
 
 if TYPE_CHECKING:
@@ -61,6 +63,13 @@ def _table_calls(settings: Settings, bots: HouseBots, registry: CollectorRegistr
     return TableCalls(hall, Calls(bots), None if settings.token else settings.tables_per_minute)
 
 
+async def _keep_beating(pulse: Pulse, dispatcher: Dispatcher) -> None:
+    while True:
+        if dispatcher.longest_run() < limits.MAX_CALL_SECONDS:  # A plug-in's move may never end.
+            pulse.beat()
+        await asyncio.sleep(BEAT_SECONDS)
+
+
 async def work(
     settings: Settings,
     bots: HouseBots,
@@ -68,6 +77,7 @@ async def work(
     http: socket.socket | None,
     registry: CollectorRegistry,
     *,
+    pulse: Pulse,
     ready: Callable[[], None],
     until: Callable[[], object],
 ) -> None:
@@ -83,6 +93,8 @@ async def work(
         tables.hall.start()
     for listener in listeners:
         await listener.start()
+    pulse.beat()
+    beating = asyncio.create_task(_keep_beating(pulse, dispatcher))
     try:
         ready()
         await asyncio.to_thread(until)
@@ -95,3 +107,4 @@ async def work(
         await asyncio.gather(*(listener.stop(GRACE_SECONDS) for listener in listeners))
         if tables:
             await tables.hall.stop()
+        beating.cancel()
