@@ -11,7 +11,7 @@ from threading import Event
 
 import pytest
 
-from cardhall.tables.preparing import prepare
+from cardhall.tables.storage.preparing import prepare
 from tests.contest.hosting import Hosted, archive
 from tests.server.server import Server
 from tests.support import ROOT, need_module, wait_for

@@ -152,6 +152,12 @@ def test_submit_names_what_a_proxy_has_against_it(site):
     assert "404" in submit(site, f"{site.urls['given']}/cards", archive(), code=2)
 
 
+def test_submit_names_a_proxy_of_the_entrants_own_that_it_cannot_use(site, monkeypatch):
+    monkeypatch.setenv("all_proxy", f"gopher://{free_address()}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert "gopher" in submit(site, f"{site.urls['given']}/cup", archive(), code=2)
+
+
 def test_submit_tries_again_after_a_proxys_429(site):
     (busy := site.folder / "busy").touch()
 

@@ -6,8 +6,8 @@ import time
 import psutil
 import pytest
 
-from cardhall.tables.preparing import prepare
-from cardhall.tables.store import Store
+from cardhall.tables.storage.preparing import prepare
+from cardhall.tables.storage.store import Store
 from cardhall.tables.table import Change, Setup, Table
 from tests.server.calling import refusal
 from tests.server.server import Server

@@ -97,7 +97,7 @@ def test_an_address_has_only_its_share_of_the_calls_in_flight():
             await release.wait()
             return request
 
-        tables = SimpleNamespace(**dict.fromkeys(TABLE_SERVICE.methods_by_name, wait))
+        tables = SimpleNamespace(threads=(), **dict.fromkeys(TABLE_SERVICE.methods_by_name, wait))
         dispatcher = Dispatcher(HouseBots((), None), None, 8, CollectorRegistry(), tables)
         calls = asyncio.gather(*(dispatcher.answer("GetHint", PROTOBUF, b"", each) for each in "aaaab"))
         await asyncio.sleep(0)

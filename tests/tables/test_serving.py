@@ -11,9 +11,9 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
-from cardhall.tables.databases import database_at
 from cardhall.tables.errors import BadStore
-from cardhall.tables.preparing import prepare
+from cardhall.tables.storage.databases import database_at
+from cardhall.tables.storage.preparing import prepare
 from tests.server.calling import refusal
 from tests.server.server import Server
 from tests.support import cardhall_process, need_module, wait_for

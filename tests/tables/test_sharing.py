@@ -7,7 +7,7 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from cardhall.tables.errors import BadStore
-from cardhall.tables.preparing import prepare
+from cardhall.tables.storage.preparing import prepare
 from tests.server.calling import Refused, refusal
 from tests.server.server import Server
 from tests.support import wait_for

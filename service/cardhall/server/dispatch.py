@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from functools import partial
 from hashlib import sha256
@@ -23,6 +22,7 @@ from cardhall.server.calls import Calls, HouseBots
 from cardhall.server.errors import BUG, BadToken, Busy, RefusedMove, TooLarge, describe
 from cardhall.server.limits import MAX_TABLE_REQUEST_BYTES
 from cardhall.tables import shares
+from cardhall.tables.timed_thread import TimedThread
 from cardhall.v1 import service_pb2 as pb
 from cardhall.v1 import tables_pb2
 
@@ -44,24 +44,20 @@ class _Method:
         self._name = descriptor.name
         self._request_type = GetMessageClass(descriptor.input_type)
         self._call = getattr(calls, descriptor.name)
-        self._thread = ThreadPoolExecutor(1)
+        self.thread = TimedThread()
         self._turn = asyncio.Lock()
-        self.running_since: float | None = None
 
     async def answer(self, wire: Wire, body: bytes, address: str) -> bytes | pb.Error:
         # A thread with a queue of its own would keep the GIL from the loop. Calls would then wait unseen
         # inside gRPC, where they can be neither timed nor refused.
         async with self._turn:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, self._run, wire, body)
+            return await self.thread.run(partial(self._run, wire, body))
 
     def _run(self, wire: Wire, body: bytes) -> bytes | pb.Error:
-        self.running_since = perf_counter()
         try:
             return wire.write(self._call(wire.read(self._request_type, body)))
         except Exception as error:
             return _failure(self._name, error)
-        finally:
-            self.running_since = None
 
 
 class _TableMethod:
@@ -142,10 +138,12 @@ class Dispatcher:
             registry=registry,
         )
         calls = Calls(bots)
-        self._engine_methods = {each.name: _Method(each, calls) for each in SERVICE.methods}
-        methods: dict[str, _Method | _TableMethod] = {**self._engine_methods}
+        engine_methods = {each.name: _Method(each, calls) for each in SERVICE.methods}
+        methods: dict[str, _Method | _TableMethod] = {**engine_methods}
+        self._threads = [each.thread for each in engine_methods.values()]
         self._streams: dict[str, _TableMethod] = {}
         if tables:
+            self._threads += tables.threads
             for each in TABLE_SERVICE.methods:
                 (self._streams if each.server_streaming else methods)[each.name] = _TableMethod(
                     each, tables, max_calls
@@ -156,9 +154,8 @@ class Dispatcher:
         }
 
     def longest_run(self) -> float:
-        """The seconds for which the engine has been at work on its oldest call."""
-        now = perf_counter()
-        return max(now - (method.running_since or now) for method in self._engine_methods.values())
+        """The seconds for which a call or a house bot has been at work."""
+        return max(thread.seconds_at_work for thread in self._threads)
 
     def admit(self, listener: str, method: str, authorization: str) -> pb.Error | None:
         """Counts the call as in flight, or else gives its refusal."""

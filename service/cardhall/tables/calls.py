@@ -4,7 +4,6 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncGenerator, Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol, TypeVar
 
 from cardhall.engine.errors import InvalidOptions
@@ -24,6 +23,7 @@ from cardhall.tables.errors import (
 from cardhall.tables.hall import CREATION_SECONDS, Hall
 from cardhall.tables.live import LiveTable
 from cardhall.tables.table import Setup
+from cardhall.tables.timed_thread import TimedThread
 from cardhall.v1 import service_pb2
 from cardhall.v1 import tables_pb2 as pb
 
@@ -54,7 +54,8 @@ class TableCalls:
         self._engine = engine
         self._tables_per_minute = tables_per_minute
         self._creating = asyncio.Lock()
-        self._advice_thread = ThreadPoolExecutor(1)  # So that a queue of hints holds up only hints.
+        self._advice_thread = TimedThread()  # So that a queue of hints holds up only hints.
+        self.threads = self._advice_thread, hall.house.thread
 
     async def CreateTable(self, request: pb.CreateTableRequest, address: str) -> pb.CreateTableResponse:
         state = start(request.game, players=len(request.seats), options=read_options(request.options))
@@ -183,7 +184,7 @@ class TableCalls:
         return pb.GetArrangementResponse(arrangement=arrangement, step=now.step)
 
     async def _ask(self, call: Callable[[Request], Response], request: Request) -> Response:
-        return await asyncio.get_running_loop().run_in_executor(self._advice_thread, call, request)
+        return await self._advice_thread.run(lambda: call(request))
 
     async def _enter(self, key: str, *, fresh: bool = True) -> tuple[LiveTable, int | None]:
         """The key's table and seat. With `fresh`, the table has every change that has been acknowledged."""

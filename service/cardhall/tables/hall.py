@@ -9,12 +9,12 @@ import structlog
 from prometheus_client import CollectorRegistry, Gauge
 
 from cardhall.tables import shares
-from cardhall.tables.databases import News
 from cardhall.tables.errors import BadKey, ShuttingDown, StoreUnavailable, TooManyWatchers, WentBack
 from cardhall.tables.house import House, due
 from cardhall.tables.live import LiveTable, Watcher
 from cardhall.tables.shares import Shares
-from cardhall.tables.store import Latest, Store
+from cardhall.tables.storage.databases import News
+from cardhall.tables.storage.store import Latest, Store
 from cardhall.tables.table import Setup, Table
 
 CREATION_SECONDS = 60  # How long a new table counts against the limit.

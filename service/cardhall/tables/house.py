@@ -4,10 +4,8 @@ No process owns them. Any process that has somebody at the table works out the m
 store takes the first. So they go on when a server is killed, and stop when everybody has left.
 """
 
-import asyncio
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from secrets import randbits
 from typing import NamedTuple
 
@@ -19,6 +17,7 @@ from cardhall.engine.views import Observation, observe
 from cardhall.tables.errors import UnknownBot
 from cardhall.tables.live import LiveTable
 from cardhall.tables.table import Change, Kind
+from cardhall.tables.timed_thread import TimedThread
 
 STAND_IN = "simple"
 # Bots play on for this long after a call, so that they also answer a client that polls.
@@ -50,7 +49,7 @@ class House:
     def __init__(self, levels: tuple[str, ...], choose: Choose, registry: CollectorRegistry) -> None:
         self._levels = levels
         self._choose = choose
-        self._thread = ThreadPoolExecutor(1)
+        self.thread = TimedThread()
         self._moves = Counter(
             "cardhall_table_house_moves",
             "Moves that house bots chose at tables.",
@@ -69,9 +68,7 @@ class House:
         now = live.table.now
         level = now.seats[task.seat].bot or STAND_IN
         # The bot's seed is new each time, and owes nothing to the game's, so its moves cannot give that away.
-        move = await asyncio.get_running_loop().run_in_executor(
-            self._thread, lambda: self._choose(level, observe(now.state, task.seat), randbits(31))
-        )
+        move = await self.thread.run(lambda: self._choose(level, observe(now.state, task.seat), randbits(31)))
         self._moves.labels(task.kind).inc()
         change = Change(task.kind, time.time(), task.seat, check_move(now.state, task.seat, move))
         await live.change(lambda: change if due(live) == task else None)

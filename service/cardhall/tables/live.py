@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from cardhall.engine.errors import GameError
 from cardhall.tables.errors import BadKey, WentBack
-from cardhall.tables.store import Store
+from cardhall.tables.storage.store import Store
 from cardhall.tables.table import Change, Snapshot, Table
 
 # A slow watcher skips older snapshots. It misses no event, since those are taken from the step it last saw.

@@ -10,10 +10,10 @@ import pytest
 from cardhall import observe, start
 from cardhall.serialization.codec import to_message
 from cardhall.server.client import open_channel
-from cardhall.v1.service_pb2 import SuggestMoveRequest
-from tests.server.calling import answers, by_grpc, by_http
+from tests.server.calling import answers, by_grpc, by_http, refusal
 from tests.server.server import Server
 from tests.support import CARDHALL, ENV, cardhall, cardhall_process, wait_for
+from tests.tables.clients import Grpc
 
 MATCH = "match", "sipa", "house:simple", "house:random", "--deals", "12", "--seed", "1", "--jobs", "1"
 
@@ -72,13 +72,18 @@ def test_a_frozen_worker_is_replaced_and_a_quiet_one_is_not():
         assert wait_for(lambda: answers(by_grpc, server.channel))
 
 
-def test_a_lone_worker_whose_call_never_ends_exits():
+@pytest.mark.parametrize("place", ["a call", pytest.param("a table", marks=pytest.mark.nightly)])
+def test_a_lone_worker_exits_when_a_bot_never_answers(place, tmp_path):
     endless_bot = "import time, cardhall_bots.house as house; house.choose = lambda *_: time.sleep(1000)"
-    with Server(prelude=f"{IMPATIENT}; {endless_bot}") as server:
-        seen = to_message(observe(start("sipa"), 0))
-        call = server.stub.SuggestMove.future(SuggestMoveRequest(observation=seen))
+    flags = ("--tables", tmp_path / "tables.db") if place == "a table" else ()
+    with Server(*flags, prelude=f"{IMPATIENT}; {endless_bot}") as server:
+        if flags:
+            Grpc(server).sit("sipa", "simple", "")
+        else:
+            seen = to_message(observe(start("sipa"), 0))
+            assert refusal(by_grpc, server.channel, "SuggestMove", observation=seen).code == "UNAVAILABLE"
         assert server.process.wait(60) == 1
-        assert call.exception() and server.logged("worker hung")
+        assert server.logged("worker hung")
 
 
 def moves(folder):

@@ -71,8 +71,12 @@ def submit(archive: bytes, url: str, key: str, say: Callable[[str], None]) -> di
     # An entrant's own link will do for the address.
     uploads = f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/me')}/api/uploads"
     headers = {"authorization": f"Bearer {key}", "content-type": "application/octet-stream"}
-    # The system's authorities, which may include a university's own.
-    with httpx.Client(headers=headers, verify=ssl.create_default_context(), timeout=300) as client:
+    try:
+        # It trusts the system's authorities, which may include a university's own.
+        client = httpx.Client(headers=headers, verify=ssl.create_default_context(), timeout=300)
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        raise Refusal(f"cannot use the proxy that the environment names: {error}") from None
+    with client:
         try:
             upload = _read(_patiently(partial(client.post, uploads, content=archive), say))
         except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -127,6 +131,6 @@ def _read(response: httpx.Response) -> dict[str, Any]:
         raise Refused(fields["problem"])
     if code == 413:
         raise Refused("it is too large for a proxy in front of the contest. Ask the organiser to allow more")
-    if code in _PASSING:
-        raise Refused(f"a proxy in front of the contest keeps answering {code} {response.reason_phrase}")
+    if code in _PASSING or response.is_server_error:
+        raise Refused(f"the contest, or a proxy in front of it, answers {code} {response.reason_phrase}")
     raise Refusal(f"{response.url} is not a contest's address: it answers {code} {response.reason_phrase}")

@@ -31,7 +31,7 @@ log = structlog.get_logger()
 
 def _prepare_tables(location: str) -> None:
     from cardhall.tables.errors import BadStore
-    from cardhall.tables.preparing import prepare
+    from cardhall.tables.storage.preparing import prepare
 
     try:
         prepare(location)

@@ -51,7 +51,7 @@ def _table_calls(settings: Settings, bots: HouseBots, registry: CollectorRegistr
     from cardhall.tables.calls import TableCalls
     from cardhall.tables.hall import Hall
     from cardhall.tables.house import House
-    from cardhall.tables.store import Store
+    from cardhall.tables.storage.store import Store
 
     hall = Hall(
         Store(settings.tables),

@@ -12,9 +12,9 @@ import structlog
 from sqlalchemy import Executable, Row, bindparam, case, delete, func, insert, select, update
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
-from cardhall.tables.databases import News, database_at
 from cardhall.tables.errors import StoreUnavailable
-from cardhall.tables.schema import changes, creations, tables
+from cardhall.tables.storage.databases import News, database_at
+from cardhall.tables.storage.schema import changes, creations, tables
 from cardhall.tables.table import SAME_MOMENT_SECONDS, Change, Setup, Table
 
 _TIMEOUT_SECONDS = 10

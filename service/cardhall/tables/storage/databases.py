@@ -25,7 +25,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from cardhall.tables.errors import BadStore
-from cardhall.tables.schema import changes, formats
+from cardhall.tables.storage.schema import changes, formats
 
 News = list[tuple[str, int]]  # Each is a table's id, and the number of one of its changes.
 

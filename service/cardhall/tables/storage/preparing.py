@@ -3,9 +3,9 @@
 from sqlalchemy import Connection, delete, func, insert, inspect, select, update
 from sqlalchemy.exc import DBAPIError
 
-from cardhall.tables.databases import database_at
 from cardhall.tables.errors import BadStore
-from cardhall.tables.schema import FORMAT_VERSION, changes, creations, formats, metadata
+from cardhall.tables.storage.databases import database_at
+from cardhall.tables.storage.schema import FORMAT_VERSION, changes, creations, formats, metadata
 
 
 def prepare(location: str) -> None:

@@ -1,0 +1,1 @@
+"""The tables' database, SQLite or PostgreSQL. All their SQL is here."""
