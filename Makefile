@@ -2,47 +2,46 @@
 PYTHON ?= python3
 HTTP ?= 127.0.0.1:8080
 TABLES ?= runs/tables.db
-BIN := .venv/bin
+VENV := .venv
+BIN := $(VENV)/bin
 PIP := $(BIN)/pip
 PYTEST := $(BIN)/pytest
 # The tests and the benchmarks start Cardhall hundreds of times, and it should not be compiled for each.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install install-all demo contest play quick test test-all lint docs stubs bench soak fuzz ladder
+.PHONY: install demo contest play quick test test-all lint docs stubs bench soak fuzz ladder
 
-install: .venv/with-web
+install: $(VENV)/with-web
 
-# All that test, lint and docs can use.
-install-all: .venv/with-web,cluster,test .venv/with-web,cluster,lint .venv/with-docs .venv/with-peers
-
-demo: .venv/with-web
+demo: $(VENV)/with-web
 	rm -rf runs/demo
 	PATH="$(CURDIR)/$(BIN):$$PATH" cardhall run tournament/examples/demo.toml
 
-contest: .venv/with-web
+contest: $(VENV)/with-web
 	rm -rf runs/contest
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh tournament/examples/contest.sh runs/contest $(HTTP)
 
-play: .venv/with-web
+play: $(VENV)/with-web
 	mkdir -p runs
 	$(BIN)/python docs/examples/open_page.py http://$(HTTP)/ & \
 		exec $(BIN)/cardhall serve --http $(HTTP) --listen 127.0.0.1:0 --tables "$(TABLES)"
 
 # Many tests wait for a process, so four at once suit two cores as well. numpy's idle threads would only spin.
+SIDE_BY_SIDE := -n 4 --dist worksteal
 quick test test-all: export OPENBLAS_NUM_THREADS = 1
 
-quick: .venv/with-web,cluster,test
-	$(PYTEST) -n 2 --dist worksteal -m "quick and not clock and not nightly"
+quick: $(VENV)/with-web,cluster,test
+	$(PYTEST) $(SIDE_BY_SIDE) -m "quick and not clock and not nightly"
 
-test: .venv/with-web,cluster,test
-	$(PYTEST) -n 4 --dist worksteal -m "not clock and not nightly"
+test: $(VENV)/with-web,cluster,test
+	$(PYTEST) $(SIDE_BY_SIDE) -m "not clock and not nightly"
 	$(PYTEST) -m "clock and not nightly"
 
-test-all: .venv/with-web,cluster,test
-	$(PYTEST) -n 4 --dist worksteal -m "not clock"
+test-all: $(VENV)/with-web,cluster,test $(VENV)/with-peers $(VENV)/trainer
+	$(PYTEST) $(SIDE_BY_SIDE) -m "not clock"
 	$(PYTEST) -m clock
 
-lint: .venv/with-web,cluster,lint
+lint: $(VENV)/with-web,cluster,lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -53,39 +52,43 @@ lint: .venv/with-web,cluster,lint
 	$(BIN)/python protos/generate.py service --check
 
 # The pages link to files outside docs/. Zensical gets copies, since it can hang when it walks the whole checkout.
-docs: .venv/with-docs
+docs: $(VENV)/with-docs
 	rm -rf dist/pages && mkdir -p dist/pages
 	cp -R README.md LICENSE docs deploy protos dist/pages
 	$(BIN)/zensical build --clean --strict
 	@echo "The manual is in dist/manual. To read and search it, run: $(BIN)/zensical serve"
 
-stubs: .venv/with-web,cluster,lint
+stubs: $(VENV)/with-web,cluster,lint
 	$(BIN)/python protos/generate.py service
 
 # Run these on a machine that is doing nothing else.
-bench: .venv/with-web,cluster,test .venv/with-peers
+bench: $(VENV)/with-web,cluster,test $(VENV)/with-peers
 	set -e; for part in engine environment service play_out tables runner scale ratings load cluster contest; \
 		do $(BIN)/python -m benchmarks.speed.$$part; echo; done
 	set -e; for part in pairing simulations paired_rounds tuning; \
 		do $(BIN)/python -m benchmarks.statistics.$$part; echo; done
 	$(BIN)/python -m benchmarks.bots.review
 
-ladder: .venv/with-web
+ladder: $(VENV)/with-web
 	$(BIN)/python -m benchmarks.bots.ladder
 	$(BIN)/python -m benchmarks.bots.experts
 	$(BIN)/python -m benchmarks.bots.house_rules
 
-soak: .venv/with-web,cluster,test
+soak: $(VENV)/with-web,cluster,test
 	$(BIN)/python -m tests.engine.laws.soak
 
-fuzz: .venv/with-web,cluster,test .venv/with-fuzz
+fuzz: $(VENV)/with-web,cluster,test $(VENV)/with-fuzz
 	$(BIN)/python -m tests.fuzz
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Cardhall needs Python 3.11 or later")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/trainer: bots/examples/ppo/requirements.txt constraints.txt | $(BIN)/pip
+	$(PIP) install --quiet --constraint constraints.txt --requirement $<
+	@touch "$@"
 
 # The file's name ends in the extras that it stands for.
-.venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/with-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) install --quiet --constraint constraints.txt --editable ".[$*]"
 	@touch "$@"

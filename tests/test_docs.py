@@ -41,30 +41,31 @@ def test_the_commands_work(page, tmp_path):
             assert done.returncode == 0, f"{text}\n{done.stdout}\n{done.stderr}"
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("text", ["false | cat", "false\ntrue", "echo $NO_SUCH_VARIABLE"])
 def test_a_failure_anywhere_in_a_block_counts(text, tmp_path):
     assert run_block(text, tmp_path).returncode != 0
 
 
+@pytest.mark.quick
 def test_no_commands_hide_in_a_block_that_is_not_run():
     """A `console` block is the one way to show commands that cannot be run here."""
     languages = {language for page in PAGES for language, _, _ in BLOCK.findall(page.read_text())}
     assert "sh" in languages and not languages & {"bash", "shell", "zsh"}
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.+)$", BLOCK.sub("", page.read_text()), re.MULTILINE)
-    return [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings]
+@pytest.mark.quick
+def test_the_linked_files_exist():
+    """`make docs` checks the links to pages and their anchors, but passes over those to other files."""
+    linked = [
+        page.parent / path
+        for page in PAGES
+        for path in re.findall(r"\]\((?!https?:)([^)#]+)", BLOCK.sub("", page.read_text()))
+    ]
+    assert linked and [path for path in linked if not path.exists()] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=named)
-def test_the_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
-
-
+@pytest.mark.quick
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 
+import pytest
 import typer.main
 from msgspec import Struct
 
@@ -16,6 +17,8 @@ import cardhall_bots
 from cardhall_tournament.cli import build_app
 from tests import support
 from tests.runner.support import records
+
+pytestmark = pytest.mark.quick
 
 FIXTURES = support.ROOT / "tests" / "fixtures"
 NOT_PUBLIC = ("_", "tell_draw", "tell_end", "tell_hand", "tell_trick")

@@ -14,19 +14,24 @@ from cardhall_bots.starters import MAIN_FILES, write_starter
 from cardhall_bots.starters.python import bot as python_starter
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from tests.bots.playing import games_passed, lines_of, moves_of, standings
-from tests.runner.support import cardhall_here
 from tests.support import ROOT, cardhall, lacking, need
 
 STARTERS = ROOT / "bots/cardhall_bots/starters"
 TOOLS = {"python": "python3", "javascript": "node", "go": "go", "rust": "cargo", "java": "javac", "c": "cc"}
 
 
-@pytest.fixture(scope="module", params=MAIN_FILES)
+def in_its_tier(language, *more):
+    """These compilers take seconds to start, and their starters seldom change."""
+    marks = [pytest.mark.nightly] if language in ("go", "rust", "java") else []
+    return pytest.param(language, *more, marks=marks, id=language)
+
+
+@pytest.fixture(scope="module", params=[*map(in_its_tier, MAIN_FILES)])
 def starter(request, tmp_path_factory):
     """Its folder, and what check-bot said while it built it."""
     need(TOOLS[request.param])
     folder = tmp_path_factory.mktemp("starters") / request.param
-    cardhall_here("new-bot", folder, "--language", request.param)
+    cardhall("new-bot", folder, "--language", request.param)
     offline = {"GOPROXY": "off", "CARGO_NET_OFFLINE": "true"}
     return folder, cardhall("check-bot", folder, "--limit", "memory_mb=256", env=offline).stdout
 
@@ -37,6 +42,7 @@ def test_a_starter_builds_and_passes_every_check_in_every_game(starter):
     assert (folder / MAIN_FILES[folder.name]).read_text().count("CHANGE THIS FUNCTION") == 1
 
 
+@pytest.mark.nightly
 def test_the_rust_starter_builds_and_plays_with_the_oldest_compiler_that_it_allows(tmp_path):
     """That is Debian 12's own, whichever other Rust is first on the PATH."""
     oldest = tomllib.loads((STARTERS / "rust/Cargo.toml").read_text())["package"]["rust-version"]
@@ -50,7 +56,10 @@ def test_the_rust_starter_builds_and_plays_with_the_oldest_compiler_that_it_allo
 
 @pytest.mark.parametrize(
     ("language", "command"),
-    [("java", "javac --release 11 *.java"), ("c", "cc -std=c99 -pedantic-errors -Wall -Werror *.c")],
+    [
+        in_its_tier("java", "javac --release 11 *.java"),
+        in_its_tier("c", "cc -std=c99 -pedantic-errors -Wall -Werror *.c"),
+    ],
 )
 def test_a_starter_keeps_to_the_oldest_version_of_its_language(language, command, tmp_path):
     need(TOOLS[language])
@@ -74,6 +83,7 @@ def test_a_starter_takes_its_luck_from_bot_seed(starter):
     assert first == again != other
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("game", GAMES)
 def test_starters_bring_a_game_to_its_end(game):
     rng, state = Random(0), engine.start(game, seed="brisk")
@@ -85,33 +95,25 @@ def test_starters_bring_a_game_to_its_end(game):
     assert state.step < 2500
 
 
-def test_starters_build_and_play_in_the_sandbox_within_256_mb(tmp_path):
+@pytest.mark.parametrize(
+    "languages",
+    [["python", "javascript", "c"], pytest.param(["python", "go", "java"], marks=pytest.mark.nightly)],
+)
+def test_starters_build_and_play_in_the_sandbox_within_256_mb(tmp_path, languages):
     if failure := Sandbox().failure():
         lacking(failure)
-    languages = ["python", "javascript", "go", "java", "c"]
     for language in languages:
         need(TOOLS[language])
         write_starter(language, tmp_path / language)
-    flags = [
-        "--players",
-        5,
-        "--deals",
-        1,
-        "--sandbox",
-        "--limit",
-        "memory_mb=256",
-        "--jobs",
-        1,
-        "--seed",
-        "s",
-    ]
-    cardhall("match", "syncd", *languages, *flags, "--out", "run", cwd=tmp_path)
+    flags = "--players 3 --deals 1 --sandbox --limit memory_mb=256 --jobs 1 --seed s"
+    cardhall("match", "syncd", *languages, *flags.split(), "--out", "run", cwd=tmp_path)
     results = standings(tmp_path / "run")
     assert {name: (bot["games"], bot["faults"]) for name, bot in results.items()} == dict.fromkeys(
-        languages, (5, {})
+        languages, (3, {})
     )
 
 
+@pytest.mark.quick
 def test_the_go_starter_names_every_field_of_a_view():
     def fields(shape):
         for field in getattr(shape, "fields", ()):
@@ -170,7 +172,7 @@ READERS = {
 }
 
 
-@pytest.mark.parametrize("language", READERS)
+@pytest.mark.parametrize("language", [*map(in_its_tier, READERS)])
 def test_a_starters_reader_reads_all_of_json(language, tmp_path):
     need(TOOLS[language])
     write_starter(language, tmp_path)
@@ -182,6 +184,7 @@ def test_a_starters_reader_reads_all_of_json(language, tmp_path):
     assert done.stdout.decode() == f"{text}/é|-1500|1", done.stderr
 
 
+@pytest.mark.quick
 def test_new_bot_prints_commands_that_work_whatever_the_folder_is_called(tmp_path):
     said = cardhall("new-bot", "my bot's/dir", "--language", "Python", cwd=tmp_path).stdout
     assert shlex.split(re.search("cardhall check-bot .*", said)[0])[2:] == ["my bot's/dir"]
@@ -192,6 +195,7 @@ def test_new_bot_prints_commands_that_work_whatever_the_folder_is_called(tmp_pat
     ]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("name", ["bot.toml", "Bot.TOML", "src", "Cargo.toml"])
 def test_new_bot_writes_nothing_if_a_file_is_in_the_way(name, tmp_path):
     (tmp_path / name).write_text("mine")
@@ -199,6 +203,7 @@ def test_new_bot_writes_nothing_if_a_file_is_in_the_way(name, tmp_path):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "mine"}
 
 
+@pytest.mark.quick
 def test_new_bot_moves_into_a_new_repository(tmp_path):
     (tmp_path / ".gitignore").write_text("mine")
     cardhall("new-bot", tmp_path, "--language", "js")
@@ -206,6 +211,7 @@ def test_new_bot_moves_into_a_new_repository(tmp_path):
     assert (tmp_path / "bot.mjs").exists()
 
 
+@pytest.mark.quick
 def test_new_bot_suggests_a_language(tmp_path):
     said = cardhall("new-bot", tmp_path / "b", "--language", "pyton", code=2).stderr
     assert [language for language in MAIN_FILES if re.search(rf"\b{language}\b", said)] == ["python"]

@@ -14,6 +14,8 @@ from tests.engine.playing import after, dealt, steps
 from tests.engine.rules_pages import rows
 from tests.engine.test_rules_pages import RARE_ENDS
 
+pytestmark = pytest.mark.quick
+
 KNOCKER, DEFENDER = "AC 2C 3C 4D 5D 6D 7H 8H 9H QS", "2S 3S 4S 5S 6S 7S 8S TC JD KH"
 
 

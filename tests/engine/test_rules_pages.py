@@ -11,6 +11,8 @@ from tests.engine.playing import after, dealt, steps
 from tests.engine.rules_pages import listed, rows
 from tests.engine.test_refusals import REFUSALS
 
+pytestmark = pytest.mark.quick
+
 # Ends that play seldom reaches.
 RARE_ENDS = [
     (dealt("gin-rummy", "7H 8H 9H 7S 7C 7D KS KC KD KH", rest="TH"), ["take", "big-gin"]),

@@ -14,6 +14,8 @@ from tests.engine.playing import HOUSE_TABLES
 from tests.house.games import TABLES, least_lead, play
 from tests.support import ENV, ROOT
 
+pytestmark = pytest.mark.quick
+
 
 def odd_options(game, rng):
     options = {
@@ -83,13 +85,11 @@ def moves_of_every_bot():
 
 def test_another_process_with_other_hashes_makes_the_same_moves():
     code = f"import json, {__name__} as here; print(json.dumps(here.moves_of_every_bot()))"
-    here = moves_of_every_bot()
-    for hash_seed in "1", "2":
-        env = {**ENV, "PYTHONHASHSEED": hash_seed}
-        there = subprocess.run(
-            [sys.executable, "-c", code], cwd=ROOT, env=env, capture_output=True, check=True
-        )
-        assert json.loads(there.stdout) == here
+    hash_seed = "2" if ENV.get("PYTHONHASHSEED") == "1" else "1"
+    there = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=ROOT, env=ENV | {"PYTHONHASHSEED": hash_seed}
+    )
+    assert json.loads(there) == moves_of_every_bot()
 
 
 @pytest.mark.parametrize("level", LEVELS)

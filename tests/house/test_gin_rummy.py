@@ -15,6 +15,8 @@ from cardhall_bots.house.gin_rummy.hands import loose_cards, outs, same_rank
 from cardhall_bots.house.gin_rummy.reading import READER, Reading
 from cardhall_bots.house.network import stored
 
+pytestmark = pytest.mark.quick
+
 NINE_MELDED = "AC 2C 3C 7D 7H 7S JS QS KS"
 SCATTERED = "AC 2C 3C 7D 7H 4S 9S JH QD KC"
 

@@ -5,6 +5,8 @@ import pytest
 from cardhall_bots.house import choose
 from tests.house.games import position
 
+pytestmark = pytest.mark.quick
+
 both = pytest.mark.parametrize("level", ["simple", "expert"])
 
 TOP_TRUMPS = "AS KS QS JS 2C 3C 2D 3D 2H 3H"

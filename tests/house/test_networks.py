@@ -15,6 +15,8 @@ from cardhall_bots.house.rummy.plays import completions
 from cardhall_bots.house.stakes import SCORING, Stakes, share_beaten, worth_of_leads
 from tests.support import ROOT
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture
 def script(monkeypatch):

@@ -10,6 +10,8 @@ from cardhall_bots.house import assess, choose
 from tests.house.games import TABLES, position
 from tests.house.test_every_game import odd_options
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(("game", "players"), TABLES)
 def test_any_legal_move_has_a_cost_wherever_careless_play_leads(game, players):

@@ -13,6 +13,8 @@ from cardhall_bots.house.sipa.stakes import round_points
 from cardhall_bots.house.sipa.styles import skilled, thrifty
 from tests.house.games import position
 
+pytestmark = pytest.mark.quick
+
 
 def play(state, move):
     return cardhall.apply(state, state.acting_seats[0], move)

@@ -15,6 +15,8 @@ from cardhall_bots import env
 from tests.learning.tables import UNUSUAL, USUAL, at_every_table, brief, put_at, states
 from tests.support import ROOT, need_module
 
+pytestmark = pytest.mark.quick
+
 need_module("pettingzoo")
 PAGE = (ROOT / "docs/environment.md").read_text()
 

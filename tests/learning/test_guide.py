@@ -32,6 +32,7 @@ for move in range(1, 201):
 """
 
 
+@pytest.mark.nightly
 @pytest.mark.long
 def test_the_guide_trains_a_bot_that_plays_as_its_model_does_and_enters_it_in_a_league(tmp_path):
     if not find_spec("sb3_contrib"):

@@ -10,6 +10,8 @@ from cardhall_bots import env, policy_bot
 from tests.learning.tables import at_every_table, brief, put_at, states
 from tests.support import need_module
 
+pytestmark = pytest.mark.quick
+
 need_module("pettingzoo")
 
 

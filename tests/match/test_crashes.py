@@ -47,7 +47,15 @@ CRASHES = {
 }
 
 
-@pytest.mark.parametrize("tool", CRASHES)
+@pytest.mark.parametrize(
+    "tool",
+    [
+        "python3",
+        "node",
+        "cc",
+        *(pytest.param(tool, marks=pytest.mark.nightly) for tool in ("go", "rustc", "javac")),
+    ],
+)
 def test_a_crash_is_told_with_the_errors_own_line(tmp_path, tool):
     need(tool)
     name, source, run = CRASHES[tool]

@@ -3,14 +3,13 @@
 import subprocess
 import sys
 
-from tests.support import ENV, ROOT, copy_folder, need_module
+from tests.support import ENV, ROOT, copy_folder
 
 HEARTS = ROOT / "service" / "examples" / "hearts"
 
 
 def pip_env(site):
     """With these variables, `pip install` puts a package in `site`, with no network, and Python finds it."""
-    need_module("setuptools")
     # PIP_NO_BUILD_ISOLATION is read the other way round: 0 turns the isolation off.
     switches = {
         "NO_DEPS": "1",

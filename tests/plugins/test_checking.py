@@ -16,6 +16,8 @@ from cardhall.testing import LawBroken, check_game
 from tests.plugins.installing import HEARTS
 from tests.support import ROOT
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture
 def hearts(monkeypatch):

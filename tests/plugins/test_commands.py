@@ -13,7 +13,7 @@ from cardhall_tournament.cli.games import new_game
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process.sandbox import Sandbox
 from tests.contest import hosting
-from tests.support import ENV, cardhall_process, lacking, need_module
+from tests.support import ENV, cardhall, cardhall_process, lacking, need_module
 
 # It needs the game's own types and rules, so the package must be within its sight.
 LIBRARY_BOT = """\
@@ -34,6 +34,7 @@ def sandbox():
         lacking(failure)
 
 
+@pytest.mark.quick
 def test_bad_plugins_are_reported_and_stop_nothing(env):
     done = cardhall_process("games", env=env)
     assert re.findall(r"^(\S+): ", done.stdout, re.MULTILINE)[5:] == ["bare", "hearts"]
@@ -47,6 +48,7 @@ def test_bad_plugins_are_reported_and_stop_nothing(env):
     )
 
 
+@pytest.mark.quick
 def test_a_built_in_game_looks_for_no_plugin(env):
     code = (
         "import sys, cardhall, cardhall_bots; cardhall.observe(cardhall.start('Gin Rummy'), 0);"
@@ -70,7 +72,7 @@ def test_a_sandboxed_library_bot_plays_by_rounds_and_the_run_needs_its_plugin(en
     assert (
         "plug-in" in cardhall_process("review", "out", "--bot", "bot", cwd=tmp_path, env=env, code=2).stderr
     )
-    assert "no game 'hearts'" in cardhall_process("report", "out", cwd=tmp_path, code=2).stderr
+    assert "no game 'hearts'" in cardhall("report", "out", cwd=tmp_path, code=2).stderr
 
 
 def test_a_contest_plays_a_plugin_and_shows_its_rules(env, sandbox, tmp_path, monkeypatch):
@@ -95,6 +97,7 @@ def test_a_run_is_played_again_once_the_rules_are_edited(env, tmp_path):
     assert "cardhall-hearts" in cardhall_process("new-game", "hearts", cwd=tmp_path, env=env).stderr
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("name", ["My Game", "7up", "ginrummy", "bots", "a" * 41, "taken"])
 def test_new_game_refuses_a_bad_folder_and_writes_nothing(name, tmp_path):
     (tmp_path / "taken").mkdir()

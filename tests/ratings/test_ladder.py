@@ -8,6 +8,8 @@ from cardhall_tournament.ratings.bradley_terry import Pairs, fit
 from cardhall_tournament.ratings.ladder import rate_ladder
 from cardhall_tournament.scheduling.ladder import Contender, Ladder
 
+pytestmark = pytest.mark.quick
+
 
 def test_it_is_the_leagues_own_fit_and_leaving_out_former_players_never_narrows_an_interval():
     rng = np.random.default_rng(0)

@@ -6,6 +6,8 @@ from benchmarks.statistics import toy_game
 from cardhall_tournament.ratings.gain import gain_of
 from cardhall_tournament.ratings.paired_rounds import PairedRounds, Round, WinChances
 
+pytestmark = pytest.mark.quick
+
 
 def seatings(before, *points, number=1, forfeits=()):
     """One round. The candidate sits in seat 0 for the first `points`, in seat 1 for the next, and so on."""

@@ -12,6 +12,8 @@ from cardhall.serialization.codec import from_message, to_bytes, to_message
 from cardhall.v1.common_pb2 import Options
 from tests.server.games import TABLES, play
 
+pytestmark = pytest.mark.quick
+
 
 def assert_same(kind, value):
     message = to_message(value)

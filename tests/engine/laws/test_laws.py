@@ -23,6 +23,8 @@ from tests.engine.playing import (
 )
 from tests.engine.references import second_reading
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(("game", "players"), TABLES)
 @seeded(8)

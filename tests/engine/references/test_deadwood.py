@@ -13,6 +13,8 @@ from cardhall.engine.rummy.melds import melds_in
 from tests.engine.playing import after, dealt, seeded
 from tests.engine.references import slow
 
+pytestmark = pytest.mark.quick
+
 
 def narrow_pack(rng):
     """A few ranks in a row, so that sets and runs cross; or now and then the whole pack."""

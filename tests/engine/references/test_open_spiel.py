@@ -13,6 +13,8 @@ from collections import Counter
 from functools import cache
 from random import Random
 
+import pytest
+
 import cardhall
 from tests.engine.playing import after, choose
 from tests.support import need_module
@@ -115,6 +117,7 @@ def play_round(pyspiel, utils, rng, seen):
     assert (state.scores[seat], state.scores[1 - seat]) == (max(-points, 0), max(points, 0))
 
 
+@pytest.mark.nightly
 def test_legal_moves_and_scores_agree_with_open_spiel():
     pyspiel = need_module("pyspiel")
     utils, rng, seen = pyspiel.gin_rummy.GinRummyUtils(13, 4, 10), Random(0), Counter()
