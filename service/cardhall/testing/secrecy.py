@@ -14,7 +14,7 @@ from cardhall.engine.dealing import Deal, PreparedHand, deal_out, shuffle
 from cardhall.engine.games import GAMES
 from cardhall.engine.options import FrozenOptions
 from cardhall.engine.state import SeatMove, Start, State
-from cardhall.testing.hidden import Hidden, Swaps, disguise, hidden_cards, swapped, swaps
+from cardhall.testing.hidden import Hidden, disguise, hidden_cards, swapped, swaps
 
 
 def demand(condition: object, otherwise: str) -> None:
@@ -65,7 +65,7 @@ def check_events(
         move = move if seat == viewer else rng.choice(cardhall.legal(twin, seat))
     else:
         *held, (_, move) = (
-            (mover, _respelt(text, changes, mover))
+            (mover, _respelt(text, changes[mover], names(state.table.hands[mover])))
             for mover, text in [*((each.seat, each.move) for each in state.held_moves), (seat, move)]
         )
         twin = replace(twin, held_moves=tuple(SeatMove(*each) for each in held))
@@ -103,9 +103,12 @@ def check_deal(state: State, viewer: int | None, rng: Random) -> None:
     _compare("the deal leaks", viewer, *ends)
 
 
-def _respelt(move: str, changes: Swaps, seat: int) -> str:
-    """The same move in the twin, where a card that it puts face down has another name."""
-    own = {card: [*others] for card, others in changes[seat].items()}
+def _respelt(move: str, changes: dict[Card, list[Card]], hand: tuple[Card, ...]) -> str:
+    """The same move in the twin, where a card that it puts face down has another name.
+
+    With two packs, the hand may also have a copy that everybody knows of. The move is then of that copy.
+    """
+    own = {card: [*others] for card, others in changes.items() if len(others) == hand.count(card)}
     return re.sub(r"\w+", lambda word: swapped(word[0], own), move)
 
 
