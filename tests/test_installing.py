@@ -39,7 +39,7 @@ def test_the_demo_and_both_installs_work_from_a_fresh_copy(tmp_path):
         ROOT,
         copy,
         ignore=shutil.ignore_patterns(
-            ".venv", ".git", "runs", ".*cache", "__pycache__", ".hypothesis", "dist", "node_modules"
+            ".venv", ".git", "runs", ".*cache", "__pycache__", "dist", "node_modules"
         ),
     )
     elsewhere.mkdir()

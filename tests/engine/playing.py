@@ -1,8 +1,5 @@
 """Tables, options and players for the engine's tests."""
 
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
-
 import cardhall
 from cardhall.engine.cards import ALL_CARDS, ANY_BIT, minus
 from cardhall.engine.games import GAMES
@@ -22,19 +19,6 @@ HOUSE_TABLES = [
     ("rummy-500", 8, {"packs": 2, "jokers": 4}),
     ("rummy-500", 3, {"jokers": 1, "must_discard": True, "hand_size": 3}),
 ]
-# These are the characters of UTF-8, which Hypothesis otherwise takes seconds to list in each new checkout.
-SEEDS = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=12)
-KEENNESS = st.sampled_from([0.9, 1, 0.5, 0])
-
-
-def seeded(examples):
-    return settings(
-        max_examples=examples,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
 
 
 def fitted(game, players, options):
@@ -51,18 +35,21 @@ def fitted(game, players, options):
     return options
 
 
-def options_of(game, players=2):
-    """Any options, but few rounds, and often a target or a limit on turns that play will reach."""
-    drawn = {
-        option.name: st.booleans() if option.is_switch else st.integers(option.least, option.most)
-        for option in GAMES[game].options
-    }
-    drawn["target"] |= st.integers(1, 40)
-    if "max_turns" in drawn:
-        drawn["max_turns"] = st.integers(1, 30) | st.integers(30, 200)
-    del drawn["max_rounds"]
-    chosen = st.fixed_dictionaries({"max_rounds": st.sampled_from([3, 2, 1])}, optional=drawn)
-    return chosen.map(lambda options: _brief(fitted(game, players, options)))
+def any_options(game, players, rng):
+    """Often at their bounds, with few rounds, and often a target or a limit on turns that play will reach."""
+
+    def value(option):
+        if option.is_switch:
+            return rng.random() < 0.5
+        return rng.choice([option.least, option.most, rng.randint(option.least, option.most)])
+
+    options = {option.name: value(option) for option in GAMES[game].options if rng.random() < 0.5}
+    options["max_rounds"] = rng.randint(1, 3)
+    if "target" in options and rng.random() < 0.5:
+        options["target"] = rng.randint(1, 40)
+    if "max_turns" in options:
+        options["max_turns"] = rng.choice([rng.randint(1, 30), rng.randint(30, 200)])
+    return _brief(fitted(game, players, options))
 
 
 def _brief(options):

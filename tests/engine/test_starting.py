@@ -1,15 +1,14 @@
 """Options, seeds, the shuffle and prepared deals."""
 
 import re
+from itertools import product
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import cardhall
 from cardhall.engine.games import GAMES
-from tests.engine.playing import SEEDS, TABLES, after, dealt, seeded, steps
+from tests.engine.playing import TABLES, after, dealt, steps
 from tests.engine.references import slow
 
 pytestmark = pytest.mark.quick
@@ -113,8 +112,9 @@ def test_with_no_seed_each_game_gets_32_random_hex_digits():
     assert all(re.fullmatch("[0-9a-f]{32}", seed) for seed in seeds)
 
 
-@seeded(50)
-@given(seed=SEEDS)
+@pytest.mark.parametrize(
+    "seed", ["0", "spring", " a/1/deal ", "\0", "\n", "é€\U0001f0a1", "e\u0301"], ids=ascii
+)
 def test_the_deal_follows_the_definition_of_the_shuffle(seed):
     state, pack = cardhall.start("rummy", players=3, seed=seed), slow.shuffled(slow.PACK, seed, 1, "deal")
     assert hands(state) == [set(pack[:7]), set(pack[7:14]), set(pack[14:21])]
@@ -130,9 +130,10 @@ def test_a_round_has_the_same_cards_however_earlier_rounds_went(game):
     assert third_deal(Random(1)) == third_deal(Random(2))
 
 
-@seeded(50)
-@given(seed=SEEDS, cards=st.permutations(slow.PACK), sizes=st.tuples(*[st.integers(0, 10)] * 3))
-def test_a_prepared_deal_is_filled_up_from_the_shuffle(seed, cards, sizes):
+@pytest.mark.parametrize("sizes", [*product([0, 3, 10], repeat=3)], ids=str)
+def test_a_prepared_deal_is_filled_up_from_the_shuffle(sizes):
+    seed = str(sizes)
+    cards = Random(seed).sample(slow.PACK, 30)
     named = [cards[10 * at : 10 * at + size] for at, size in enumerate(sizes)]
     free = [
         card for card in slow.shuffled(slow.PACK, seed, 1, "deal") if not any(card in part for part in named)

@@ -1,45 +1,40 @@
 import re
 from collections import Counter
+from itertools import cycle
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import cardhall
 from cardhall.engine.games import GAMES
 from cardhall.serialization.codec import to_message
 from tests.engine.laws import laws, soak
-from tests.engine.playing import (
-    HOUSE_TABLES,
-    KEENNESS,
-    SEEDS,
-    TABLES,
-    choose,
-    options_of,
-    play_out,
-    seeded,
-    steps,
-)
+from tests.engine.playing import HOUSE_TABLES, TABLES, any_options, choose, play_out, steps
 from tests.engine.references import second_reading
 
 pytestmark = pytest.mark.quick
 
 
-@pytest.mark.parametrize(("game", "players"), TABLES)
-@seeded(8)
-@given(data=st.data(), seed=SEEDS, keenness=KEENNESS)
-def test_the_laws_hold(game, players, data, seed, keenness):
-    state = cardhall.start(game, players=players, options=data.draw(options_of(game, players)), seed=seed)
-    laws.check_game(state, Random(seed), keenness, share=0.05 if "rummy" in game else 0.12)
+def games(game, players, purpose, count):
+    """Each with its players' luck and keenness. It prints them, so a failure shows which game it came in."""
+    for number, keenness in zip(range(count), cycle([0.9, 1, 0.5, 0])):
+        seed = f"{purpose}/{game}/{players}/{number}"
+        rng = Random(seed)
+        options = any_options(game, players, rng)
+        print(seed, options)
+        yield cardhall.start(game, players=players, options=options, seed=seed), rng, keenness
 
 
 @pytest.mark.parametrize(("game", "players"), TABLES)
-@seeded(20)
-@given(data=st.data(), seed=SEEDS, keenness=KEENNESS)
-def test_a_second_reading_of_the_rules_agrees_move_by_move(game, players, data, seed, keenness):
-    state = cardhall.start(game, players=players, options=data.draw(options_of(game, players)), seed=seed)
-    check_against_the_second_reading(state, Random(seed), keenness)
+def test_the_laws_hold(game, players):
+    for state, rng, keenness in games(game, players, "laws", 6):
+        laws.check_game(state, rng, keenness, share=0.05 if "rummy" in game else 0.12)
+
+
+@pytest.mark.parametrize(("game", "players"), TABLES)
+def test_a_second_reading_of_the_rules_agrees_move_by_move(game, players):
+    for state, rng, keenness in games(game, players, "reading", 16):
+        check_against_the_second_reading(state, rng, keenness)
 
 
 @pytest.mark.parametrize(("game", "players", "options"), HOUSE_TABLES)

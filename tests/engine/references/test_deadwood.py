@@ -3,14 +3,12 @@
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import cardhall
 from cardhall.engine.cards import card_set, names
 from cardhall.engine.rummy.deadwood import deadwood
 from cardhall.engine.rummy.melds import melds_in
-from tests.engine.playing import after, dealt, seeded
+from tests.engine.playing import after, dealt
 from tests.engine.references import slow
 
 pytestmark = pytest.mark.quick
@@ -30,10 +28,11 @@ def test_deadwood_is_the_least_that_any_melds_leave():
         assert deadwood(card_set(hand)) == slow.deadwood(frozenset(hand)), hand
 
 
-@seeded(300)
-@given(hand=st.frozensets(st.sampled_from(slow.PACK), max_size=16))
-def test_deadwood_of_any_cards(hand):
-    assert deadwood(card_set(list(hand))) == slow.deadwood(hand)
+def test_deadwood_of_any_cards():
+    rng = Random(0)
+    for size in [*range(17)] * 18:
+        hand = rng.sample(slow.PACK, size)
+        assert deadwood(card_set(hand)) == slow.deadwood(frozenset(hand)), hand
 
 
 @pytest.mark.parametrize(("ace_high", "melds"), [(False, slow.MELDS), (True, slow.MELDS_ACE_HIGH)])
