@@ -1,4 +1,4 @@
-"""A short tour that puts each dependency to work, so that the quick tests reach them all."""
+"""A short tour that puts each dependency to work, for test_installing.py to run at their floors."""
 
 import json
 import subprocess
@@ -55,6 +55,7 @@ def test_the_service_answers_over_grpc_and_http_and_counts_the_calls(server):
     assert server.metric("cardhall_rpc_duration_seconds_count", method="StartGame") >= 2
 
 
+@pytest.mark.nightly  # The tests of Swiss leagues, the service and clusters cover it each day.
 def test_a_swiss_league_has_the_same_standings_through_the_service_and_on_a_cluster(server, tmp_path):
     (tmp_path / "league.toml").write_text(LEAGUE)
 

@@ -91,7 +91,7 @@ def run_quick_tests(python, constraints, venv):
     pinned = "--constraints", constraints, "--build-constraints", constraints
     wheels = "--only-binary", ":all:", "--no-binary", "cardhall"
     run(uv, "pip", "install", "--python", venv, *pinned, *wheels, "-e", ".[web,cluster,test]", cwd=ROOT)
-    tests = "-m", "quick and not clock and not nightly"
+    tests = "-m", "quick and not clock"
     run(venv / "bin/pytest", "--quiet", "-p", "no:cacheprovider", *tests, cwd=ROOT)
 
 

@@ -17,12 +17,12 @@ def test_the_demos_bots_can_play(tmp_path):
     assert "4 bots can play" in done.stdout
 
 
-@pytest.mark.parametrize("game", ["gin-rummy", "syncd"])
-def test_the_example_leagues_give_the_same_games_however_they_are_played(tmp_path, game):
+@pytest.mark.parametrize(("game", "option"), [("gin-rummy", "max_turns = 16"), ("syncd", "")])
+def test_the_example_leagues_give_the_same_games_however_they_are_played(tmp_path, game, option):
     need("node")
     text = (ROOT / "tournament" / "examples" / f"{game}.toml").read_text().replace("../..", str(ROOT))
     shorter = text.replace("deals = 10", "deals = 1")
-    shorter += "[options]\nmax_rounds = 2\n[limits]\nmove_ms = 0\n"
+    shorter += f"[options]\nmax_rounds = 2\n{option}\n[limits]\nmove_ms = 0\n"
     (tmp_path / "league.toml").write_text(shorter)
     address = free_address()
     with service(address):

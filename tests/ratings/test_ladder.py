@@ -27,7 +27,7 @@ def test_it_is_the_leagues_own_fit_and_leaving_out_former_players_never_narrows_
     assert (some.errors[1:] < 1.2 * everybody.errors[1:6]).all()
 
 
-@pytest.mark.parametrize("seats", [2, 4])
+@pytest.mark.parametrize("seats", [pytest.param(2, marks=pytest.mark.nightly), 4])
 def test_the_intervals_hold_the_true_ratings(seats):
     assert 0.88 < coverage(seats, 12, 600, 25) < 0.99
 
