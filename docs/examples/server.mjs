@@ -42,7 +42,7 @@ class Table {
     this.position = position; // Has every card. It never leaves this process.
     this.queue = Promise.resolve();
     this.seats = position.observations.map(() => ({ key: randomUUID(), pages: new Set(), bot: false }));
-    this.seats.forEach(({ key }, seat) => players.set(key, { table: this, seat }));
+    for (const [seat, { key }] of this.seats.entries()) players.set(key, { table: this, seat });
     this.expiry = setTimeout(() => this.expire(), KEEP_MS);
   }
 
@@ -58,7 +58,9 @@ class Table {
       state: this.position.state,
       moves: [{ seat, move }],
     }));
-    this.seats.forEach(({ pages }, each) => pages.forEach((page) => push(page, this.position.observations[each])));
+    for (const [each, { pages }] of this.seats.entries()) {
+      for (const page of pages) push(page, this.position.observations[each]);
+    }
     this.expiry.refresh();
   }
 
@@ -68,7 +70,7 @@ class Table {
 
   expire() {
     if (this.attended) this.expiry.refresh();
-    else this.seats.forEach(({ key }) => players.delete(key));
+    else for (const { key } of this.seats) players.delete(key);
   }
 
   // Bots play only while some person does, so a game that everybody has left waits for them.
@@ -78,7 +80,7 @@ class Table {
 
   async playBots() {
     try {
-      for (let seat; (seat = this.botToMove()) !== undefined; ) {
+      for (let seat = this.botToMove(); seat !== undefined; seat = this.botToMove()) {
         const observation = this.position.observations[seat];
         const { move } = await engine("SuggestMove", { observation, bot_seed: randomInt(2 ** 31) });
         await this.apply(seat, move);
@@ -117,7 +119,8 @@ function push(page, observation) {
 async function readJson(request) {
   let text = "";
   for await (const chunk of request.setEncoding("utf8")) {
-    if ((text += chunk).length > 10_000) throw new Refusal(413, { message: "the request is too long" });
+    text += chunk;
+    if (text.length > 10_000) throw new Refusal(413, { message: "the request is too long" });
   }
   try {
     return { ...JSON.parse(text) };

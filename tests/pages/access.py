@@ -1,15 +1,13 @@
 """Accessibility, as axe checks it."""
 
-from pathlib import Path
+from tests.support import ROOT, lacking
 
-from tests.support import lacking
-
-PACKAGES = Path(__file__).with_name("node_modules")
+PACKAGES = ROOT / "node_modules"
 
 
 def need_package(name):
     path = PACKAGES / name
-    return path if path.exists() else lacking(f"{name} is not installed: run npm ci --prefix tests/pages")
+    return path if path.exists() else lacking(f"{name} is not installed: run npm ci")
 
 
 def check_access(page):

@@ -84,7 +84,7 @@ def test_a_game_with_no_piles_is_drawn_from_its_view(page, server):
     page.press(f'#actions [data-move="play {name}"]', "Enter")
     page.wait_for_selector(f'.datum [data-card="{name}"]')
     assert page.locator(".datum", has_text="Bars").locator(".who").count() == 2
-    page.wait_for_selector(".line:has-text(': play')", state="attached")  # Not in Sipa's words.
+    page.wait_for_selector(".line:has-text('You played')", state="attached")
 
 
 def test_a_tables_record_replays_in_the_viewer(page, server, env, tmp_path):
@@ -114,6 +114,6 @@ def test_a_tables_record_replays_in_the_viewer(page, server, env, tmp_path):
     page.wait_for_selector('[data-pile] [data-card="2C"]')
     page.keyboard.press("End")
     assert page.wait_for_selector(".game-over") and page.locator('.why[data-code="round-score"]').count() == 4
-    assert ": play " in page.text_content("#story") and not page.locator(".other-result").count()
+    assert " won the trick" in page.text_content("#story") and not page.locator(".other-result").count()
     page.select_option("#game", "1")
     page.wait_for_selector(".other-result")

@@ -35,7 +35,7 @@ def test_the_guides_client_is_generated_and_plays_a_game(web_extra, tmp_path):
     need("buf"), need("node")
     guide = (ROOT / "docs/front-end.md").read_text()
     commands = re.search(r"^\$ echo .*?^\$ node client.js$", guide, re.MULTILINE | re.DOTALL)[0].splitlines()
-    # The packages that the guide installs are there already, at the versions in tests/pages.
+    # The packages that the guide installs are there already, at the versions in package.json.
     [*_, package] = map(need_package, commands.pop(1).removeprefix("$ npm install ").split())
     (tmp_path / "node_modules").symlink_to(package.parent.parent)
     with Server("--http", "127.0.0.1:0", "--tables", tmp_path / "tables.db") as server:

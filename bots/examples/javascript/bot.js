@@ -1,6 +1,6 @@
 // An example bot for all five games, with no dependencies. It melds greedily, and bids by the odds.
 // It needs no randomness, so it has no use for bot_seed.
-"use strict";
+
 
 const ACE_LOW = "A23456789TJQK";
 const rank = (card) => ACE_LOW.indexOf(card[0]);
@@ -47,7 +47,7 @@ function rummy({ hand }, table, legal) {
 }
 
 // Only the last trick scores, so it spends its low cards first.
-function sipa(view, table, legal) {
+function sipa(_view, _table, legal) {
   return least(legal, (move) => strength(cardOf(move)));
 }
 

@@ -11,7 +11,7 @@ const answers = createInterface({ input: engine.stdout })[Symbol.asyncIterator](
 let calls = 0;
 
 async function ask(call, request) {
-  engine.stdin.write(JSON.stringify({ id: ++calls, call, request }) + "\n");
+  engine.stdin.write(`${JSON.stringify({ id: ++calls, call, request })}\n`);
   const { value, done } = await answers.next();
   if (done) throw new Error("the engine has stopped");
   const { response, error } = JSON.parse(value);
@@ -37,7 +37,7 @@ async function choose(view, legal, botSeed) {
   });
   // Each guess has one result for each move, in the order of `legal`.
   const totals = legal.map(() => 0);
-  results.forEach((result, index) => (totals[index % legal.length] += worth(result, view)));
+  for (const [index, result] of results.entries()) totals[index % legal.length] += worth(result, view);
   return legal[totals.indexOf(Math.max(...totals))];
 }
 

@@ -1,7 +1,8 @@
 """What a game gives to the shared layer: one round, as pure functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from dataclasses import field as dataclass_field
 from random import Random
 from typing import Any, Generic, TypeVar
 
@@ -83,6 +84,8 @@ class Game(Generic[Round, Shown]):
     version: int = 1
     rules: str = ""  # In Markdown.
     piles: Callable[[Shown], tuple[Pile, ...]] = _no_piles
+    # By an event's kind, its sentence on a page, such as "{seat} swapped {cards}". It may also have {number}.
+    sentences: Mapping[str, str] = dataclass_field(default_factory=dict)
     # From an Observation and a random number, the move.
     simple: Callable[[Any, int], str] | None = None
     expert: Callable[[Any, int], str] | None = None

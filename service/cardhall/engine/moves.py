@@ -67,6 +67,7 @@ def reader(verbs: Mapping[str, Takes]) -> Callable[[str], Move]:
             raise UnreadableMove(f"cannot read {quote(text)}; {advice}")
         return move
 
+    vars(read)["verbs"] = dict(verbs)  # For explaining/selections.py.
     return read
 
 

@@ -9,6 +9,7 @@ from cardhall.engine.errors import GameError, GameOver, InvalidSeat, InvalidStat
 from cardhall.engine.events import Log
 from cardhall.engine.explaining.arranging import arrange
 from cardhall.engine.explaining.hints import explain_move
+from cardhall.engine.explaining.selections import attempts
 from cardhall.engine.games import all_games
 from cardhall.engine.inputs.sampling import checked_observation, sample
 from cardhall.engine.options import Option
@@ -24,6 +25,7 @@ from cardhall.server.errors import RefusedMove, UnknownBot, describe
 from cardhall.server.limits import MAX_BATCH, MAX_BATCH_DEALS, MAX_MOVES, MAX_SAMPLES, at_most
 from cardhall.v1 import service_pb2 as pb
 from cardhall.v1.state_pb2 import GameState
+from cardhall.v1.state_pb2 import Observation as ObservationMessage
 
 Answer = TypeVar("Answer", pb.StartGameResponse, pb.ApplyMovesResponse, pb.BatchResult)
 
@@ -96,20 +98,17 @@ class Calls:
             return pb.CheckMoveResponse(reason=error.reason, rule=error.rule, message=str(error))
         return pb.CheckMoveResponse(legal=True)
 
+    def CheckSelection(self, request: pb.CheckSelectionRequest) -> pb.CheckSelectionResponse:
+        found = attempts(_of_a_mover(request.observation), request.cards)
+        return pb.CheckSelectionResponse(attempts=map(to_fields, found))
+
     def Observe(self, request: pb.ObserveRequest) -> pb.ObserveResponse:
         seat = request.seat if request.HasField("seat") else None
         return pb.ObserveResponse(observation=observation_fields(read_state(request.state), seat))
 
     def SuggestMove(self, request: pb.SuggestMoveRequest) -> pb.SuggestMoveResponse:
         level = self._level(request.bot)
-        observation = checked_observation(read_observation(request.observation))
-        view = observation.view
-        if view.seat is None:
-            raise InvalidSeat("a spectator has no moves; send the observation of a seat")
-        if view.outcome:
-            raise GameOver("the game is over")
-        if not observation.legal:
-            raise NotYourTurn(f"seat {view.seat} may not move now")
+        observation = _of_a_mover(request.observation)
         move = self._bots.choose(level, observation, request.bot_seed)
         return pb.SuggestMoveResponse(move=move, why=to_fields(explain_move(observation, move)))
 
@@ -149,6 +148,18 @@ class Calls:
         if level not in self._bots.levels:
             raise UnknownBot(f"there is no house bot {quote(level)}; {suggest(level, self._bots.levels)}")
         return level
+
+
+def _of_a_mover(message: ObservationMessage) -> Observation:
+    observation = checked_observation(read_observation(message))
+    view = observation.view
+    if view.seat is None:
+        raise InvalidSeat("a spectator has no moves; send the observation of a seat")
+    if view.outcome:
+        raise GameOver("the game is over")
+    if not observation.legal:
+        raise NotYourTurn(f"seat {view.seat} may not move now")
+    return observation
 
 
 def _sample_count(request: pb.SampleStatesRequest | pb.PlayOutRequest) -> int:

@@ -45,6 +45,10 @@ class Engine(Protocol):
 
     def ArrangeHand(self, request: service_pb2.ArrangeHandRequest) -> service_pb2.ArrangeHandResponse: ...
 
+    def CheckSelection(
+        self, request: service_pb2.CheckSelectionRequest
+    ) -> service_pb2.CheckSelectionResponse: ...
+
 
 class TableCalls:
     """Each public method has the name of its RPC, and raises a GameError to refuse."""
@@ -182,6 +186,15 @@ class TableCalls:
         asked = service_pb2.ArrangeHandRequest(game=view.game, options=view.options, cards=view.hand)
         arrangement = await self._ask(self._engine.ArrangeHand, asked)
         return pb.GetArrangementResponse(arrangement=arrangement, step=now.step)
+
+    async def GetAttempts(self, request: pb.GetAttemptsRequest) -> pb.GetAttemptsResponse:
+        live, seat = await self._enter_seat(request.key)
+        now = live.table.now
+        now.check_is_playing(seat)
+        observation = await messages.observation(live.table, now, seat, now.step)
+        asked = service_pb2.CheckSelectionRequest(observation=observation, cards=request.cards)
+        answer = await self._ask(self._engine.CheckSelection, asked)
+        return pb.GetAttemptsResponse(attempts=answer.attempts, step=now.step)
 
     async def _ask(self, call: Callable[[Request], Response], request: Request) -> Response:
         return await self._advice_thread.run(lambda: call(request))

@@ -408,6 +408,104 @@ class CheckMoveResponse(_message.Message):
 Global___CheckMoveResponse: _TypeAlias = CheckMoveResponse  # noqa: Y015
 
 @_typing.final
+class CheckSelectionRequest(_message.Message):
+    """Cards that a player has selected."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OBSERVATION_FIELD_NUMBER: _builtins.int
+    CARDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def observation(self) -> _state_pb2.Observation:
+        """Of a seat that may move."""
+
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One or more cards of its hand, in any order. A joker is "XX"."""
+
+    def __init__(
+        self,
+        *,
+        observation: _state_pb2.Observation | None = ...,
+        cards: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["observation", b"observation"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "observation", b"observation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckSelectionRequest: _TypeAlias = CheckSelectionRequest  # noqa: Y015
+
+@_typing.final
+class CheckSelectionResponse(_message.Message):
+    """What can be done with the cards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def attempts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Attempt]:
+        """One for each verb that takes cards from the hand, and a "layoff" for each meld on the table besides.
+        The verbs of the legal moves come first.
+        """
+
+    def __init__(
+        self,
+        *,
+        attempts: _abc.Iterable[Global___Attempt] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckSelectionResponse: _TypeAlias = CheckSelectionResponse  # noqa: Y015
+
+@_typing.final
+class Attempt(_message.Message):
+    """One way to use some cards. It has either moves or a message."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERB_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    MELD_FIELD_NUMBER: _builtins.int
+    verb: _builtins.str
+    """Such as "meld" or "discard"."""
+    rule: _builtins.str
+    """A fixed code for the broken rule, as in CheckMove. With "number-of-cards", the verb takes more or fewer."""
+    message: _builtins.str
+    """In English. The player may read it."""
+    meld: _builtins.int
+    """Set if it is about a lay-off on this one meld."""
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Every legal move with this verb and just these cards, even those that `legal` leaves out for brevity."""
+
+    def __init__(
+        self,
+        *,
+        verb: _builtins.str = ...,
+        moves: _abc.Iterable[_builtins.str] | None = ...,
+        rule: _builtins.str = ...,
+        message: _builtins.str = ...,
+        meld: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_meld", b"_meld", "meld", b"meld"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_meld", b"_meld", "meld", b"meld", "message", b"message", "moves", b"moves", "rule", b"rule", "verb", b"verb"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__meld: _TypeAlias = _typing.Literal["meld"]  # noqa: Y015
+    _WhichOneofArgType__meld: _TypeAlias = _typing.Literal["_meld", b"_meld"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__meld) -> _WhichOneofReturnType__meld | None: ...
+
+Global___Attempt: _TypeAlias = Attempt  # noqa: Y015
+
+@_typing.final
 class ObserveRequest(_message.Message):
     """Whose view to give."""
 

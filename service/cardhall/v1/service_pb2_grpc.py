@@ -59,6 +59,11 @@ class EngineServiceStub:
                 request_serializer=cardhall_dot_v1_dot_service__pb2.CheckMoveRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_service__pb2.CheckMoveResponse.FromString,
                 _registered_method=True)
+        self.CheckSelection = channel.unary_unary(
+                '/cardhall.v1.EngineService/CheckSelection',
+                request_serializer=cardhall_dot_v1_dot_service__pb2.CheckSelectionRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_service__pb2.CheckSelectionResponse.FromString,
+                _registered_method=True)
         self.Observe = channel.unary_unary(
                 '/cardhall.v1.EngineService/Observe',
                 request_serializer=cardhall_dot_v1_dot_service__pb2.ObserveRequest.SerializeToString,
@@ -122,6 +127,13 @@ class EngineServiceServicer:
 
     def CheckMove(self, request, context):
         """Says whether a move would be taken, and if not, why.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckSelection(self, request, context):
+        """The moves that some cards of a hand make, or else why they make none, from that seat's observation alone.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -191,6 +203,11 @@ def add_EngineServiceServicer_to_server(servicer, server):
                     servicer.CheckMove,
                     request_deserializer=cardhall_dot_v1_dot_service__pb2.CheckMoveRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_service__pb2.CheckMoveResponse.SerializeToString,
+            ),
+            'CheckSelection': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckSelection,
+                    request_deserializer=cardhall_dot_v1_dot_service__pb2.CheckSelectionRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_service__pb2.CheckSelectionResponse.SerializeToString,
             ),
             'Observe': grpc.unary_unary_rpc_method_handler(
                     servicer.Observe,
@@ -336,6 +353,33 @@ class EngineService:
             '/cardhall.v1.EngineService/CheckMove',
             cardhall_dot_v1_dot_service__pb2.CheckMoveRequest.SerializeToString,
             cardhall_dot_v1_dot_service__pb2.CheckMoveResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckSelection(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.EngineService/CheckSelection',
+            cardhall_dot_v1_dot_service__pb2.CheckSelectionRequest.SerializeToString,
+            cardhall_dot_v1_dot_service__pb2.CheckSelectionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -46,6 +46,8 @@ class EngineServiceStub:
     """Makes moves in order: all of them, or none."""
     CheckMove: _grpc.UnaryUnaryMultiCallable[_service_pb2.CheckMoveRequest, _service_pb2.CheckMoveResponse]
     """Says whether a move would be taken, and if not, why."""
+    CheckSelection: _grpc.UnaryUnaryMultiCallable[_service_pb2.CheckSelectionRequest, _service_pb2.CheckSelectionResponse]
+    """The moves that some cards of a hand make, or else why they make none, from that seat's observation alone."""
     Observe: _grpc.UnaryUnaryMultiCallable[_service_pb2.ObserveRequest, _service_pb2.ObserveResponse]
     """What one seat, or a spectator, sees of a state."""
     BatchApplyMoves: _grpc.UnaryUnaryMultiCallable[_service_pb2.BatchApplyMovesRequest, _service_pb2.BatchApplyMovesResponse]
@@ -77,6 +79,8 @@ class EngineServiceAsyncStub(EngineServiceStub):
     """Makes moves in order: all of them, or none."""
     CheckMove: _aio.UnaryUnaryMultiCallable[_service_pb2.CheckMoveRequest, _service_pb2.CheckMoveResponse]  # type: ignore[assignment]
     """Says whether a move would be taken, and if not, why."""
+    CheckSelection: _aio.UnaryUnaryMultiCallable[_service_pb2.CheckSelectionRequest, _service_pb2.CheckSelectionResponse]  # type: ignore[assignment]
+    """The moves that some cards of a hand make, or else why they make none, from that seat's observation alone."""
     Observe: _aio.UnaryUnaryMultiCallable[_service_pb2.ObserveRequest, _service_pb2.ObserveResponse]  # type: ignore[assignment]
     """What one seat, or a spectator, sees of a state."""
     BatchApplyMoves: _aio.UnaryUnaryMultiCallable[_service_pb2.BatchApplyMovesRequest, _service_pb2.BatchApplyMovesResponse]  # type: ignore[assignment]
@@ -129,6 +133,14 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.CheckMoveResponse, _abc.Awaitable[_service_pb2.CheckMoveResponse]]:
         """Says whether a move would be taken, and if not, why."""
+
+    @_abc_1.abstractmethod
+    def CheckSelection(
+        self,
+        request: _service_pb2.CheckSelectionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.CheckSelectionResponse, _abc.Awaitable[_service_pb2.CheckSelectionResponse]]:
+        """The moves that some cards of a hand make, or else why they make none, from that seat's observation alone."""
 
     @_abc_1.abstractmethod
     def Observe(

@@ -629,3 +629,59 @@ class GetArrangementResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetArrangementResponse: _TypeAlias = GetArrangementResponse  # noqa: Y015
+
+@_typing.final
+class GetAttemptsRequest(_message.Message):
+    """Cards that a seat has selected."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    CARDS_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Of a seat that may move."""
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One or more cards of its hand, in any order."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        cards: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "key", b"key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAttemptsRequest: _TypeAlias = GetAttemptsRequest  # noqa: Y015
+
+@_typing.final
+class GetAttemptsResponse(_message.Message):
+    """What can be done with the cards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    step: _builtins.int
+    """The step of the view that they are for."""
+    @_builtins.property
+    def attempts(self) -> _containers.RepeatedCompositeFieldContainer[_service_pb2.Attempt]:
+        """What EngineService's CheckSelection gives for the seat's observation."""
+
+    def __init__(
+        self,
+        *,
+        attempts: _abc.Iterable[_service_pb2.Attempt] | None = ...,
+        step: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "step", b"step"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAttemptsResponse: _TypeAlias = GetAttemptsResponse  # noqa: Y015

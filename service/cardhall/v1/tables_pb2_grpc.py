@@ -83,6 +83,11 @@ class TableServiceStub:
                 request_serializer=cardhall_dot_v1_dot_tables__pb2.GetArrangementRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_tables__pb2.GetArrangementResponse.FromString,
                 _registered_method=True)
+        self.GetAttempts = channel.unary_unary(
+                '/cardhall.v1.TableService/GetAttempts',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.GetAttemptsRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.GetAttemptsResponse.FromString,
+                _registered_method=True)
 
 
 class TableServiceServicer:
@@ -155,6 +160,13 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetAttempts(self, request, context):
+        """The moves that some cards of this seat's hand make, or else why they make none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TableServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -202,6 +214,11 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.GetArrangement,
                     request_deserializer=cardhall_dot_v1_dot_tables__pb2.GetArrangementRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_tables__pb2.GetArrangementResponse.SerializeToString,
+            ),
+            'GetAttempts': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAttempts,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.GetAttemptsRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.GetAttemptsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -451,6 +468,33 @@ class TableService:
             '/cardhall.v1.TableService/GetArrangement',
             cardhall_dot_v1_dot_tables__pb2.GetArrangementRequest.SerializeToString,
             cardhall_dot_v1_dot_tables__pb2.GetArrangementResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetAttempts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/GetAttempts',
+            cardhall_dot_v1_dot_tables__pb2.GetAttemptsRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.GetAttemptsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -55,6 +55,8 @@ class TableServiceStub:
     """The move that a house bot would make in this seat."""
     GetArrangement: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetArrangementRequest, _tables_pb2.GetArrangementResponse]
     """The best melds and the deadwood of this seat's hand, in a rummy game."""
+    GetAttempts: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetAttemptsRequest, _tables_pb2.GetAttemptsResponse]
+    """The moves that some cards of this seat's hand make, or else why they make none."""
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
@@ -83,6 +85,8 @@ class TableServiceAsyncStub(TableServiceStub):
     """The move that a house bot would make in this seat."""
     GetArrangement: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetArrangementRequest, _tables_pb2.GetArrangementResponse]  # type: ignore[assignment]
     """The best melds and the deadwood of this seat's hand, in a rummy game."""
+    GetAttempts: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetAttemptsRequest, _tables_pb2.GetAttemptsResponse]  # type: ignore[assignment]
+    """The moves that some cards of this seat's hand make, or else why they make none."""
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
@@ -162,5 +166,13 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.GetArrangementResponse, _abc.Awaitable[_tables_pb2.GetArrangementResponse]]:
         """The best melds and the deadwood of this seat's hand, in a rummy game."""
+
+    @_abc_1.abstractmethod
+    def GetAttempts(
+        self,
+        request: _tables_pb2.GetAttemptsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.GetAttemptsResponse, _abc.Awaitable[_tables_pb2.GetAttemptsResponse]]:
+        """The moves that some cards of this seat's hand make, or else why they make none."""
 
 def add_TableServiceServicer_to_server(servicer: TableServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,4 +1,4 @@
-"""A page in one file: its styles and scripts are inlined, after those that draw the card table."""
+"""A page in one file: its styles and its script are inlined."""
 
 from base64 import b64encode
 from hashlib import sha256
@@ -7,16 +7,6 @@ from importlib.resources import files
 from urllib.parse import quote
 
 _WEB = "cardhall.web"
-_SCRIPTS = (
-    "dom.js",
-    "cards.js",
-    "words.js",
-    "explanations.js",
-    "middle.js",
-    "generic.js",
-    "showdown.js",
-    "felt.js",
-)
 _ICON = (
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><rect width='16' height='16' rx='3' "
     "fill='#17604a'/><path d='M8 2l4.5 6L8 14 3.5 8z' fill='#fff'/></svg>"
@@ -28,11 +18,10 @@ def read(package: str, *names: str) -> str:
 
 
 def document(title: str, body: str, *, style: str, script: str, connect: str = "'none'") -> str:
-    """`body` is HTML. All the scripts become one module, so they see each other's names.
+    """`body` is HTML. `script` is a bundle, and `style` comes after the styles of the card table.
 
     `connect` is where the page's scripts and forms may send anything.
     """
-    script = read(_WEB, *_SCRIPTS) + script
     # Should somebody's text ever get through as markup, the browser will neither run it nor fetch for it.
     policy = (
         f"default-src 'none'; script-src 'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'; "
@@ -47,7 +36,7 @@ def document(title: str, body: str, *, style: str, script: str, connect: str = "
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)}</title>
 <link rel="icon" href="data:image/svg+xml,{quote(_ICON)}">
-<style>{read(_WEB, "theme.css", "felt.css")}{style}</style>
+<style>{read(_WEB, "base/theme.css", "felt/felt.css")}{style}</style>
 </head>
 <body>
 {body}

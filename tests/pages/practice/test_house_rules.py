@@ -20,6 +20,7 @@ def test_twins_and_jokers_are_played_at_a_table_of_eight(page, address):
     assert cards(page).count("7H") == 2
     # The dug card is selected already. With a joker, these two make a run in two ways.
     press(page, "hand-6H", "hand-XX'", "meld")
+    page.wait_for_selector("#actions .choice")
     assert page.locator("#actions .choice").count() == 2
     play(18, "meld 6H,7H,XX=8H")
     play(19, "hand-XX", "meld-0", "layoff XX=9H 0")
@@ -38,7 +39,7 @@ def test_a_refusal_and_the_rules_name_the_house_rules_that_are_on(page, address)
     deal = {"hands": ["4C 4S XX 9S 2D 7H KC"], "moves": [(0, "draw")]}
     sit_down(page, address, "rummy-500", 3, jokers=2, first_meld=30, **deal)
     press(page, "hand-4C", "hand-4S", "hand-XX", "meld")
-    assert "worth 30" in page.inner_text("body")
+    page.wait_for_selector("#advice[data-code=first-meld-too-low]:has-text('worth 30')")
     page.get_by_role("button", name="Rules", exact=True).click()
     shown = page.locator("#rules [data-option]").all()
     assert [each.get_attribute("data-option") for each in shown] == ["first_meld", "jokers"]

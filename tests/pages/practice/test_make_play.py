@@ -3,6 +3,7 @@ import signal
 import subprocess
 from urllib.request import ProxyHandler, build_opener
 
+from cardhall.tables.calls import MAX_OPTIONS
 from cardhall.web.practice import page
 from tests.support import BIN, ENV, ROOT, free_address, need, wait_for
 
@@ -24,6 +25,6 @@ def test_make_play_serves_tables_and_opens_the_page(tmp_path):
             url = wait_for(lambda: opened.exists() and opened.read_text().strip())
             assert url == f"http://{address}/"
             with build_opener(ProxyHandler({})).open(url, timeout=60) as answer:
-                assert answer.read().decode() == page(tables=True)
+                assert answer.read().decode() == page(tuple(MAX_OPTIONS.items()))
         finally:
             os.killpg(make.pid, signal.SIGTERM)

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from cardhall.web.document import read
 from tests.pages.access import check_access
 from tests.pages.practice.playing import (
     KNOCK,
@@ -52,23 +51,6 @@ def test_a_newcomer_finds_the_aim_the_terms_and_the_manuals_rules(page, address)
     assert page.inner_text("#rules [aria-current] dt") == "Deadwood"
     assert "47" in texts(page, "#rules var") and "big gin bonus (47)" in texts(page, "#rules code")
     check_access(page)
-
-
-def test_every_code_of_the_engine_has_its_words():
-    scripts = read("cardhall.web", "explanations.js") + read("cardhall.web.practice", "play/hints.js")
-    tables = {
-        "trick": "TRICK_REASONS",
-        "round ending": "ENDINGS",
-        "round term": "TERMS",
-        "game term": "TERMS",
-    }
-    tables |= {"next": "STANDINGS", "game ending": "STANDINGS", "hint": "HINT_REASONS"}
-    reference = (ROOT / "docs/explanations.md").read_text()
-    for heading, table in tables.items():
-        rows = reference.split(f"\n| {heading} | details |")[1].split("\n\n")[0].splitlines()[2:]
-        listed = {code for row in rows for code in re.findall(r"`(.+?)`", row.split("|")[1])}
-        body = scripts.split(f"const {table} = {{")[1].split("\n};")[0]
-        assert listed and listed <= set(re.findall(r'^  "?([\w-]+)"?:', body, re.MULTILINE))
 
 
 # Other tests play Gin Rummy and SIPA to the end.

@@ -12,7 +12,6 @@ from cardhall_tournament.contest.web.pages import render
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report import files
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.pages.bot_page import games_script
 from cardhall_tournament.report.pages.report_page import report_part
 from cardhall_tournament.report.public import public_record
 from cardhall_tournament.report.results import Results
@@ -45,7 +44,7 @@ def publish(folder: Path, site: Path) -> None:
         texts = {name: figures[name] for name in ("standings.json", "standings.csv")}
         page = partial(render, "published.html", contest.title, contest=contest)
         texts["index.html"] = page(facts=facts, is_final=True)
-        texts["report.html"] = page(games_script(), facts=facts, is_final=True, drawn=report_part(facts))
+        texts["report.html"] = page(facts=facts, is_final=True, drawn=report_part(facts))
         texts["ladder.html"] = page(facts=ladder, is_final=False)
         site.mkdir(parents=True, exist_ok=True)
         with (site / _GAMES).open("wb") as games:

@@ -5,12 +5,11 @@ from pathlib import Path
 import msgspec
 
 from cardhall.engine.games import GAMES
-from cardhall.web.document import document
 from cardhall_tournament.config.league import League
 from cardhall_tournament.ratings.gain import lead_of
 from cardhall_tournament.report.files import json_text, remove_verdict, write_all
 from cardhall_tournament.report.pages.charts import Chart, Point, Series, elo_axis
-from cardhall_tournament.report.pages.templates import axis_between, report_style, templates
+from cardhall_tournament.report.pages.templates import axis_between, styled_page, templates
 from cardhall_tournament.report.text import counted
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.text import elo
@@ -93,7 +92,7 @@ def write_files(folder: Path, league: League, search: Search, verdict: Verdict |
     )
     write_all(
         folder,
-        {BEST: json_text(best), PAGE: document(f"{title} · Cardhall", body, style=report_style(), script="")},
+        {BEST: json_text(best), PAGE: styled_page(f"{title} · Cardhall", body, scripts=None)},
     )
 
 

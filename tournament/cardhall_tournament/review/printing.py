@@ -46,7 +46,7 @@ def _costliest(review: Review, page: str) -> list[str]:
 
 
 def _advice(mark: Mark) -> str:
-    """The viewer's story.js says the same."""
+    """The viewer's story.mjs says the same."""
     moves = ", then ".join((f"{mark.better} {mark.taken}".strip(), *mark.then))
     is_knock_too_soon = mark.move.startswith("knock") and mark.better.startswith("discard")
     return moves + " and do not knock" * is_knock_too_soon

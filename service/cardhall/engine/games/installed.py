@@ -127,4 +127,6 @@ def fault(game: Game[Any, Any]) -> str | None:
         return "its options must include usual_options(...)"
     if not game.hand_sizes or not 2 <= min(game.hand_sizes) <= max(game.hand_sizes) <= 6:
         return "its hand_sizes must be for tables of 2 to 6 players"
+    if not all(isinstance(each, str) for each in (*game.sentences, *game.sentences.values())):
+        return "its sentences must be text, by the kinds of its events"
     return None if game.simple else "it has no simple bot"

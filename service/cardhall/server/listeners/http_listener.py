@@ -13,13 +13,14 @@ from cardhall.server.dispatch import SERVICE, TABLE_SERVICE, Dispatcher
 from cardhall.server.listeners.connect import ConnectApp
 from cardhall.server.listeners.http_server import HttpServer
 from cardhall.server.settings import Settings
+from cardhall.tables.calls import MAX_OPTIONS
 from cardhall.web.practice import page
 
 
 class HttpListener:
     def __init__(self, settings: Settings, dispatcher: Dispatcher, listening: socket.socket) -> None:
         self._healthy = True
-        self._has_tables = dispatcher.tables is not None
+        self._table_limits = None if dispatcher.tables is None else tuple(MAX_OPTIONS.items())
         services = (SERVICE, TABLE_SERVICE) if dispatcher.tables else (SERVICE,)
         apps = [ConnectApp(dispatcher, service) for service in services]
         cors = Middleware(
@@ -55,7 +56,7 @@ class HttpListener:
 
     async def _practice_page(self, request: Request) -> Response:
         headers = {"x-content-type-options": "nosniff", "x-frame-options": "DENY"}
-        return HTMLResponse(page(self._has_tables), headers=headers)
+        return HTMLResponse(page(self._table_limits), headers=headers)
 
     async def _health(self, request: Request) -> Response:
         if self._healthy:

@@ -1,29 +1,29 @@
 """The page where people play, against house bots or each other. It imports `web` and `engine`.
 
-`seats/` talks to the server and stores games, `play/` is the game on the screen, and `screens/` is all
-that stands around it. The scripts become one module, in the order of SCRIPTS.
+`state/` is a game as plain data, `seats/` talks to the server and stores games, `dialogs/` is what opens
+over the table, `play/` is the game on the screen, and `screens/` is the page as a whole. Each imports only
+those before it.
 """
 
+import json
 from functools import cache
 
 from cardhall.web.document import document, read
 from cardhall.web.practice.rules import full_rules, plugin_rules
 
-SCRIPTS = {
-    "seats": ("storage", "calls", "browser", "table"),
-    "play": ("game", "hand", "dragging", "controls", "advice", "hints", "keyboard", "taps", "motion", "draw"),
-    "screens": ("dialogs", "rules", "sheet", "company", "lobby", "main"),
-}
-
 
 @cache
-def page(tables: bool = False) -> str:
-    """One page that needs nothing but the server's own calls. `tables` says that TableService is on."""
-    scripts = [f"{folder}/{name}.js" for folder, names in SCRIPTS.items() for name in names]
+def page(table_limits: tuple[tuple[str, int], ...] | None = None) -> str:
+    """One page that needs nothing but the server's own calls.
+
+    If TableService is on, `table_limits` has the most that it allows of some options, by their names.
+    """
+    limits = json.dumps(None if table_limits is None else dict(table_limits))
+    data = f'<script type="application/json" id="table-limits">{limits}</script>'
     return document(
         "Cardhall",
-        read(__name__, "practice.html", "primers.html") + full_rules() + plugin_rules(),
+        read(__name__, "practice.html", "primers.html") + full_rules() + plugin_rules() + data,
         style=read(__name__, "styles/frame.css", "styles/lobby.css", "styles/play.css"),
-        script=f"const HAS_TABLES = {str(tables).lower()};\n" + read(__name__, *scripts),
+        script=read(__name__, "screens/bundle.js"),
         connect="'self'",
     )

@@ -18,7 +18,8 @@ _ASIDES = (
     r"^(\| (ruling|detail) \||### (The knocker's melds|Moving at once))(?s:.*?)(?=^##|\Z)",
     r"^(?!\|).*[Ee]ach seat's result.*\n(.+\n)*",
 )
-_PLUGIN_PRIMER = """<section data-plugin data-game="{id}" data-name="{name}" data-cards="JH QS KD">
+_PLUGIN_PRIMER = """<section data-plugin data-game="{id}" data-name="{name}" data-cards="JH QS KD"
+data-sentences="{sentences}">
 <p class="aim">{aim}</p>
 <ol><li>Select cards in your hand, and the moves that use them appear below it.</li>
 <li>Press a move to make it.</li></ol></section>"""
@@ -55,7 +56,10 @@ def plugin_rules() -> str:
     for game in (game for game in all_games()[0] if game.is_plugin):
         paragraphs = [each for each in game.rules.split("\n\n") if each.strip() and not each.startswith("#")]
         primers += _PLUGIN_PRIMER.format(
-            id=game.id, name=escape(game.name), aim=escape("".join(paragraphs[:1]))
+            id=game.id,
+            name=escape(game.name),
+            aim=escape("".join(paragraphs[:1])),
+            sentences=escape(json.dumps(dict(game.sentences))),
         )
         templates += (
             f'<template id="rules-{game.id}">{_html(re.sub(r"(?m)^#+ ", "### ", game.rules))}</template>'

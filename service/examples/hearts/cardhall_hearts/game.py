@@ -185,6 +185,7 @@ GAME = plugin.Game(
     tell_move=tell_move,
     show=show,
     piles=piles,
+    sentences={"pass": "{seat} passed {cards}", "receive": "{seat} received {cards}"},
     sample=sample,
     validate=validate,
     simple=simple,

@@ -12,7 +12,6 @@ from cardhall_tournament.contest.web.visits import Visit, json_response
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games.browsing import answer
-from cardhall_tournament.report.pages.bot_page import games_script
 from cardhall_tournament.report.pages.report_page import report_part
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.folder import reading
@@ -46,7 +45,7 @@ def _answer(folder: Path, written: int, question: str, query: tuple[tuple[str, s
 def report(visit: Visit) -> Response:
     folder = _folder(visit)
     overview, drawn = _drawn(folder, _written(folder))
-    return visit.page("part.html", script=games_script(), heading="The final", about=overview, drawn=drawn)
+    return visit.page("part.html", heading="The final", about=overview, drawn=drawn)
 
 
 def browse(visit: Visit) -> Response:

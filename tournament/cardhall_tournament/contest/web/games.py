@@ -13,8 +13,8 @@ from cardhall_tournament.contest.disk import FINAL
 from cardhall_tournament.contest.web.visits import Visit, download, json_response, not_found
 from cardhall_tournament.match.transcript import lines_sent
 from cardhall_tournament.report.games.listing import Listing, listing, outcome, with_rounds
-from cardhall_tournament.report.pages.bot_page import BotFigures, games_script
-from cardhall_tournament.report.replay.viewer import viewer, viewer_of, viewer_script, with_frames
+from cardhall_tournament.report.pages.bot_page import BotFigures
+from cardhall_tournament.report.replay.viewer import viewer, viewer_of, with_frames
 from cardhall_tournament.report.text import bot_key, clip
 from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.store.contest.ladder import GAME_FILTERS
@@ -104,7 +104,7 @@ def _own_game(visit: Visit) -> tuple[StoredGame, int]:
 
 def watch(visit: Visit, record: Record) -> Response:
     drawn = viewer_of([record])
-    return visit.page("part.html", script=viewer_script(), heading="Replay", about="", drawn=drawn)
+    return visit.page("part.html", heading="Replay", about="", drawn=drawn)
 
 
 def replay(visit: Visit) -> Response:
@@ -128,7 +128,7 @@ def points(visit: Visit) -> Response:
     key = listed[0].bots[latest[0].seat] if listed else bot_key(entrant.name)
     bots = [BotFigures(key, clip(entrant.name), has_page=True)]
     drawn = viewer(listed, bots=bots, home=key, unit="game", is_ladder=True)
-    return visit.page("points.html", script=games_script(), viewer=drawn)
+    return visit.page("points.html", viewer=drawn)
 
 
 def transcript(visit: Visit) -> Response:

@@ -4,21 +4,15 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from cardhall.web.document import document, read
-from cardhall_tournament.report.pages.bot_page import games_style
-from cardhall_tournament.report.pages.templates import report_style, templates
+from cardhall_tournament.report.pages.templates import styled_page, templates
 from cardhall_tournament.report.text import counted
 from cardhall_tournament.text import printable
 
 _PACKAGE = "cardhall_tournament.contest.web"
 
 
-def render(template: str, title: str, script: str = "", **values: object) -> str:
-    """`script` is the report's or the viewer's, for a page that has those parts in it."""
-    body = str(part(template, **values))
-    style = (games_style() if script else report_style()) + read(_PACKAGE, "assets/contest.css")
-    script = read(_PACKAGE, "assets/contest.js") + script
-    return document(printable(title), body, style=style, script=script, connect="'self'")
+def render(template: str, title: str, **values: object) -> str:
+    return styled_page(printable(title), str(part(template, **values)), _PACKAGE, connect="'self'")
 
 
 def part(template: str, **values: object) -> Markup:

@@ -107,13 +107,12 @@ class Visit:
             raise not_found()
         return default
 
-    def page(self, template: str, status: int = 200, script: str = "", **values: object) -> Response:
+    def page(self, template: str, status: int = 200, **values: object) -> Response:
         # Links are relative, so that a proxy may serve the contest under any path.
         root = "../" * (self.request.url.path.count("/") - 1) or "./"
         text = render(
             template,
             self.contest.title,
-            script,
             contest=self.contest,
             state=self.state,
             token=self.token,

@@ -2,12 +2,6 @@
 
 from msgspec import Struct
 
-from cardhall.web.document import read
-from cardhall_tournament.report.pages.templates import report_style
-from cardhall_tournament.report.replay.viewer import viewer_script, viewer_style
-
-_PACKAGE = "cardhall_tournament.report.pages"
-
 
 class BotFigures(Struct, omit_defaults=True):
     key: str
@@ -19,12 +13,3 @@ class BotFigures(Struct, omit_defaults=True):
     games: tuple[int, int, int] | None = None  # Played, won and lost, if the page does not list them all.
     opponents: list[tuple[str, int, int, int]] = []  # Each key, with the same for the games that it sat in.
     review: object = None
-
-
-def games_style() -> str:
-    """For a page with the viewer and the bots' pages in it."""
-    return viewer_style() + report_style() + read(_PACKAGE, "assets/bot.css")
-
-
-def games_script() -> str:
-    return viewer_script(read(_PACKAGE, "assets/points.js", "assets/bot.js"))

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardhall.web.document import document
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games import choice
 from cardhall_tournament.report.games.browsing import GAMES_A_PAGE
 from cardhall_tournament.report.games.listing import Listing, listing
 from cardhall_tournament.report.games.stages import stages
-from cardhall_tournament.report.pages.bot_page import BotFigures, games_script, games_style
+from cardhall_tournament.report.pages.bot_page import BotFigures
 from cardhall_tournament.report.pages.charts import history_charts
-from cardhall_tournament.report.pages.templates import Axis, templates
+from cardhall_tournament.report.pages.templates import Axis, styled_page, templates
 from cardhall_tournament.report.replay.viewer import viewer, with_frames
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.report.text import bot_key, clip, interval, tally
@@ -40,7 +39,7 @@ def whole_page(facts: Facts, source: str | None = None) -> str:
     body = templates().get_template("report.html").render(facts=facts, report=report_part(facts, source))
     connect = "'none'" if source is None else "'self'"
     title = f"{facts.title} · Cardhall"
-    return document(title, body, style=games_style(), script=games_script(), connect=connect)
+    return styled_page(title, body, connect=connect)
 
 
 def report_part(facts: Facts, source: str | None = None) -> str:

@@ -14,7 +14,8 @@ from jinja2 import ChoiceLoader, Environment, FileSystemBytecodeCache, PackageLo
 from jinja2.bccache import Bucket
 
 import cardhall
-from cardhall.web.document import read
+from cardhall.web.document import document, read
+from cardhall_tournament.report.replay.viewer import viewer_file
 from cardhall_tournament.report.standings import Standing
 from cardhall_tournament.report.text import bot_key, clip, counted, fault_deed, interval, tally
 from cardhall_tournament.text import elo, printable
@@ -44,8 +45,13 @@ class _Compiled(FileSystemBytecodeCache):
             super().dump_bytecode(bucket)
 
 
-def report_style() -> str:
-    return read(_PACKAGE, "assets/report.css")
+def styled_page(title: str, body: str, scripts: str | None = _PACKAGE, connect: str = "'none'") -> str:
+    """Reports and contests have the same styles. `scripts` is the package with the page's bundle."""
+    style = viewer_file("viewer.css") + read(
+        _PACKAGE, "assets/report.css", "assets/bot.css", "assets/contest.css"
+    )
+    script = read(scripts, "scripts/bundle.js") if scripts else ""
+    return document(title, body, style=style, script=script, connect=connect)
 
 
 @cache

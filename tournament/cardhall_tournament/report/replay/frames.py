@@ -55,6 +55,8 @@ def _fields(state: State, log: Log, mover: int | None, explanation: object) -> t
         "held": state.held_moves,
         **{f"hand_{seat}": names(hand) for seat, hand in enumerate(state.table.hands)},
     }
+    if GAMES[state.game].is_plugin:
+        more["sentences"] = dict(GAMES[state.game].sentences)
     return common, part, more
 
 

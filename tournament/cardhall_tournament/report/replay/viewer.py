@@ -16,24 +16,15 @@ MAX_GAMES = 5_000
 MAX_MOVES = 1_000_000
 
 
-def _asset(*names: str) -> str:
-    return read("cardhall_tournament.report.replay", *(f"assets/{name}" for name in names))
-
-
-def viewer_style() -> str:
-    return _asset("viewer.css")
-
-
-def viewer_script(more: str = "") -> str:
-    """In a block, so that its names cannot clash with those of a page's other scripts."""
-    return f"\n{{\n{_asset('games.js', 'replay.js', 'story.js', 'viewer.js')}{more}}}\n"
+def viewer_file(name: str) -> str:
+    return read("cardhall.web", f"viewer/{name}")
 
 
 def replay_page(records: Iterable[Record]) -> str:
     """A page that shows every move of these records, which must be legal."""
     header = '<header><p class="brand">Cardhall</p><h1>Replay</h1></header>'
     body = f"{header}\n<main>{viewer_of(records)}</main>"
-    return document("Cardhall replay", body, style=viewer_style(), script=viewer_script())
+    return document("Cardhall replay", body, style=viewer_file("viewer.css"), script=viewer_file("bundle.js"))
 
 
 def viewer_of(records: Iterable[Record]) -> str:
@@ -50,10 +41,10 @@ def viewer_of(records: Iterable[Record]) -> str:
 
 
 def viewer(games: Sequence[Listing], **more: object) -> str:
-    """The viewer's HTML, with the data for the page's scripts, which games.js describes."""
+    """The viewer's HTML, with the page's data, which `Library` in viewer/types.ts describes."""
     # With no "<" in it, no name can close the element or open a comment.
     data = json.encode({"games": games, "opinion": OPINION, **more}).decode().replace("<", "\\u003c")
-    return f'{_asset("viewer.html")}<script type="application/json" id="page-data">{data}</script>'
+    return f'{viewer_file("viewer.html")}<script type="application/json" id="page-data">{data}</script>'
 
 
 def with_frames(

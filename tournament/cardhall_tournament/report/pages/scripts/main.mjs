@@ -1,0 +1,5 @@
+// The script of a report.
+
+import { startGames } from "./bot.mjs";
+
+startGames();
