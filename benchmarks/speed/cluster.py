@@ -16,8 +16,8 @@ import psutil
 from cardhall_tournament.cli.flags import LeagueFlags
 from cardhall_tournament.cli.words import league_of
 from cardhall_tournament.config.league import STORE_FILE
-from cardhall_tournament.match.blocks import Block
 from cardhall_tournament.pools.dask.pool import DaskPool
+from cardhall_tournament.pools.pool import J
 from cardhall_tournament.runner.league_run import LeagueRun
 from cardhall_tournament.runner.settings import Settings
 from cardhall_tournament.stop import Stop
@@ -39,9 +39,9 @@ class Nobody:
 class CountingPool(DaskPool):
     blocks = 0
 
-    def submit(self, block: Block) -> None:
+    def submit(self, function: Callable[[J], object], job: J) -> None:
         self.blocks += 1
-        super().submit(block)
+        super().submit(function, job)
 
 
 def measure(parts: Parts, work: Callable[[], object]) -> tuple[np.ndarray, float]:
@@ -65,7 +65,9 @@ def play(
         closing(CountingPool(cluster.address, None, None, Nobody().say, Stop())) as pool,
     ):
         idle, waited = measure(parts, lambda: [pool.collect(0.1) for _ in range(IDLE_SECONDS * 10)])
-        busy, took = measure(parts, LeagueRun(league, store, pool, Settings(folder), Nobody()).play)
+        run = LeagueRun(store, pool, Settings(folder), Nobody())
+        run.prepare(league)
+        busy, took = measure(parts, run.play)
     return (pool.blocks, bots * (bots - 1) * deals), busy - idle * took / waited
 
 

@@ -13,16 +13,19 @@ from tempfile import TemporaryDirectory
 import psutil
 from msgspec.structs import replace
 
-from cardhall_tournament.config.league import Bot
-from cardhall_tournament.contest.disk import UPLOADS, bot_of, upload_path
+from cardhall_tournament.contest.disk import bot_of, upload_path
 from cardhall_tournament.contest.play.rater import rate_players
 from cardhall_tournament.contest.setting_up import take_up
+from cardhall_tournament.contest.state import State
 from cardhall_tournament.match.blocks import Block
+from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.match.schedule import Dealing
+from cardhall_tournament.process.program import House
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.store.contest.store import opened
 from cardhall_tournament.versions.field import Field
+from cardhall_tournament.versions.version import Version
 from tests.contest.hosting import Hosted, archive
 from tests.support import cardhall_process, wait_for
 
@@ -36,11 +39,9 @@ def roster(count: int) -> str:
 def fill_store(contest: Hosted) -> None:
     """Real uploads, and real games of house bots, stored many times as those of neighbouring versions."""
     folder, league = contest.folder, take_up(contest.file, contest.folder).league
-    (folder / UPLOADS).mkdir()
-    house = Bot(name="a", house="simple"), Bot(name="b", house="simple")
+    house = Ready("a", House("simple")), Ready("b", House("simple"))
     block = Block(
-        game=league.game,
-        options=league.options,
+        conditions=Conditions(league.game, league.players, league.options),
         dealing=Dealing("x", False),
         stage=1,
         table_id=1,
@@ -52,7 +53,7 @@ def fill_store(contest: Hosted) -> None:
     )
     result, rng, stage = play_block(block), random.Random(0), 0
     with opened(folder, durable=False) as store:
-        store.put("leagues", [[1, league]])
+        State(store).leagues = [(1, league)]
         players: list[tuple[str, int]] = []
         for generation in range(VERSIONS_EACH):
             for entrant in store.entrants.all():
@@ -60,25 +61,24 @@ def fill_store(contest: Hosted) -> None:
                 upload_path(folder, name := sha256(content).hexdigest()).write_bytes(content)
                 upload = store.uploads.get(store.uploads.add(entrant.id, name, len(content), 0))
                 assert upload
-                field = Field(
-                    replace(league, bots=(bot_of(entrant, upload, league, folder),)), folder, {}, Stop()
+                version = Field(league, folder, Stop()).identify(bot_of(entrant, upload, league, folder))
+                assert isinstance(version, Version)
+                store.uploads.judge(upload.id, True, version.contents.sha256, [])
+                players.append(
+                    (entrant.name, store.add_player(entrant.name, version.contents, entrant.id, upload.id))
                 )
-                store.uploads.judge(upload.id, True, field.bots[0].version, [])
-                store.entrants.choose(entrant.id, upload.id, 0)
-                players.append((entrant.name, store.versions.add(entrant.name, field.versions[entrant.name])))
-                store.players.add(players[-1][1], entrant.id, upload.id)
             store.players.set_present([id for _, id in players[-ENTRANTS:]])
             while stage * BLOCK < GAMES * (generation + 1) // VERSIONS_EACH:
                 stage += 1
                 recent = players[-2 * ENTRANTS :]
                 index = rng.randrange(len(recent))
                 names, ids = zip(*sorted([recent[index], recent[index - rng.randint(1, 200)]]))
-                bots = tuple(Bot(name=name) for name in names)
+                bots = tuple(Ready(name, House("simple")) for name in names)
                 times = dict(zip(names, result.times.values()))
                 store.ladder.add(
                     replace(block, stage=stage, table_id=stage, bots=bots), replace(result, times=times), ids
                 )
-            store.put("anchor", players[0][1])
+            State(store).anchor = players[0][1]
             store.commit()
             rate_players(store, league.players)
 

@@ -37,7 +37,7 @@ def scores_of_ring(number: int) -> list[float]:
     with tempfile.TemporaryDirectory() as scratch:
         play_every_deal(Path(scratch), "sipa", DEALS, *flags)
         with reading(Path(scratch)) as store:
-            league, (table,) = store.league(), store.tables.current()
+            league, (table,) = store.league, store.tables.current()
             assert league
             gate = GateTest(store, league)
             return [gate.score_by_rounds(table, deal) for deal in range(1, DEALS + 1)]

@@ -74,8 +74,10 @@ def publish(out: Path, public: bool) -> None:
     if not given("league"):
         outputs["verdict"] = json.loads((out / "verdict.json").read_bytes())["verdict"]
     # The full report of an unfinished league shows deals that some bots have yet to play.
-    if (public or (given("league") and not finished)) and cardhall(["report", "--public", "--", str(out)]):
-        raise BadInput("the public report could not be written")
+    if public or (given("league") and not finished):
+        if cardhall(["report", "--public", "--", str(out)]):
+            raise BadInput("the public report could not be written")
+        out /= "public"
     outputs["report"] = report = tempfile.mkdtemp(prefix="cardhall-report-", dir=os.environ["RUNNER_TEMP"])
     for name in KEPT:
         if (out / name).exists():

@@ -1,12 +1,14 @@
 """League files, bots and flags: as people type them, and as they get them wrong."""
 
 import re
+from pathlib import Path
 
 import pytest
 
+from cardhall_tournament.config.league import Broken
 from cardhall_tournament.config.league_file import read_league
 from cardhall_tournament.errors import Refusal
-from tests.runner.support import League, entry, trouble
+from tests.runner.support import League, entry, identified, trouble
 from tests.support import cardhall
 
 CLEAN = """game = "gin-rummy"
@@ -125,9 +127,9 @@ def test_another_encoding_is_named(tmp_path):
 )
 def test_a_bot_toml_is_the_entrants_and_can_set_little(tmp_path, text, problem):
     (entry(tmp_path / "my bots" / "one") / "bot.toml").write_bytes(text.encode())
-    bot = read(tmp_path, CLEAN).bots[0]
-    assert problem in bot.problem
-    assert bot.run == (() if problem else ("python3", "bot.py"))
+    league = read(tmp_path, CLEAN)
+    bot = identified(league.bots[0], league, tmp_path / "out")
+    assert problem in bot.cause if problem else bot.program.run == ("python3", "bot.py")
 
 
 def test_a_dry_run_tries_each_bot(tmp_path):
@@ -187,9 +189,10 @@ def test_every_entry_is_accounted_for(tmp_path):
               bot = [{dir = "entries/network", limits = {start_ms = 7}},
                      {name = "house", run = "house:simple"}]"""
     league = read(tmp_path, text)
-    sound = {bot.name: bot.limits.start_ms for bot in league.bots if not bot.problem}
-    assert sound == dict.fromkeys(["house", "ana", "ben.zip", "ben.tar.gz", "cho", "plain"], 10_000) | {
-        "network": 7
-    }
-    assert {bot.name for bot in league.bots if bot.problem} == {"hidden", "loop", "house#2"}
+    broken = {"hidden", "loop", "house#2"}
+    others = {bot.name: bot.limits.start_ms for bot in league.bots if bot.name not in broken}
+    usual = dict.fromkeys(["house", "ana", "ben.zip", "ben.tar.gz", "cho", "plain"], 10_000)
+    assert others == usual | {"network": 7}
+    folders = [identified(bot, league, tmp_path / "out") for bot in league.bots if Path(bot.source).is_dir()]
+    assert {bot.name for bot in folders if isinstance(bot, Broken)} == broken
     assert league.not_entered.keys() == {"empty", "dee", "'Jos\\udce9'"}

@@ -9,6 +9,8 @@ import urllib.request
 from contextlib import ExitStack
 from urllib.parse import urlencode
 
+from cardhall_tournament.contest.state import State
+from cardhall_tournament.store.contest.store import opened
 from tests.runner.support import TROUBLE
 from tests.support import CARDHALL, ENV, cardhall, free_address, wait_for
 from tests.versions.archives import write_zip
@@ -49,7 +51,7 @@ class Hosted(ExitStack):
             flags,
             free_address(),
         )
-        self.url, self.wrapper, self.tls = f"http://{self.address}", [], None
+        self.url, self.wrapper, self.tls, self.organiser = f"http://{self.address}", [], None, ""
         folder.mkdir(exist_ok=True)
         (folder / "roster.csv").write_text(roster)
         self.file.write_text(
@@ -70,8 +72,14 @@ class Hosted(ExitStack):
         with self.process.stdout:
             line = self.process.stdout.readline()
         assert line, self.said
-        self.organiser_link = line.split()[-1]
-        self.organiser = self.organiser_link.partition("#")[2]
+        self.organiser = self.organiser or self._organisers_key()
+        self.organiser_link = f"{self.url}/organiser#{self.organiser}"
+        assert self.organiser not in line
+
+    def _organisers_key(self):
+        out = self.flags[self.flags.index("--out") + 1] if "--out" in self.flags else self.folder
+        with opened(out) as store:
+            return State(store).organiser_key
 
     def stop(self):
         self.process.terminate()

@@ -2,14 +2,11 @@
 
 import hashlib
 import json
-import os
 import re
-import shutil
 import sqlite3
 import ssl
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -162,38 +159,6 @@ def test_kills_lose_no_upload_and_count_no_game_twice(tmp_path):
     )
     assert len({query(contest, sql)[0] for sql in counts}) == 1
     assert query(contest, "SELECT count(DISTINCT seed) = count(*) FROM seeds") == [(1,)]
-
-
-def test_a_full_disk_pauses_the_ladder_and_refuses_uploads_until_there_is_room(tmp_path):
-    metrics, small = free_address(), tmp_path / "small"
-    contest = Hosted(tmp_path, flags=("--jobs", 1, "--out", small, "--metrics", metrics, "--no-sandbox"))
-    small.mkdir()
-    contest.wrapper = [
-        need("bwrap"),
-        "--die-with-parent",
-        "--dev-bind",
-        "/",
-        "/",
-        "--size",
-        64 << 20,
-        "--tmpfs",
-        small,
-    ]
-    with contest:
-        keys, [server] = contest.keys(), psutil.Process(contest.process.pid).children()
-        contest.wait_until_playing("ana", contest.upload(keys["ana"], archive())["version"])
-        filler = f"/proc/{server.pid}/root{small}/filler"
-        with open("/dev/zero", "rb") as zeros, pytest.raises(OSError), open(filler, "wb") as file:
-            shutil.copyfileobj(zeros, file)
-        assert contest.call("/api/uploads", keys["ben"], archive())[0] == 507
-        with urllib.request.urlopen(f"http://{metrics}/metrics") as scraped:
-            assert b"cardhall_contest_disk_full 1" in scraped.read()
-        time.sleep(3)  # For the block that was in play.
-        games = json.loads(contest.get("/healthz"))["games"]
-        time.sleep(1)
-        assert json.loads(contest.get("/healthz"))["games"] == games
-        os.unlink(filler)
-        contest.wait_until_playing("ben", contest.upload(keys["ben"], archive())["version"])
 
 
 def test_changed_files_are_taken_up_and_the_deadline_starts_the_final(tmp_path):

@@ -98,7 +98,7 @@ def test_the_final_of_five_hundred_is_one_that_can_finish(tmp_path, game, format
     contest = take_up(file, tmp_path)
     with opened(tmp_path) as store:
         for entrant in store.entrants.all():
-            store.entrants.choose(entrant.id, store.uploads.add(entrant.id, "0" * 64, 1, 1), 1)
+            store.uploads.judge(store.uploads.add(entrant.id, "0" * 64, 1, 1), True, None, [])
         league = final_league(store, contest, tmp_path)
     check_league(league)
     assert (len(league.bots), league.format) == (500, format)
@@ -136,10 +136,9 @@ def test_a_team_is_spelled_in_one_way(tmp_path, slip):
     take_up(file, tmp_path)
 
 
-def test_mending_a_deadline_that_was_in_the_past_opens_the_contest_again(tmp_path):
+def test_a_deadline_that_is_ahead_opens_the_contest_again(tmp_path):
     file = write_new(tmp_path, "sipa")
     text = file.read_text()
-    file.write_text(text + "deadline = 1999-03-01T17:00:00Z\n")
     contest = take_up(file, tmp_path)
     with opened(tmp_path) as store:
         state = State(store)

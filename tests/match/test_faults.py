@@ -7,8 +7,9 @@ import sys
 import psutil
 import pytest
 
-from cardhall_tournament.config.league import Bot, Limits
+from cardhall_tournament.config.league import Limits
 from cardhall_tournament.match.blocks import Block
+from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.match.referee import places_after_forfeits
 from cardhall_tournament.match.schedule import Dealing
@@ -16,6 +17,7 @@ from cardhall_tournament.process import linux
 from cardhall_tournament.process.bot_log import FILE_BYTES, BotLog
 from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.processes import Forfeit, Launch, ProcessTree
+from cardhall_tournament.process.program import House, Program
 from cardhall_tournament.process.supervision import Supervised, Supervisor
 from tests.runner.support import TROUBLE, League, processes_naming, trouble
 from tests.support import cardhall, lacking, wait_for
@@ -220,15 +222,13 @@ def test_trace_shows_both_directions(tmp_path):
 def test_bots_play_without_what_only_linux_has(monkeypatch, habit, kinds):
     monkeypatch.setattr(linux, "IS_LINUX", False)
     limits = Limits(move_ms=0, start_ms=60_000, memory_mb=100)
-    bot = Bot(name="bot", run=(sys.executable, str(TROUBLE), *habit), dir=os.getcwd(), limits=limits)
-    options = {"max_rounds": 1}
+    bot = Program(run=(sys.executable, str(TROUBLE), *habit), dir=os.getcwd(), limits=limits)
     block = Block(
-        game="sipa",
-        options=options,
+        conditions=Conditions("sipa", 2, {"max_rounds": 1}),
         dealing=Dealing("x"),
         stage=1,
         table_id=1,
-        bots=(bot, Bot(name="house", house="simple")),
+        bots=(Ready("bot", bot), Ready("house", House("simple"))),
         seating=0,
         first_deal=1,
         last_deal=1,

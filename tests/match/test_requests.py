@@ -8,10 +8,12 @@ import pytest
 
 import cardhall
 from cardhall.engine.games import GAMES
-from cardhall_tournament.config.league import Bot, Limits
+from cardhall_tournament.config.league import Limits
 from cardhall_tournament.match.blocks import Block
+from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.match.schedule import Dealing
+from cardhall_tournament.process.program import Program
 
 pytestmark = pytest.mark.quick
 
@@ -32,7 +34,9 @@ def observations(block, deal, requests_by_seat):
     """Yields each request with what the engine shows its seat, as it plays the recorder's moves again."""
     log, told = cardhall.Log(), [0] * len(block.bots)
     seed = block.dealing.game_seed(block.stage, deal, tuple(bot.name for bot in block.bots), block.seating)
-    state = cardhall.start(block.game, players=len(told), options=block.options, seed=seed, log=log)
+    state = cardhall.start(
+        block.conditions.game, players=len(told), options=block.conditions.options, seed=seed, log=log
+    )
     while state.acting_seats:
         moves = {}
         for seat in state.acting_seats:
@@ -53,12 +57,13 @@ def test_requests_parse_to_the_values_of_the_seats_observations(tmp_path, game, 
     names = "abcdefgh"[: size(GAMES[game].seating(options))]
     run, limits = (sys.executable, "-S", "-c", RECORDER), Limits(move_ms=0, start_ms=60_000)
     block = Block(
-        game=game,
-        options=dict(options),
+        conditions=Conditions(game, len(names), dict(options)),
         dealing=Dealing("requests"),
         stage=1,
         table_id=1,
-        bots=tuple(Bot(name=name, run=(*run, name), dir=str(tmp_path), limits=limits) for name in names),
+        bots=tuple(
+            Ready(name, Program(run=(*run, name), dir=str(tmp_path), limits=limits)) for name in names
+        ),
         seating=1,
         first_deal=1,
         last_deal=2,

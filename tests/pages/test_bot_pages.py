@@ -321,7 +321,7 @@ def test_a_public_view_of_an_unfinished_run_keeps_its_games_secret(league, page,
 
     def set_finished(is_finished):
         with writing(folder) as store:
-            store.put("finished", is_finished)
+            store.finished = is_finished
             store.commit()
 
     set_finished(False)

@@ -47,7 +47,7 @@ def standings(run):
 
 def published(run):
     cardhall_here("report", run, "--public")
-    return {path.name: path.read_text() for path in map(run.joinpath, PUBLISHED)}
+    return {path.name: path.read_text() for path in map((run / "public").joinpath, PUBLISHED)}
 
 
 def test_the_page_shows_the_standings_and_keeps_text_as_text(run, page):

@@ -10,16 +10,18 @@ import shutil
 import sys
 from pathlib import Path
 
-from cardhall_tournament.config.league import Bot, Limits
+from cardhall_tournament.config.league import Limits
+from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process import linux
 from cardhall_tournament.process.bot_log import BotLog
 from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.processes import Forfeit
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox import bubblewrap, caps, seccomp
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.process.supervision import Supervisor
-from cardhall_tournament.versions.building import prepare
+from cardhall_tournament.versions import building
 from cardhall_tournament.versions.unpacking import scratch_folder
 
 NOBODY = 65534
@@ -52,6 +54,14 @@ def play(bot):
         process.close()
 
 
+def problem_of(bot):
+    try:
+        building.build(bot, Sandbox())
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
+
+
 def main(task, words, ordinary, limits):
     vars(caps).update(limits)
     with scratch_folder() as folder:
@@ -61,9 +71,9 @@ def main(task, words, ordinary, limits):
             become_ordinary(folder)
         command = ("python3", "-S", "grasping.py", *words)
         build = command if task == "build" else ()
-        bot = Bot(name="bot", dir=str(folder / "bot"), run=command, build=build, limits=Limits(memory_mb=100))
+        bot = Program(dir=str(folder / "bot"), run=command, build=build, limits=Limits(memory_mb=100))
         if task == "build":
-            return {"problem": prepare(bot, Sandbox(), b"").problem, "files": len(os.listdir(bot.dir))}
+            return {"problem": problem_of(bot), "files": len(os.listdir(bot.dir))}
         return play(bot) if task == "play" else {each.name: each.in_force for each in Sandbox().protections()}
 
 

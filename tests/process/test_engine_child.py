@@ -10,8 +10,8 @@ import pytest
 
 from cardhall import observe, start, to_json
 from cardhall_bots import house
-from cardhall_tournament.config.league import Bot
 from cardhall_tournament.process.launch import launch
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox import Sandbox, is_within
 from tests.runner.support import League, entry
 from tests.support import ROOT, cardhall, need
@@ -55,7 +55,7 @@ def _bubblewrap():
 
 
 def run_as_bot(script, folder, sandbox):
-    words, env, cwd, _ = launch(Bot(name="bot", dir=str(folder), run=("sh", "-c", script)), sandbox)
+    words, env, cwd, _ = launch(Program(dir=str(folder), run=("sh", "-c", script)), sandbox)
     return subprocess.run(words, env=env, cwd=cwd, capture_output=True, text=True, timeout=60)
 
 

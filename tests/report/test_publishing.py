@@ -18,10 +18,11 @@ def test_no_public_file_has_a_command_or_a_log_and_a_later_run_leaves_them_so(tm
     bots = trouble("crash", "hunter2"), "./missing hunter2", "house:simple"
     words = "match", "sipa", *bots, "--skip-broken", "--out", tmp_path / "out", "--limit", "move_ms=0"
     cardhall(*words, "--deals", 1)
+    private = {path: path.read_text() for path in (tmp_path / "out").glob("*.*") if path.suffix != ".sqlite"}
     cardhall("report", tmp_path / "out", "--public")
+    assert private == {path: path.read_text() for path in private}
     public = {path.name: path.read_text() for path in (tmp_path / "out" / "public").iterdir()}
     assert len(public) == 6
-    assert public == {name: (tmp_path / "out" / name).read_text() for name in public}
     exported = cardhall("export", tmp_path / "out", "--public").stdout
     assert not any(re.search("hunter2|last words", text) for text in [*public.values(), exported])
     assert "last words" in cardhall("export", tmp_path / "out").stdout

@@ -16,10 +16,12 @@ from cardhall_tournament.cli import build_app
 from cardhall_tournament.config.league_file import read_league
 from cardhall_tournament.pools.local import LocalPool
 from cardhall_tournament.runner.league_run import LeagueRun
+from cardhall_tournament.runner.planning import plan
 from cardhall_tournament.runner.settings import Settings
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.store.folder import writing
-from tests.support import CARDHALL, ENV, cardhall_process, need
+from cardhall_tournament.versions.field import Field
+from tests.support import CARDHALL, ENV, cardhall, need
 
 TROUBLE = Path(__file__).with_name("trouble.py")
 # No test that is not about the clock may fail because the machine is busy.
@@ -55,7 +57,7 @@ class League:
         return ["run", str(self.file), "--out", str(self.out)]
 
     def run(self, *flags, **how):
-        return cardhall_process(*self.write(), *flags, **how)
+        return cardhall(*self.write(), *flags, **how)
 
     def play(self, *flags):
         return cardhall_here(*self.write(), *flags)
@@ -164,12 +166,15 @@ def play_here(league, stop=None, **settings):
     progress = Silent()
     described = read_league(league.file, progress.say)
     with writing(league.out) as store, closing(LocalPool(1)) as pool:
-        run = LeagueRun(
-            described, store, pool, Settings(league.out, stop=stop or Stop(), **settings), progress
-        )
-        run.play()
-    assert not run.failure
+        run = LeagueRun(store, pool, Settings(league.out, stop=stop or Stop(), **settings), progress)
+        run.prepare(plan(described, store.league, store.left_out, league.out))
+        assert not run.play()
     return "\n".join(progress.said)
+
+
+def identified(bot, league, folder):
+    """Its version, or why it is broken."""
+    return Field(league, folder, Stop()).identify(bot)
 
 
 def git(folder, *words):

@@ -7,7 +7,7 @@ from math import comb
 
 import pytest
 
-from cardhall_tournament.config.league import Bot
+from cardhall_tournament.config.league import BotSpec
 from cardhall_tournament.config.league import League as Described
 from cardhall_tournament.match import schedule
 from cardhall_tournament.scheduling.formats import scheduler_for
@@ -23,7 +23,7 @@ def tables_for(league, played, stored):
 
 
 def described(count, players=2, **keys):
-    bots = tuple(Bot(name=f"bot {number:02}") for number in range(count))
+    bots = tuple(BotSpec(name=f"bot {number:02}") for number in range(count))
     return Described(game="rummy", players=players, options={}, bots=bots, deals=1, **keys)
 
 
@@ -214,7 +214,7 @@ def test_a_bye_is_no_edge_when_played_points_break_ties(tie_break, bye_is_ahead)
     ],
 )
 def test_a_teams_bots_never_share_a_table(players, keys):
-    bots = tuple(Bot(name=f"{team}{number}", team=team) for team in "abcd" for number in range(3))
+    bots = tuple(BotSpec(name=f"{team}{number}", team=team) for team in "abcd" for number in range(3))
     league = Described(game="rummy", players=players, options={}, bots=bots, deals=1, **keys)
     played = []
     for _ in range(scheduler_for(league).stage_count):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from cardhall_tournament.review.saved import SavedReviews
-from cardhall_tournament.store import folder
+from cardhall_tournament.store.format import opening
 from tests.runner.support import League, cardhall_here, play_here, records
 from tests.support import CARDHALL, ROOT, cardhall, need
 
@@ -75,7 +75,7 @@ def test_on_a_network_file_system_there_is_no_write_ahead_log(tmp_path, monkeypa
     play_here(league)
     assert league.query("PRAGMA journal_mode") == "wal"
     monkeypatch.setattr(
-        folder, "NETWORK_FILE_SYSTEMS", tuple(each.fstype for each in psutil.disk_partitions(True))
+        opening, "NETWORK_FILE_SYSTEMS", tuple(each.fstype for each in psutil.disk_partitions(True))
     )
     league.keys["deals"] = 3
     play_here(league)

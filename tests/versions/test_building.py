@@ -5,17 +5,21 @@ import zipfile
 
 import pytest
 
-from cardhall_tournament.config.entrants import from_words
-from cardhall_tournament.config.league import Limits
-from cardhall_tournament.match import protocol
-from cardhall_tournament.versions.building import prepare
+from cardhall_tournament.errors import Refusal
 from tests.runner.support import TROUBLE, League, cardhall_here, entry, play_here, processes_naming
 from tests.support import need
 
 
 def problem_of(folder, run):
-    [bot] = from_words([str(entry(folder, run) if not folder.exists() else folder)], Limits())
-    return prepare(bot, None, protocol.hello("sipa", 2, {}, Limits())).problem
+    """What a league says of it before any game."""
+    if not folder.exists():
+        entry(folder, run)
+    league = League(folder.parent, {"bot": {"dir": folder.name}, "house": "house:simple"}, deals=1)
+    try:
+        play_here(league)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,8 @@ from cardhall_tournament.config.entrants import from_words
 from cardhall_tournament.config.league import League as Described
 from cardhall_tournament.config.league import Limits
 from cardhall_tournament.config.league_file import read_league
-from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions import unpacking
-from cardhall_tournament.versions.field import Field
-from tests.runner.support import League, cardhall_here, entry, git, play_here, records
+from tests.runner.support import League, cardhall_here, entry, git, identified, play_here, records
 from tests.support import cardhall, need
 from tests.versions.archives import FILES, KINDS, member, under, write_tar, write_zip
 
@@ -24,7 +22,7 @@ from tests.versions.archives import FILES, KINDS, member, under, write_tar, writ
 def copied(source, sandbox=False):
     bots = from_words([str(source)], Limits())
     league = Described(game="sipa", players=2, options={}, bots=bots, deals=1, sandbox=sandbox)
-    return Field(league, source.parent / "out", {}, Stop()).bots[0]
+    return identified(bots[0], league, source.parent / "out")
 
 
 def tree(folder):
@@ -38,9 +36,9 @@ def test_every_kind_of_archive_is_the_same_version_as_its_folder(tmp_path, kind)
         (tmp_path / "bot" / name).write_text(text)
     suffix, write = KINDS[kind]
     bot = copied(write(tmp_path / f"ana{suffix}", FILES))
-    assert (bot.problem, bot.version) == ("", copied(tmp_path / "bot").version)
-    assert tree(Path(bot.dir)) == tree(tmp_path / "bot")
-    assert os.access(f"{bot.dir}/start", os.X_OK)
+    assert bot.contents == copied(tmp_path / "bot").contents
+    assert tree(Path(bot.program.dir)) == tree(tmp_path / "bot")
+    assert os.access(f"{bot.program.dir}/start", os.X_OK)
 
 
 def bomb(path):
@@ -82,7 +80,7 @@ BROKEN = {
 def test_a_bad_archive_is_broken_with_its_cause_and_leaves_nothing(tmp_path, cause):
     (tmp_path / "secret").write_text('run = "true"')
     BROKEN[cause](tmp_path / "ana.zip")
-    problem = copied(tmp_path / "ana.zip").problem
+    problem = copied(tmp_path / "ana.zip").cause
     assert "ana.zip" in problem
     assert cause in problem
     assert tree(tmp_path).keys() == {"secret", "ana.zip", "out", "out/bots"}
@@ -91,15 +89,18 @@ def test_a_bad_archive_is_broken_with_its_cause_and_leaves_nothing(tmp_path, cau
 def test_an_empty_folder_is_a_part_of_a_version_and_a_run_is_not(tmp_path):
     plain = copied(write_zip(tmp_path / "plain.zip", FILES))
     with_folder = copied(write_zip(tmp_path / "folder.zip", FILES | {"bin/": ""}))
-    assert (with_folder.version != plain.version, os.path.isdir(f"{with_folder.dir}/bin")) == (True, True)
+    assert (with_folder.contents != plain.contents, os.path.isdir(f"{with_folder.program.dir}/bin")) == (
+        True,
+        True,
+    )
     run = {"runs/a/": "", "runs/a/results.sqlite": "", "runs/a/logs/bot.log": ""}
-    assert copied(write_zip(tmp_path / "run.zip", FILES | run)).version == plain.version
+    assert copied(write_zip(tmp_path / "run.zip", FILES | run)).contents == plain.contents
 
 
 def test_too_many_files_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(unpacking, "MAX_FILES", 4)
-    assert not copied(write_zip(tmp_path / "four.zip", FILES)).problem
-    assert "more than 4 files" in copied(write_zip(tmp_path / "five.zip", FILES | {"x": ""})).problem
+    assert copied(write_zip(tmp_path / "four.zip", FILES)).contents
+    assert "more than 4 files" in copied(write_zip(tmp_path / "five.zip", FILES | {"x": ""})).cause
 
 
 def test_links_stay_links_and_pipes_are_left_behind(tmp_path):
@@ -115,9 +116,9 @@ def test_links_stay_links_and_pipes_are_left_behind(tmp_path):
     files = {name: (folder / name).read_text() for name in ("bot.py", "bot.toml")}
     from_tar = copied(write_tar(tmp_path / "bot.tar", files, others=others))
     (tmp_path / "outside").write_text("two")
-    assert copied(folder, sandbox=True).version == from_tar.version
-    assert sorted(os.listdir(from_tar.dir)) == ["bot.py", "bot.toml", "link"]
-    assert os.readlink(f"{from_tar.dir}/link") == str(tmp_path / "outside")
+    assert copied(folder, sandbox=True).contents == from_tar.contents
+    assert sorted(os.listdir(from_tar.program.dir)) == ["bot.py", "bot.toml", "link"]
+    assert os.readlink(f"{from_tar.program.dir}/link") == str(tmp_path / "outside")
 
 
 def test_an_entry_is_built_once_and_its_own_folder_is_left_untouched(tmp_path):
@@ -224,5 +225,6 @@ def test_a_gate_against_a_commit_is_skipped_until_the_bot_differs(repository):
 def test_a_commit_is_named_by_its_ref_and_path(repository, source, cause):
     league = League(repository, {"old": {"dir": source}, "house": "house:simple"})
     league.write()
-    bot = Field(read_league(league.file, print), league.out, {}, Stop()).bots[0]
-    assert cause in bot.problem if cause else bot.run == ("python3", "-S", "made.py")
+    described = read_league(league.file, print)
+    bot = identified(described.bots[0], described, league.out)
+    assert cause in bot.cause if cause else bot.program.run == ("python3", "-S", "made.py")

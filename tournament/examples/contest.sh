@@ -18,8 +18,8 @@ echo 'import cardhall_bots; cardhall_bots.run(lambda seen, rng: seen.legal[0])' 
 column() { grep "^$1," "$folder/keys.csv" | cut -d, -f"$2"; }
 
 enter() {
-    # The server makes this folder as soon as it listens.
-    until [ -d "$folder/uploads" ]; do
+    # The server makes this file as soon as it listens.
+    until [ -e "$folder/.lock" ]; do
         kill -0 $$ 2>/dev/null || exit
         sleep 0.2
     done
@@ -27,9 +27,10 @@ enter() {
         CARDHALL_KEY=$(column $name 2) cardhall submit "$folder/made/$name" --to "http://$address" >/dev/null 2>&1 ||
             echo "$name could not be entered"
     done
+    echo "Your link, as the organiser: $(cardhall contest keys "$file" --organiser)"
     echo "Your link, as an entrant: $(column you 3)"
 }
 
 enter &
 # These bots are our own, and so the demonstration also works where there is no sandbox.
-exec cardhall contest serve "$file" --http "$address" --no-sandbox
+exec cardhall contest serve "$file" --http "$address" --no-sandbox >/dev/null

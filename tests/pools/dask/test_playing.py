@@ -49,7 +49,7 @@ def test_bots_travel_however_they_are_named_and_play_the_same_games(cluster, hom
     cardhall("run", league, "--out", home / "local")
     assert faults(home / "out") == {}
     assert export(home / "out") == export(home / "local")
-    assert "relative has no dir" in done.stderr
+    assert "plain.py has no dir" in done.stderr
     assert "on first" in log(home / "out", "folder") + log(home / "out", "relative")
     assert "cardhall_games_total 24.0" in (home / "out" / "metrics.prom").read_text()
     wait_for(lambda: not cluster.copies())

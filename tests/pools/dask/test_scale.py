@@ -2,11 +2,12 @@
 
 import pytest
 
-from cardhall_tournament.config.league import Bot
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.blocks import Block, BlockResult, Played
+from cardhall_tournament.match.jobs import Conditions
 from cardhall_tournament.match.schedule import Dealing
 from cardhall_tournament.pools.dask import files as cluster_files
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.scheduling.planner import Planner
 from cardhall_tournament.scheduling.retirement import Retirements
 from cardhall_tournament.scheduling.scheduler import StoredTable
@@ -20,8 +21,7 @@ def test_blocks_are_longer_for_many_workers(workers, seconds):
     planner.add(StoredTable(1, 1, ("a", "b")), 0, 0, [range(1, 1_000_000)])
     planner.take(workers, 1e9)
     first = Block(
-        game="sipa",
-        options={},
+        conditions=Conditions("sipa", 2, {}),
         dealing=Dealing(""),
         stage=1,
         table_id=1,
@@ -38,4 +38,4 @@ def test_files_past_the_limit_are_refused_unread(tmp_path):
     with (tmp_path / "weights").open("wb") as file:
         file.truncate(cluster_files.MAX_BYTES + 1)
     with pytest.raises(Refusal, match="at most 2 GiB"):
-        cluster_files.Packer(None).pack(Bot(name="a", dir=str(tmp_path), source=str(tmp_path)))
+        cluster_files.Packer(None).pack(Program(dir=str(tmp_path)))

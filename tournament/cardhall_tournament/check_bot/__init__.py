@@ -1,1 +1,1 @@
-"""The checks of `cardhall check-bot`. It may import `pools` and below."""
+"""The checks of a bot, for `check-bot`, leagues and uploads. It may import `match` and below."""

@@ -6,7 +6,7 @@ import shlex
 import sys
 from typing import NamedTuple
 
-from cardhall_tournament.config.league import Bot
+from cardhall_tournament.process.program import Program
 
 
 class Language(NamedTuple):
@@ -127,9 +127,9 @@ _ADVICE = {
 }
 
 
-def language_of(bot: Bot) -> Language | None:
+def language_of(bot: Program) -> Language | None:
     words = [os.path.basename(word) for word in (*bot.run, *bot.build)]
-    for names in words, os.listdir(bot.dir) if bot.source else []:
+    for names in words, os.listdir(bot.dir) if bot.has_folder else []:
         for language in _LANGUAGES:
             if any(
                 re.fullmatch(language.programs, name) or name.endswith(language.suffixes) for name in names
@@ -153,7 +153,12 @@ def error_advice(detail: str, sandboxed: bool) -> str:
     return ""
 
 
-def advice(bot: Bot, topic: str) -> str:
+def build_advice(sandboxed: bool) -> str:
+    where = "in a fresh copy of its folder" + ", with no network" * sandboxed
+    return f"Fix: mend the error above. Its commands must work when typed {where}."
+
+
+def advice(bot: Program, topic: str) -> str:
     language = language_of(bot)
     if language and (tip := language.tips.get("flush" if topic == "start" else topic)):
         return f"Fix: {_ADVICE[topic]}\nIn {language.name}: {tip}"

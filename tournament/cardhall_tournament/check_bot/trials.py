@@ -1,64 +1,34 @@
-"""The trials behind `check-bot`. Each runs in a worker, with a new process of the bot."""
+"""The trials behind the checks. Each starts a new process of the bot."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable
 from time import monotonic
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from msgspec import Struct
 
 from cardhall import IllegalMove, UnreadableMove
 from cardhall.engine.errors import quote
-from cardhall.engine.games import GAMES
-from cardhall.engine.options import resolve
 from cardhall.engine.views import Observation
-from cardhall_tournament.config.league import Bot, League
 from cardhall_tournament.match import protocol, schedule
 from cardhall_tournament.match.engines import LocalGame
-from cardhall_tournament.match.players import HousePlayer
+from cardhall_tournament.match.jobs import Conditions
+from cardhall_tournament.match.players import HousePlayer, trace
 from cardhall_tournament.process.bot_log import BotLog
 from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.processes import Forfeit
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.replies import read_reply
-from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.process.supervision import Supervisor
 from cardhall_tournament.text import printable
 
-GAMES_EACH = 3
 EXIT_SECONDS = 2.0
-# Two rounds show a bot a new deal, and how the last one was scored.
-_ROUNDS = 2
 # A bot that uses its time in full would make the check take minutes, so the house finishes its games.
 _THOUGHT_SECONDS = 1.0
 # With every kind of JSON value, and the characters that a home-made reader may trip over.
 _NOVELTY: object = {"note": 'a "}" ]\\ \n é \U0001f0a1', "list": [None, True, -1.5e-9, [], {}]}
-
-
-class Conditions(NamedTuple):
-    """What a bot is tried under."""
-
-    game: str
-    players: int
-    options: Mapping[str, int]
-    sandbox: Sandbox | None
-    is_league: bool  # Its games are then whole, and the house never finishes one for it.
-
-    @classmethod
-    def brief(cls, game: str, sandbox: Sandbox | None) -> "Conditions":
-        rules = GAMES[game]
-        return cls(
-            game, min(rules.hand_sizes), resolve(game, rules.options, {"max_rounds": _ROUNDS}), sandbox, False
-        )
-
-    @classmethod
-    def whole(cls, league: League, sandbox: Sandbox | None) -> "Conditions":
-        return cls(league.game, league.players, league.options, sandbox, True)
-
-    def hello(self, bot: Bot) -> bytes:
-        return protocol.hello(self.game, self.players, self.options, bot.limits)
 
 
 class Trial(Struct):
@@ -70,77 +40,89 @@ class Trial(Struct):
     slowest: float = 0.0
     stray: str = ""  # The last line on standard output that was no reply.
     exited: bool = False
+    has_started: bool = False
 
 
-def greet(bot: Bot, conditions: Conditions) -> Trial:
+class Subject(NamedTuple):
+    """A bot, and what it is tried under."""
+
+    name: str
+    bot: Program
+    conditions: Conditions
+
+
+def greet(subject: Subject) -> Trial:
     """Only the hello. It tells apart the many ways of not answering, which a league need not."""
     # A reply that is stuck in a buffer comes out at the exit, so first try with input that ends at once.
-    with _Session(bot, conditions).running(one_line=True) as ending:
-        ending.hello()
-    first = ending.trial
+    first = _Session(subject).run(_Session.hello, one_line=True)
     if first.fault not in ("", "crash", "id"):
         return first
-    patience = bot.limits.start_ms / 1000
+    patience = subject.bot.limits.start_ms / 1000
     if first.fault != "crash":
         patience = min(patience, 2 + 4 * first.start_seconds)
-    try:
-        with _Session(bot, conditions).running() as usual:
-            usual.hello(patience)
-    except OSError as error:
-        return Trial("start", f"{quote(bot.run[0])} would not run: {error.strerror}")
-    if usual.trial.fault == "timeout" and first.fault == "id":
+    usual = _Session(subject).run(lambda session: session.hello(patience))
+    if usual.fault == "timeout" and first.fault == "id":
         return first
-    if usual.trial.fault == "timeout" and not first.fault:
+    if usual.fault == "timeout" and not first.fault:
         return Trial("flush", "its reply to hello arrived only once its input had ended")
-    return usual.trial
+    return usual
 
 
-def play(bot: Bot, conditions: Conditions, await_exit: bool) -> Trial:
-    with _Session(bot, conditions).running(await_exit=await_exit) as session:
+def play(subject: Subject, games: int, is_brief: bool, await_exit: bool) -> Trial:
+    """If the trial `is_brief`, the house finishes the games of a bot that takes its time."""
+
+    def script(session: _Session) -> None:
         session.hello()
-        for number in range(max(GAMES_EACH, conditions.players)):
-            session.play(number)
-    return session.trial
+        for number in range(games):
+            session.play(number, is_brief)
+
+    return _Session(subject).run(script, await_exit=await_exit)
 
 
-def play_with_novelties(bot: Bot, conditions: Conditions) -> Trial:
+def play_with_novelties(subject: Subject, is_brief: bool) -> Trial:
     """The first game of `play`, as a later version of Cardhall might send it."""
-    with _Session(bot, conditions, novel=True).running() as session:
+
+    def script(session: _Session) -> None:
         session.hello()
         session.send_unknown_messages()
-        session.play(0)
+        session.play(0, is_brief)
         session.send_unknown_messages()  # The answer shows that it has lived through `end`.
-    return session.trial
+
+    return _Session(subject, novel=True).run(script)
 
 
 class _Session:
-    def __init__(self, bot: Bot, conditions: Conditions, novel: bool = False) -> None:
+    def __init__(self, subject: Subject, novel: bool = False) -> None:
         self.trial = Trial()
-        self._bot, self._conditions, self._novel = bot, conditions, novel
+        self._name, self._bot, self._conditions = subject
+        self._novel = novel
         self._id = protocol.HELLO_ID
         self._heard: list[bytes] = []
         self._unsent = b""
 
-    @contextmanager
-    def running(self, one_line: bool = False, await_exit: bool = False) -> Iterator["_Session"]:
-        """Runs the bot. A fault ends the session, and is noted in the trial."""
-        command = launch(self._bot, self._conditions.sandbox)
+    def run(self, script: Callable[[Self], None], one_line: bool = False, await_exit: bool = False) -> Trial:
+        """A fault ends the script, and is noted in the trial."""
+        bot, command = self._bot, launch(self._bot, self._conditions.sandbox)
         if one_line:
             command = command._replace(words=["/bin/sh", "-c", 'head -n 1 | "$@"', "sh", *command.words])
-        self._process = BotProcess(
-            command, self._bot.limits.memory_mb, BotLog(), Supervisor(), self._overhear
-        )
+        try:
+            self._process = BotProcess(command, bot.limits.memory_mb, BotLog(), Supervisor(), self._overhear)
+        except OSError as error:
+            return Trial("start", f"{quote(bot.run[0])} would not run: {error.strerror}")
         grace = 0.0
         try:
-            yield self
+            script(self)
             self._process.send(self._unsent)
             grace = EXIT_SECONDS if await_exit else 0.0
         except Forfeit as forfeit:
             self.trial.fault, self.trial.detail = forfeit.kind, forfeit.detail
         finally:
             self.trial.exited = self._process.close(grace)
+        return self.trial
 
     def _overhear(self, arrow: str, lines: bytes) -> None:
+        if self._conditions.trace:
+            trace(self._name, arrow, lines)
         if arrow == "→":
             self.trial.sent.append(lines)
         elif lines.strip():
@@ -174,7 +156,8 @@ class _Session:
     def hello(self, patience: float | None = None) -> None:
         limits, started = self._bot.limits, monotonic()
         try:
-            self._ask(self._conditions.hello(self._bot), patience or limits.start_ms / 1000)
+            self._ask(self._conditions.hello(limits), patience or limits.start_ms / 1000)
+            self.trial.has_started = True
         finally:
             self.trial.start_seconds = monotonic() - started
 
@@ -182,7 +165,7 @@ class _Session:
         self._tell(b'{"type":"notice"}\n')
         self._ask(b'{"type":"ping","id":%d}\n' % self._id, protocol.full_time_ms(self._bot.limits) / 1000)
 
-    def play(self, number: int) -> None:
+    def play(self, number: int, is_brief: bool) -> None:
         conditions = self._conditions
         seed, seat = f"check {number}", number % conditions.players
         game = LocalGame(conditions.game, conditions.players, conditions.options, seed)
@@ -201,7 +184,7 @@ class _Session:
                 if move_ms and seconds * 1000 > move_ms:  # Go on, to see whether the bank lasts.
                     time_ms = protocol.time_ms_after(self._bot.limits, time_ms, seconds)
                 else:
-                    seen_enough = thought > _THOUGHT_SECONDS and not conditions.is_league
+                    seen_enough = is_brief and thought > _THOUGHT_SECONDS
         assert game.outcome
         self._tell(protocol.end(game.outcome, game.observe(seat).events))
 

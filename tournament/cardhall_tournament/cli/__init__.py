@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def build_app() -> "typer.Typer":
     import typer
 
-    from cardhall_tournament.cli import bots, contest, games, history, leagues, records, serve, tune
+    from cardhall_tournament.cli import bots, contest, flags, games, leagues, records, reports, serve
 
     def show_version(wanted: bool) -> None:
         if wanted:
@@ -40,9 +40,9 @@ def build_app() -> "typer.Typer":
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in leagues, tune, records, history, bots, contest, games, serve, engine:
+    for module in leagues, records, reports, bots, contest, games, serve, engine:
         for command in module.COMMANDS:
-            app.command(cls=getattr(module, "COMMAND_CLASS", None))(command)
+            app.command(cls=getattr(module, "COMMAND_CLASS", None))(flags.spread(command))
     hosting = typer.Typer(help="Host a live contest.", no_args_is_help=True, rich_markup_mode=None)
     for command in contest.HOSTING_COMMANDS:
         hosting.command()(command)
@@ -70,9 +70,10 @@ def main() -> None:
         app(prog_name="cardhall")
     except Exception as error:
         from cardhall.engine.errors import UnknownGame
+        from cardhall.server.settings import BadSetting
         from cardhall_tournament.text import printable
 
-        if isinstance(error, Refusal | Failure | OSError | UnknownGame):
+        if isinstance(error, Refusal | Failure | OSError | UnknownGame | BadSetting):
             print(f"cardhall: {printable(str(error))}", file=sys.stderr)
             sys.exit(2)
         # Exit 1 means "no" to scripts, so a bug of ours must not end that way.

@@ -1,15 +1,19 @@
-"""The commands for a bot's author: `new-bot`, `check-bot` and `review`."""
+"""The commands for a bot's author: `new-bot` and `check-bot`."""
 
+import json
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from cardhall_tournament.cli import flags
-from cardhall_tournament.cli.review import review
 from cardhall_tournament.errors import Refusal
+
+if TYPE_CHECKING:
+    from cardhall_tournament.check_bot.findings import Finding
+    from cardhall_tournament.process.program import House, Program
 
 _NICKNAMES = {"py": "python", "js": "javascript", "node": "javascript", "golang": "go", "rs": "rust"}
 
@@ -56,16 +60,36 @@ def check_bot(
         Path | None,
         Option("--league", metavar="FILE", help="Check it in whole games, as this league would play it."),
     ] = None,
-    limit: flags.LimitSettings = None,
-    sandbox: flags.InSandbox = False,
-    read: flags.ReadPaths = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
+    *,
+    given: flags.BotFlags,
 ) -> None:
     """Does the bot keep the protocol? Exits 0 for yes, 1 for no."""
-    from cardhall_tournament.cli.checking import check
+    from cardhall_tournament.check_bot.findings import READS, have_passed
+    from cardhall_tournament.check_bot.printing import print_finding
+    from cardhall_tournament.cli.words import to_check
+    from cardhall_tournament.runner import checking
+    from cardhall_tournament.text import say
 
-    if not check(bot, game, league_file, flags.LeagueFlags(limit=limit, sandbox=sandbox, read=read), as_json):
-        raise Exit(1)
+    spec, league, brief_games = to_check(bot, game, league_file, given)
+    if league.libraries:
+        say("installing the league's libraries")
+
+    def show(finding: "Finding", program: "Program | House | None") -> None:
+        # With no league to fail it for, a bot that cannot even be read is bad input.
+        if finding.name == READS and not league_file:
+            raise Refusal(finding.detail)
+        print_finding(finding, program)
+
+    findings = checking.check_bot(spec, league, brief_games, (lambda *_: None) if as_json else show)
+    if as_json:
+        checks = [finding.as_json() for finding in findings]
+        print(json.dumps({"passed": have_passed(findings), "checks": checks}, indent=2))
+    elif failures := sum(finding.status == "fail" for finding in findings):
+        print(f"\n{failures} {'check' if failures == 1 else 'checks'} failed.")
+    else:
+        print("\nThe bot can play in this league." if league_file else "\nThe bot keeps the protocol.")
+    raise Exit(0 if have_passed(findings) else 1)
 
 
-COMMANDS = (new_bot, check_bot, review)
+COMMANDS = (new_bot, check_bot)

@@ -58,33 +58,44 @@ def serve(
     metrics: flags.MetricsAddress = None,
 ) -> None:
     """Take uploads, play the ladder, and at the deadline the final."""
-    from cardhall.server.settings import BadSetting
-    from cardhall_tournament.cli.contest_server import Addresses, run_server
+    from cardhall.server.settings import HttpSettings, need_web_extra
+    from cardhall_tournament.cli.words import cluster_address
 
-    try:
-        run_server(
-            file,
-            out or file.parent,
-            Addresses(http, _checked(url), metrics, cluster, tls_cert, tls_key, tuple(trusted_proxy or ())),
-            not no_sandbox,
-            jobs,
-        )
-    except BadSetting as error:
-        raise Refusal(str(error)) from None
+    need_web_extra("contest serve")
+    from cardhall_tournament.contest import serving
+
+    clients = HttpSettings(
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        trusted_proxies=tuple(trusted_proxy or ()),
+        client_timeout=serving.UPLOAD_SECONDS,
+    )
+    scheduler = cluster_address(cluster) if cluster else ""
+    how = serving.Hosting(http, _checked(url), metrics, clients, not no_sandbox, jobs, scheduler)
+    serving.serve(file, out or file.parent, how)
 
 
-def keys(file: ContestFile, out: ContestFolder = None, url: PublicUrl = None) -> None:
+def keys(
+    file: ContestFile,
+    out: ContestFolder = None,
+    url: PublicUrl = None,
+    organiser: Annotated[bool, Option("--organiser", help="Print only your own link.")] = False,
+) -> None:
     """Print each entrant's name, key and link, as CSV."""
-    from cardhall_tournament.contest.setting_up import keys_csv, take_up
+    from cardhall_tournament.contest.setting_up import keys_csv, organisers_link, take_up
+    from cardhall_tournament.contest.state import State
     from cardhall_tournament.store.contest.store import opened
+    from cardhall_tournament.text import say
 
+    url = _checked(url)
     take_up(file, out or file.parent)
     with opened(out or file.parent) as store:
-        if not (url or store.get("url", None)):
-            print(
-                "warning: this contest has not been served yet, so give --url for the links", file=sys.stderr
-            )
-        sys.stdout.write(keys_csv(store, _checked(url)).removeprefix("\ufeff"))
+        if not (url or State(store).url):
+            say("warning: this contest has not been served yet, so give --url for the links")
+        if organiser:
+            print(organisers_link(store, url))
+        else:
+            sys.stdout.write(keys_csv(store, url).removeprefix("\ufeff"))
 
 
 def publish(

@@ -1,4 +1,4 @@
-"""The commands that play: `run`, `match` and `gate`."""
+"""The commands that play: `run`, `match`, `gate` and `tune`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,31 +6,21 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from cardhall_tournament.cli import flags
-from cardhall_tournament.cli.flags import BOT_HELP, LeagueFlags, RunFlags
+from cardhall_tournament.cli.flags import BOT_HELP, LeagueFlags, PlaceFlags, RunFlags
 from cardhall_tournament.errors import Refusal
 
 
 def run(
     file: Annotated[Path, Argument(metavar="LEAGUE.toml", help="A league file.")],
     label: flags.Label = "",
-    out: flags.Out = None,
-    jobs: flags.Jobs = None,
-    max_time: flags.MaxTime = None,
-    dry_run: flags.DryRun = False,
-    skip_broken: flags.SkipBroken = False,
-    trace: flags.Trace = False,
-    metrics: flags.MetricsAddress = None,
-    engine: flags.EngineAddress = None,
-    engine_tls: flags.EngineTls = False,
-    engine_ca: flags.EngineCa = None,
-    engine_token_file: flags.EngineTokenFile = None,
-    cluster: flags.ClusterAddress = None,
+    *,
+    how: RunFlags,
 ) -> None:
     """Play a league, or carry on with it."""
     from cardhall_tournament.cli.playing import play, warn
     from cardhall_tournament.config.league_file import read_league
 
-    play(read_league(file, warn), file.stem, RunFlags.among(locals()))
+    play(read_league(file, warn), file.stem, how, label)
 
 
 def match(
@@ -40,41 +30,23 @@ def match(
         int, Option(metavar="N", help="For each table. Each is played once in each seating.")
     ] = 100,
     label: flags.Label = "",
-    players: flags.Players = None,
-    seed: flags.SeedText = None,
-    option: flags.GameOptions = None,
-    limit: flags.LimitSettings = None,
-    sandbox: flags.InSandbox = False,
-    read: flags.ReadPaths = None,
-    env: flags.Environment = None,
-    out: flags.Out = None,
-    jobs: flags.Jobs = None,
-    max_time: flags.MaxTime = None,
-    dry_run: flags.DryRun = False,
-    skip_broken: flags.SkipBroken = False,
-    trace: flags.Trace = False,
-    metrics: flags.MetricsAddress = None,
-    engine: flags.EngineAddress = None,
-    engine_tls: flags.EngineTls = False,
-    engine_ca: flags.EngineCa = None,
-    engine_token_file: flags.EngineTokenFile = None,
-    cluster: flags.ClusterAddress = None,
+    *,
+    described: LeagueFlags,
+    how: RunFlags,
 ) -> None:
     """Play a league with no file."""
     from cardhall_tournament.cli.playing import play
     from cardhall_tournament.cli.words import folder_name, league_of
 
-    league = league_of(game, bots, deals, LeagueFlags(players, seed, option, limit, sandbox, read, env))
-    play(league, folder_name(league, "match"), RunFlags.among(locals()))
+    league = league_of(game, bots, deals, described)
+    play(league, folder_name(league, "match"), how, label)
 
 
 def gate(
     game: flags.Game,
     candidate: Annotated[str, Argument(metavar="CANDIDATE", help=BOT_HELP)],
     baseline: flags.Baseline,
-    max_deals: Annotated[
-        int, Option("--max-deals", "--deals", metavar="N", help="Give up as undecided after this many.")
-    ] = 20_000,
+    max_deals: Annotated[int, Option(metavar="N", help="Give up as undecided after this many.")] = 20_000,
     by_rounds: Annotated[
         bool, Option("--by-rounds", help="Compare the bots round by round, which needs fewer games.")
     ] = False,
@@ -95,25 +67,9 @@ def gate(
     skip_identical: Annotated[
         bool, Option("--skip-identical", help="Answer at once if the two bots are copies of each other.")
     ] = False,
-    players: flags.Players = None,
-    seed: flags.SeedText = None,
-    option: flags.GameOptions = None,
-    limit: flags.LimitSettings = None,
-    sandbox: flags.InSandbox = False,
-    read: flags.ReadPaths = None,
-    env: flags.Environment = None,
-    out: flags.Out = None,
-    jobs: flags.Jobs = None,
-    max_time: flags.MaxTime = None,
-    dry_run: flags.DryRun = False,
-    skip_broken: flags.SkipBroken = False,
-    trace: flags.Trace = False,
-    metrics: flags.MetricsAddress = None,
-    engine: flags.EngineAddress = None,
-    engine_tls: flags.EngineTls = False,
-    engine_ca: flags.EngineCa = None,
-    engine_token_file: flags.EngineTokenFile = None,
-    cluster: flags.ClusterAddress = None,
+    *,
+    described: LeagueFlags,
+    how: RunFlags,
 ) -> None:
     """Is the candidate better? Exits 0 for yes, 1 for no, 3 if undecided."""
     from cardhall_tournament.cli.playing import play
@@ -128,17 +84,53 @@ def gate(
         SequentialTest(question.elo0, question.elo1, alpha, beta)
     except ValueError as error:
         raise Refusal(str(error)) from None
-    league = league_of(
-        game,
-        [candidate, baseline],
-        max_deals,
-        LeagueFlags(players, seed, option, limit, sandbox, read, env),
-        question,
-    )
-    if verdict := play(league, folder_name(league, "gate"), RunFlags.among(locals())):
+    league = league_of(game, [candidate, baseline], max_deals, described, question)
+    if verdict := play(league, folder_name(league, "gate"), how):
         if verdict.reason == "baseline-retired":
             raise Refusal("the baseline cannot play, so there is nothing to judge the candidate against")
         raise Exit({"yes": 0, "no": 1, "undecided": 3}[verdict.verdict])
 
 
-COMMANDS = (run, match, gate)
+def tune(
+    game: flags.Game,
+    bot: Annotated[str, Argument(metavar="BOT", help=f"The bot to tune. {BOT_HELP}")],
+    baseline: flags.Baseline,
+    param: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=LOW..HIGH",
+            help="A variable to tune, like KNOCK=0..10 or RISK=0.0..1.0. Repeatable.",
+        ),
+    ] = None,
+    max_games: Annotated[
+        int, Option(metavar="N", min=24, max=10_000_000, help="For the search and the closing gate together.")
+    ] = 20_000,
+    *,
+    described: LeagueFlags,
+    where: PlaceFlags,
+) -> None:
+    """Search for the best values of a bot's numbers."""
+    from importlib.util import find_spec
+
+    if not find_spec("optuna"):
+        raise Refusal("tune needs the tune extra: pip install 'cardhall[tune]'")
+    from msgspec.structs import replace
+
+    from cardhall_tournament.cli.playing import play_tuning
+    from cardhall_tournament.cli.words import folder_name, league_of
+    from cardhall_tournament.config.league import with_env
+    from cardhall_tournament.config.reading import at
+    from cardhall_tournament.tuning.parameters import read_parameters
+    from cardhall_tournament.tuning.tuner import CLOSING_GATE
+
+    league = league_of(game, [bot, baseline], max_games, described, CLOSING_GATE)
+    with at("--param"):
+        parameters = read_parameters(param or [])
+        if twice := league.bots[0].env.keys() & {parameter.name for parameter in parameters}:
+            raise Refusal(f"{min(twice)} is also set by --env")
+        named = with_env(league, {parameter.name: "" for parameter in parameters})
+    league = replace(league, deals=max_games // league.players)
+    play_tuning(league, parameters, folder_name(named, "tune"), RunFlags(**vars(where)))
+
+
+COMMANDS = (run, match, gate, tune)

@@ -8,8 +8,6 @@ from typing import Annotated, Any, Literal
 import typer
 from typer.core import TyperCommand
 
-from cardhall_tournament.errors import Refusal
-
 _TABLES_FILE = "tables.db"
 
 
@@ -88,36 +86,33 @@ def serve(
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from cardhall.server.calls import HouseBots
     from cardhall.server.running import main
-    from cardhall.server.settings import BadSetting, HttpSettings, Settings, read_token
+    from cardhall.server.settings import HttpSettings, Settings, read_token
     from cardhall_bots import house
 
-    try:
-        clients = HttpSettings(
-            tls_cert=tls_cert,
-            tls_key=tls_key,
-            trusted_proxies=tuple(trusted_proxy or ()),
-            client_timeout=client_timeout,
-            max_calls=max_calls,
-            max_streams=0 if tables is None else max_watchers,
-        )
-        settings = Settings(
-            listen=listen,
-            http=http,
-            metrics=metrics,
-            clients=clients,
-            workers=workers,
-            token=read_token(token_file),
-            cors_origins=tuple(each for given in cors_origin or () for each in given.split(",") if each),
-            max_connection_age=max_connection_age,
-            drain=drain,
-            log_level=log_level,
-            tables=tables,
-            table_days=table_days,
-            tables_per_minute=tables_per_minute,
-        )
-        received = main.serve(settings, HouseBots(house.LEVELS, house.choose))
-    except BadSetting as error:
-        raise Refusal(str(error)) from None
+    clients = HttpSettings(
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        trusted_proxies=tuple(trusted_proxy or ()),
+        client_timeout=client_timeout,
+        max_calls=max_calls,
+        max_streams=0 if tables is None else max_watchers,
+    )
+    settings = Settings(
+        listen=listen,
+        http=http,
+        metrics=metrics,
+        clients=clients,
+        workers=workers,
+        token=read_token(token_file),
+        cors_origins=tuple(each for given in cors_origin or () for each in given.split(",") if each),
+        max_connection_age=max_connection_age,
+        drain=drain,
+        log_level=log_level,
+        tables=tables,
+        table_days=table_days,
+        tables_per_minute=tables_per_minute,
+    )
+    received = main.serve(settings, HouseBots(house.LEVELS, house.choose))
     if received == signal.SIGINT:
         raise typer.Exit(130)
 

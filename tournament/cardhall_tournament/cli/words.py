@@ -1,17 +1,28 @@
 """Reading what is typed on the command line."""
 
+import os
 import re
 from hashlib import sha256
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cardhall.engine.errors import GameError, quote
-from cardhall.engine.games import find_game
+from cardhall.engine.games import GAMES, find_game
 from cardhall.engine.options import resolve
 from cardhall.engine.play import checked_seed, table_size
-from cardhall_tournament.cli.flags import LeagueFlags
+from cardhall_tournament.cli.flags import BotFlags, LeagueFlags
 from cardhall_tournament.config.entrants import from_words
-from cardhall_tournament.config.league import Gate, League, Limits, check_league, with_env, with_limits
-from cardhall_tournament.config.league_file import read_env
+from cardhall_tournament.config.league import (
+    BotSpec,
+    Gate,
+    League,
+    Limits,
+    check_league,
+    with_env,
+    with_limits,
+)
+from cardhall_tournament.config.league_file import existing, read_conditions, read_env
 from cardhall_tournament.config.reading import at, plain_key
 from cardhall_tournament.errors import Refusal
 
@@ -58,11 +69,8 @@ def cluster_address(address: str) -> str:
     return f"{scheme}{host}:{port}"
 
 
-def read_paths(paths: list[Path] | None) -> tuple[str, ...]:
-    for path in paths or ():
-        if not path.exists():
-            raise Refusal(f"--read: there is no {quote(str(path), 300)}")
-    return tuple(str(path.resolve()) for path in paths or ())
+def read_paths(paths: list[str] | None) -> tuple[str, ...]:
+    return tuple(str(existing("--read", path, Path()).resolve()) for path in paths or ())
 
 
 def league_of(game: str, bots: list[str], deals: int, flags: LeagueFlags, gate: Gate | None = None) -> League:
@@ -85,6 +93,8 @@ def league_of(game: str, bots: list[str], deals: int, flags: LeagueFlags, gate: 
         format="gauntlet" if gate else "round-robin",
         seed=seed,
         sandbox=flags.sandbox,
+        duplicate=bool(gate) or not flags.sandbox,
+        defaulted=("duplicate",),
         read=read_paths(flags.read),
         limits=limits,
         gate=gate,
@@ -95,9 +105,35 @@ def league_of(game: str, bots: list[str], deals: int, flags: LeagueFlags, gate: 
     return league
 
 
+def to_check(
+    text: str, game: str | None, league_file: Path | None, flags: BotFlags
+) -> tuple[BotSpec, League, list[str]]:
+    """The bot of `check-bot` and its league. Without a league file, also the games to try it briefly in."""
+    if league_file and game:
+        raise Refusal("--league gives the game, so leave out --game")
+    with at("--game"):
+        games = [] if league_file else list(GAMES) if game is None else [find_game(game).id]
+    league = (
+        read_conditions(league_file)
+        if league_file
+        else League(game=games[0], players=0, options={}, bots=(), deals=0)
+    )
+    league = replace(
+        league, sandbox=league.sandbox or flags.sandbox, read=league.read + read_paths(flags.read)
+    )
+    [bot] = from_words([text], league.limits)
+    if bot.house:
+        raise Refusal("a house bot plays inside Cardhall, so it has no protocol to check")
+    if os.path.isabs(bot.source) and not os.path.exists(bot.source):
+        raise Refusal(f"there is no file {quote(text, 300)}")
+    # A bot that the league lists has its own variables and limits there.
+    bot = next((each for each in league.bots if bot.source and each.source == bot.source), bot)
+    with at("--limit"):
+        return replace(bot, limits=with_limits(bot.limits, settings(flags.limit))), league, games
+
+
 def folder_name(league: League, command: str) -> str:
     """The same for the same command, so that it carries on, and never that of another."""
-    identity = repr((league.players, league.options, league.seed, league.sandbox, league.names))
-    if league.by_rounds or league.bots[0].env:  # Other commands keep the folders that they had in 1.0.
-        identity += repr((league.by_rounds, sorted(league.bots[0].env.items())))
-    return f"{command}-{league.game}-{sha256(identity.encode()).hexdigest()[:8]}"
+    identity = league.players, league.options, league.seed, league.sandbox, league.names
+    variant = league.by_rounds, sorted(league.bots[0].env.items())
+    return f"{command}-{league.game}-{sha256(repr((identity, variant)).encode()).hexdigest()[:8]}"

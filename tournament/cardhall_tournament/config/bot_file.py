@@ -5,33 +5,37 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.commands import as_typed, house_level, split_command
-from cardhall_tournament.config.league import Bot
-from cardhall_tournament.config.reading import at, keyed, texts
+from cardhall_tournament.config.reading import Texts, at, keyed, read_settings
 from cardhall_tournament.config.toml_file import check_file_version, read_toml
 from cardhall_tournament.errors import Refusal
 
 # What systems, editors and tools leave in a folder. It is never a part of a bot.
 CLUTTER = (
-    *(
-        ".git",
-        ".hg",
-        ".svn",
-        ".idea",
-        ".vscode",
-        "__pycache__",
-        ".mypy_cache",
-        ".pytest_cache",
-        ".ruff_cache",
-    ),
+    *(".git", ".hg", ".svn", ".idea", ".vscode"),
+    *("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
     *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
 )
-_KEYS = ("run", "build", "ignore", "format_version")
+
+
+class _Keys(Struct):
+    run: Any = None
+    build: Any = []
+    ignore: Texts = ()
+    format_version: Any = None
+
+
+class BotFile(NamedTuple):
+    home: str  # The folder that it is in.
+    run: tuple[str, ...]
+    build: tuple[str, ...]
+    as_typed: str
+    ignore: tuple[str, ...]
 
 
 def is_clutter(name: str) -> bool:
@@ -67,12 +71,12 @@ def misplaced_bot_file(folder: Path) -> Path | None:
     return None
 
 
-def with_bot_file(bot: Bot, folder: Path, shown_as: object) -> Bot:
-    """The bot with the commands of the bot.toml in this folder. Messages call the folder `shown_as`."""
+def read_bot_file(folder: Path, shown_as: object) -> BotFile:
+    """The bot.toml in this folder. Messages call the folder `shown_as`."""
     with at(shown_as):
         home = bot_folder(folder)
         if home is None:
-            raise Refusal(_why_none(folder))
+            raise Refusal(why_no_bot_file(folder))
         path = bot_file(home)
     assert path
     with at(os.path.join(str(shown_as), path.relative_to(folder))):
@@ -81,24 +85,18 @@ def with_bot_file(bot: Bot, folder: Path, shown_as: object) -> Bot:
         table = keyed(read_toml(path))
         if forbidden := table.keys() & {"name", "dir", "limits", "env", "team"}:
             raise Refusal(f"only the league file can set {min(forbidden)}; a bot.toml has run and build")
-        check_file_version(keyed(table, _KEYS))
-        if "run" not in table:
+        check_file_version(table)
+        keys = read_settings(table, _Keys)
+        if keys.run is None:
             raise Refusal('it needs a line such as run = "python3 bot.py"')
-        run, build = split_command("run", table["run"]), split_command("build", table.get("build", []))
+        run, build = split_command("run", keys.run), split_command("build", keys.build)
         if house_level(run):
             raise Refusal("a bot.toml cannot name a house bot")
-        return replace(
-            bot,
-            dir=str(home.resolve()),
-            run=run,
-            build=bot.build if bot.overrides_build else build,
-            as_typed=as_typed(bot.as_typed, table["run"], table.get("build")),
-            ignore=(*read_ignore(table), *bot.ignore),
-        )
+        typed = as_typed(keys.run, keys.build)
+        return BotFile(str(home.resolve()), run, build, typed, checked_ignore(keys.ignore))
 
 
-def read_ignore(table: dict[str, Any]) -> tuple[str, ...]:
-    patterns = texts("ignore", table.get("ignore", []))
+def checked_ignore(patterns: tuple[str, ...]) -> tuple[str, ...]:
     try:
         ignore_rules(patterns)
     except (ValueError, re.error) as error:
@@ -115,7 +113,7 @@ def ignore_rules(patterns: Sequence[str]) -> Callable[[str], bool]:
     return GitIgnoreSpec.from_lines(patterns).match_file
 
 
-def _why_none(folder: Path) -> str:
+def why_no_bot_file(folder: Path) -> str:
     found = misplaced_bot_file(folder)
     if found is None:
         return 'this folder has no bot.toml, which needs a line such as run = "python3 bot.py"'

@@ -10,11 +10,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.config.bot_file import with_bot_file
 from cardhall_tournament.config.commands import house_level, split_command
-from cardhall_tournament.config.league import Bot, Limits
+from cardhall_tournament.config.league import BotSpec, Limits
 from cardhall_tournament.config.reading import at
-from cardhall_tournament.errors import Refusal
 
 COMMIT_PREFIX = "git:"
 _ARCHIVE = re.compile(r"(.+?)\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz))", re.IGNORECASE | re.DOTALL)
@@ -26,35 +24,27 @@ def archive_stem(name: str) -> str | None:
     return parts and parts[1]
 
 
-def from_path(bot: Bot, path: Path) -> Bot:
-    """The bot with this folder or archive as its source. An archive is not opened yet."""
-    source = os.path.realpath(path)
-    bot = replace(bot, source=source, dir=source)
-    if bot.run or not isdir(source):
-        return bot
-    try:
-        return with_bot_file(bot, path, path)
-    except Refusal as error:
-        return replace(bot, problem=str(error))
+def from_path(bot: BotSpec, path: Path) -> BotSpec:
+    """The bot with this folder or archive as its source."""
+    return replace(bot, source=os.path.realpath(path))
 
 
-def from_commit(bot: Bot, text: str, repository: Path) -> Bot:
+def from_commit(bot: BotSpec, text: str, repository: Path) -> BotSpec:
     return replace(bot, source=text, dir=str(repository.resolve()))
 
 
-def from_words(texts: Sequence[str], limits: Limits) -> tuple[Bot, ...]:
+def from_words(texts: Sequence[str], limits: Limits) -> tuple[BotSpec, ...]:
     """The bots of a command line. Each is named by its text, with #2 added to a repeat."""
     seen: Counter[str] = Counter()
     bots = []
     for text in texts:
         seen[text] += 1
-        bots.append(
-            _from_word(Bot(name=text if seen[text] == 1 else f"{text}#{seen[text]}", limits=limits), text)
-        )
+        name = text if seen[text] == 1 else f"{text}#{seen[text]}"
+        bots.append(_from_word(BotSpec(name=name, limits=limits), text))
     return tuple(bots)
 
 
-def _from_word(bot: Bot, text: str) -> Bot:
+def _from_word(bot: BotSpec, text: str) -> BotSpec:
     if isdir(text) or (archive_stem(text) and (isfile(text) or " " not in text)):
         return from_path(bot, Path(text))
     if isfile(text) and Path(text).name.lower() == "bot.toml":
@@ -64,5 +54,5 @@ def _from_word(bot: Bot, text: str) -> Bot:
     with at(f"bot {quote(bot.name)}"):
         run = (text,) if isfile(text) else split_command("its command", text)
         if level := house_level(run):
-            return Bot(name=bot.name, house=level)
+            return BotSpec(name=bot.name, house=level)
     return replace(bot, run=run, as_typed=text, dir=str(Path.cwd()))

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.config.bot_file import bot_folder, is_clutter, misplaced_bot_file
+from cardhall_tournament.config.bot_file import bot_folder, is_clutter, misplaced_bot_file, why_no_bot_file
 from cardhall_tournament.config.entrants import archive_stem, from_path
-from cardhall_tournament.config.league import Bot, Limits, is_plain_text
+from cardhall_tournament.config.league import BotSpec, Limits, is_plain_text
 
 _OTHER_ARCHIVES = (".7z", ".rar", ".gz", ".zst")
 
 
 class Entries(NamedTuple):
-    bots: list[Bot]
+    bots: list[BotSpec]
     not_entered: dict[str, str]  # Folders that hold no bot, with the cause. They do not stop the league.
 
 
@@ -37,7 +37,7 @@ def read_entries(folder: Path, limits: Limits, known: Sequence[str], warn: Calla
     entries = Entries([], {})
     for path in paths:
         shown, stem = quote(str(path), 300), archive_stem(path.name)
-        bot = Bot(name=composed(path.name), is_named=True, limits=limits)
+        bot = BotSpec(name=composed(path.name), is_named=True, limits=limits)
         if not is_plain_text(path.name) or not path.name.strip():
             entries.not_entered[ascii(path.name)] = (
                 "its name is blank, is not UTF-8, or has a control character"
@@ -47,7 +47,7 @@ def read_entries(folder: Path, limits: Limits, known: Sequence[str], warn: Calla
         elif os.path.isdir(path):
             is_known = any(Path(each).is_relative_to(os.path.realpath(path)) for each in known)
             if not is_known and not stems[path.name]:
-                entries.not_entered[bot.name] = from_path(bot, path).problem
+                entries.not_entered[bot.name] = f"{path}: {why_no_bot_file(path)}"
         elif stem in unpacked:
             warn(f"{shown} is passed over, since the folder of that name is the entry")
         elif stem:
@@ -69,7 +69,7 @@ def _holds_a_bot(folder: Path) -> bool:
         return True  # Reading it will then give the cause.
 
 
-def with_entries(listed: list[Bot], entries: Entries) -> Entries:
+def with_entries(listed: list[BotSpec], entries: Entries) -> Entries:
     """A [[bot]] whose dir is an entry stands for it, so that one entry can have its own env and limits."""
     names = {entry.source: entry.name for entry in entries.bots}
     bots = [
@@ -82,8 +82,7 @@ def with_entries(listed: list[Bot], entries: Entries) -> Entries:
     for entry in entries.bots:
         if not any(Path(source).is_relative_to(entry.source) for source in sources):
             name = _unused(entry.name, {bot.name for bot in bots})
-            clash = f"two bots are named {quote(entry.name)}; rename {quote(entry.source, 300)}"
-            bots.append(entry if name == entry.name else replace(entry, name=name, problem=clash))
+            bots.append(entry if name == entry.name else replace(entry, name=name, clashes_with=entry.name))
     playing = {bot.name for bot in bots}
     return Entries(bots, {_unused(name, playing): why for name, why in entries.not_entered.items()})
 

@@ -2,12 +2,15 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from typing import Annotated
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
 from cardhall.engine.errors import quote, suggest
+from cardhall.engine.games import GAMES
+from cardhall_tournament.config.reading import converted, keyed, read_settings
 from cardhall_tournament.errors import Refusal
 
 STORE_FILE = "results.sqlite"  # A folder that holds one is a run's.
@@ -15,60 +18,40 @@ FORMATS = ("round-robin", "gauntlet", "swiss", "knockout")
 TIE_BREAKS = ("opponents", "played")
 MAX_BOTS = 1000
 MAX_NAME_LENGTH = 1000
-MAX_DEALS = 10_000_000
 MAX_TABLES = 125_000
 MAX_GAMES = 100_000_000
 _DAY_MS = 86_400_000
+Deals = Annotated[int, Meta(ge=1, le=10_000_000)]
 
 
 class Limits(Struct, frozen=True):
-    move_ms: int = 1000
-    bank_ms: int = 2000
-    start_ms: int = 10_000
-    memory_mb: int = 1024
-    build_ms: int = 600_000
+    move_ms: Annotated[int, Meta(ge=0, le=_DAY_MS)] = 1000
+    bank_ms: Annotated[int, Meta(ge=0, le=_DAY_MS)] = 2000
+    start_ms: Annotated[int, Meta(ge=1, le=_DAY_MS)] = 10_000
+    memory_mb: Annotated[int, Meta(ge=1, le=1_048_576)] = 1024
+    build_ms: Annotated[int, Meta(ge=1, le=_DAY_MS)] = 600_000
 
 
-_LIMIT_RANGES = {
-    "move_ms": (0, _DAY_MS),
-    "bank_ms": (0, _DAY_MS),
-    "start_ms": (1, _DAY_MS),
-    "memory_mb": (1, 1_048_576),
-    "build_ms": (1, _DAY_MS),
-}
+class BotSpec(Struct, frozen=True, kw_only=True):
+    """A bot as it was asked for. None of its files has been read."""
 
-
-class Libraries(Struct, frozen=True):
-    """The Python environment that a league's bots share."""
-
-    requirements: tuple[str, ...]
-    dir: str
-    game: str = ""  # If it is a plug-in, the environment has it too.
-
-
-class Bot(Struct, frozen=True, kw_only=True):
     name: str
     is_named: bool = False  # Otherwise its name is its command or its path.
+    clashes_with: str = ""  # The name that this entry would have, but that another bot has.
     team: str = ""
     house: str | None = None  # A house bot's level. It has none of the rest.
     source: str = ""  # The absolute path of its folder or archive, or git:REF:PATH. A bare command has none.
-    run: tuple[str, ...] = ()
-    build: tuple[str, ...] = ()
-    overrides_build: bool = False  # The league file gave `build`, so that of the bot.toml is not used.
+    dir: str = ""  # Where a bare command runs, or where git looks for a commit.
+    run: tuple[str, ...] = ()  # Without it, the bot.toml gives the commands.
+    build: tuple[str, ...] | None = None
     as_typed: str = ""  # Its commands before they were split, for explaining a failure.
-    dir: str = ""  # Its working directory, as an absolute path.
     env: dict[str, str] = {}
     limits: Limits = Limits()
     ignore: tuple[str, ...] = ()
-    problem: str = ""  # Why it cannot play. One entrant's mistake need not stop the league.
-    # The rest is filled in once its files have been looked at.
-    version: str = ""
-    is_copy: bool = False  # Its `dir` is then in the run's folder.
-    libraries: Libraries | None = None
 
 
-class LeftOut(Struct, frozen=True):
-    """An entrant that could not play."""
+class Broken(Struct, frozen=True):
+    """A bot that cannot play, through its own fault."""
 
     name: str
     cause: str  # Private: it may hold the bot's output, or a path.
@@ -102,7 +85,7 @@ class League(Struct, frozen=True, kw_only=True):
     players: int
     options: dict[str, int | bool]
     limits: Limits = Limits()  # Of the bots that have none of their own.
-    bots: tuple[Bot, ...]
+    bots: tuple[BotSpec, ...]
     deals: int
     format: str = "round-robin"
     seed: str | None = None
@@ -117,7 +100,9 @@ class League(Struct, frozen=True, kw_only=True):
     challenger: str | None = None
     anchor: str | None = None  # The bot that is rated 0.
     gate: Gate | None = None
-    not_entered: dict[str, str] = {}  # Folders among the entries that hold no bot, each with the cause.
+    defaulted: tuple[str, ...] = ()  # Those of `duplicate` and `tie_break` that nobody chose.
+    not_entered: dict[str, str] = {}  # Entries that never stop the league, each with why it does not play.
+    first_replay: int = 1  # For the games' ids, which in a contest's later finals must be new.
     roster: tuple[RosterRow, ...] = ()
     hidden: tuple[str, ...] = ()  # More paths that the sandbox hides.
     archive_mb: int = 1024  # The most that an archive may hold, packed or unpacked.
@@ -127,6 +112,11 @@ class League(Struct, frozen=True, kw_only=True):
     @property
     def names(self) -> list[str]:
         return [bot.name for bot in self.bots]
+
+    @property
+    def all_options(self) -> dict[str, int]:
+        """With those that the game has gained since the league was stored."""
+        return {option.name: option.default for option in GAMES[self.game].options} | self.options
 
     @property
     def sides(self) -> dict[str, str]:
@@ -163,31 +153,29 @@ def check_teams(teams: Iterable[str]) -> None:
             raise Refusal(f"the teams {quote(first)} and {quote(team)} look alike; spell one team in one way")
 
 
-def whole_number(what: str, value: object, least: int, most: int) -> int:
-    if type(value) is not int or not least <= value <= most:
-        hint = ", with no quotes" if isinstance(value, str) and value.isdigit() else ""
-        raise Refusal(f"{what} must be a whole number from {least} to {most:,}{hint}, not {quote(value)}")
-    return value
+def with_limits(limits: Limits, given: object) -> Limits:
+    return read_settings(asdict(limits) | keyed(given), Limits)
 
 
-def with_limits(limits: Limits, given: Mapping[str, object]) -> Limits:
-    for name, value in given.items():
-        if name not in _LIMIT_RANGES:
-            raise Refusal(f"there is no limit {quote(name)}; {suggest(name, _LIMIT_RANGES)}")
-        whole_number(f"the limit {name}", value, *_LIMIT_RANGES[name])
-    return replace(limits, **given)
+def with_stored_defaults(league: League, stored: League) -> League:
+    """A league that was begun under other defaults goes on under those."""
+    if "duplicate" in league.defaulted and stored.duplicate:
+        league = replace(league, duplicate=True)
+    if "tie_break" in league.defaulted and (stored.format, stored.tie_break) == ("swiss", None):
+        league = replace(league, tie_break=None)
+    return league
 
 
-def with_env(league: League, env: Mapping[str, str]) -> League:
+def with_env(league: League, env: dict[str, str]) -> League:
     """With more environment variables for its first bot."""
     first = league.bots[0]
     if env and first.house:
         raise Refusal(f"{quote(first.name)} is a house bot, which reads no variables; put your own bot first")
-    return replace(league, bots=(replace(first, env=first.env | dict(env)), *league.bots[1:]))
+    return replace(league, bots=(replace(first, env=first.env | env), *league.bots[1:]))
 
 
 def check_league(league: League) -> None:
-    whole_number("deals", league.deals, 1, MAX_DEALS)
+    converted("deals", league.deals, Deals)
     check_names(league.names)
     check_teams(bot.team for bot in league.bots)
     count = len(league.bots)
@@ -209,15 +197,25 @@ def check_league(league: League) -> None:
     for key, formats in keys.items():
         if getattr(league, key) is not None and league.format not in formats:
             raise Refusal(f"{key} is for the format {' or '.join(formats)}, not for {league.format}")
-    if league.rounds is not None:
-        whole_number(f"with {count} bots, rounds", league.rounds, 1, count - 1 + count % 2)
-    if league.tables is not None:
-        whole_number("tables", league.tables, 1, MAX_TABLES)
+    if league.rounds and league.rounds > most_rounds(count):
+        raise Refusal(
+            f"with {count} bots, rounds must be from 1 to {most_rounds(count)}, not {league.rounds}"
+        )
     if league.challenger is not None and league.challenger not in league.names:
         raise Refusal(f"the challenger {quote(league.challenger)} is none of the bots that can play")
     if league.anchor is not None and league.anchor not in league.names:
         hint = suggest(league.anchor, league.names)
         raise Refusal(f"the anchor {quote(league.anchor)} is none of the bots; {hint}")
+
+
+def most_rounds(bots: int) -> int:
+    """Of a Swiss in which nobody meets twice."""
+    return bots - 1 + bots % 2
+
+
+def check_is_among(flag: str, name: str, names: list[str]) -> None:
+    if name not in names:
+        raise Refusal(f"{flag}: this run has no bot {quote(name)}; {suggest(name, names)}")
 
 
 def is_plain_text(name: str) -> bool:

@@ -6,10 +6,17 @@ import io
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, inspect
 
 from cardhall.engine.errors import GameError, quote, suggest
 from cardhall_tournament.errors import Failure, Refusal, is_machines_fault
+
+S = TypeVar("S", bound=msgspec.Struct)
+Text = Annotated[str, Meta(pattern="^[^\0]*$")]
+Texts = tuple[Text, ...]
 
 
 @contextmanager
@@ -22,7 +29,9 @@ def at(place: object) -> Iterator[None]:
     except OSError as error:
         if isinstance(error, BrokenPipeError):
             raise
-        raise (Failure if is_machines_fault(error) else Refusal)(f"{place}: {error.strerror}") from None
+        raise (Failure if is_machines_fault(error) else Refusal)(
+            f"{place}: {error.strerror or error}"
+        ) from None
     except UnicodeError:
         raise Refusal(f"{place}: this is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
@@ -55,20 +64,30 @@ def keyed(table: object, known: Collection[str] | None = None) -> dict[str, Any]
     return plain
 
 
-def one_text(what: str, value: object) -> str:
-    if type(value) not in (str, int, datetime.date):
-        raise Refusal(f"{what} must be text in quotes, not {quote(value)}")
-    if "\0" in str(value):
-        raise Refusal(f"{what} holds a NUL character")
-    return str(value)
+def read_settings(table: object, kind: type[S]) -> S:
+    """A table of a file, as the struct whose fields are its keys."""
+    types = {field.name: field.type for field in msgspec.structs.fields(kind)}
+    return kind(**{key: converted(key, value, types[key]) for key, value in keyed(table, types).items()})
 
 
-def texts(what: str, value: object) -> tuple[str, ...]:
-    """From a list, or from one text alone."""
-    return tuple(one_text(what, each) for each in (value if isinstance(value, list) else [value]))
+def converted(what: str, value: object, kind: Any) -> Any:
+    """A number or a date will do for text, and one text for a list of them."""
+    wanted = inspect.type_info(kind)
+    if isinstance(wanted, inspect.UnionType):  # With None, for a key that may be left out.
+        wanted = wanted.types[0]
+    if isinstance(wanted, inspect.VarTupleType):
+        return tuple(converted(what, each, Text) for each in (value if isinstance(value, list) else [value]))
+    try:
+        is_bare_text = isinstance(wanted, inspect.StrType) and type(value) in (int, datetime.date)
+        return msgspec.convert(str(value) if is_bare_text else value, kind)
+    except (msgspec.ValidationError, ValueError):
+        raise Refusal(f"{what} must be {_in_words(wanted, value)}, not {quote(value)}") from None
 
 
-def switch(what: str, value: object) -> bool:
-    if not isinstance(value, bool):
-        raise Refusal(f"{what} must be true or false, with no quotes, not {quote(value)}")
-    return value
+def _in_words(wanted: inspect.Type, value: object) -> str:
+    hint = ", with no quotes" if isinstance(value, str) else ""
+    if isinstance(wanted, inspect.IntType):
+        return f"a whole number from {wanted.ge} to {wanted.le:,}{hint}"
+    if isinstance(wanted, inspect.BoolType):
+        return f"true or false{hint}"
+    return "text without a NUL character" if isinstance(value, str) else "text in quotes"

@@ -5,20 +5,19 @@ import os
 import secrets
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
 from cardhall.engine.games import find_game
-from cardhall_tournament.config.league import MAX_BOTS, Bot, League, check_league, whole_number
-from cardhall_tournament.config.league_file import LEAGUE_KEYS, existing, league_from, no_stray_keys
-from cardhall_tournament.config.reading import at, keyed, one_text, switch
+from cardhall_tournament.config.league import MAX_BOTS, BotSpec, League, check_league
+from cardhall_tournament.config.league_file import existing, league_from, section
+from cardhall_tournament.config.reading import Text, at, keyed, read_settings
 from cardhall_tournament.config.toml_file import read_toml
 from cardhall_tournament.errors import Refusal
 
-_KEYS = ("title", "roster", "deadline", "open", "join_code", "upload_mb", "uploads_per_hour", "replays_mb")
 _UNPACKED_TIMES = 5  # An upload may unpack to so many times `upload_mb`.
 
 _TEMPLATE = """\
@@ -41,6 +40,17 @@ join_code = "{join_code}"
 """
 
 
+class _Keys(Struct):
+    title: Text = "Cardhall contest"
+    roster: Text | None = None
+    deadline: Any = None
+    open: bool = False
+    join_code: Text = ""
+    upload_mb: Annotated[int, Meta(ge=1, le=200)] = 20
+    uploads_per_hour: Annotated[int, Meta(ge=1, le=100_000)] = 30
+    replays_mb: Annotated[int, Meta(ge=1, le=10_000_000)] = 2048
+
+
 class Contest(Struct, frozen=True, kw_only=True):
     title: str
     league: League  # The final's, with the organiser's own bots alone.
@@ -55,8 +65,9 @@ class Contest(Struct, frozen=True, kw_only=True):
 
 def write_new(folder: Path, game: str) -> Path:
     rules, path = find_game(game), folder / "contest.toml"
-    in_four_weeks = datetime.datetime.now().astimezone() + datetime.timedelta(weeks=4)
-    deadline = in_four_weeks.replace(hour=17, minute=0, second=0).isoformat(timespec="seconds")
+    day = datetime.date.today() + datetime.timedelta(weeks=4)
+    # The time zone's offset is that of the day itself, since the clocks may change before it.
+    deadline = datetime.datetime.combine(day, datetime.time(17)).astimezone().isoformat()
     texts = {
         path: _TEMPLATE.format(
             game=rules.id, title=rules.name, deadline=deadline, join_code=secrets.token_hex(8)
@@ -66,8 +77,9 @@ def write_new(folder: Path, game: str) -> Path:
     for each in texts:
         if os.path.lexists(each):
             raise Refusal(f"{each} is in the way, and is left as it was; choose another DIR")
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(0o700, parents=True, exist_ok=True)
     for each, text in texts.items():
+        each.touch(0o600)
         each.write_text(text, encoding="utf-8")
     return path
 
@@ -83,36 +95,32 @@ def read_contest(path: Path) -> Contest:
         league = league_from({"duplicate": False, "sandbox": True} | table, path, lambda warning: None)
         _check_final(league)
         with at("[contest]"):
-            return _contest(
-                keyed(no_stray_keys(keyed(own), LEAGUE_KEYS), _KEYS), league, "format" in table, path
-            )
+            return _contest(read_settings(section(own), _Keys), league, "format" in table, path)
 
 
 def _check_final(league: League) -> None:
     """With stand-ins for the entries, so that a mistake shows now and not at the deadline."""
     if league.challenger or league.format == "gauntlet":
         raise Refusal("a final cannot be a gauntlet, in which only the challenger meets everybody")
-    stand_ins = [Bot(name=f"entry {number} to come") for number in range(MAX_BOTS - len(league.bots))]
+    stand_ins = [BotSpec(name=f"entry {number} to come") for number in range(MAX_BOTS - len(league.bots))]
     check_league(replace(league, bots=(*league.bots, *stand_ins)))
 
 
-def _contest(own: dict[str, Any], league: League, has_format: bool, path: Path) -> Contest:
-    join_code = one_text("join_code", own.get("join_code", "")).strip()
-    if (is_open := switch("open", own.get("open", False))) and not join_code:
+def _contest(keys: _Keys, league: League, has_format: bool, path: Path) -> Contest:
+    if keys.open and not keys.join_code.strip():
         raise Refusal('an open contest needs a line such as join_code = "…"')
-    roster = existing("roster", own["roster"], path.parent).resolve() if "roster" in own else None
-    upload_mb = whole_number("upload_mb", own.get("upload_mb", 20), 1, 200)
-    hidden = (str(path.resolve().parent), *([str(roster)] if roster else []))
+    roster = None if keys.roster is None else str(existing("roster", keys.roster, path.parent).resolve())
+    hidden = (str(path.resolve().parent), *([roster] if roster else []))
     return Contest(
-        title=one_text("title", own.get("title", "Cardhall contest")),
-        league=replace(league, hidden=hidden, archive_mb=upload_mb * _UNPACKED_TIMES),
+        title=keys.title,
+        league=replace(league, hidden=hidden, archive_mb=keys.upload_mb * _UNPACKED_TIMES),
         has_format=has_format or league.tables is not None,
-        roster_file=str(roster) if roster else None,
-        deadline=moment(own["deadline"]) if "deadline" in own else None,
-        join_code=join_code if is_open else None,
-        upload_mb=upload_mb,
-        uploads_per_hour=whole_number("uploads_per_hour", own.get("uploads_per_hour", 30), 1, 100_000),
-        replays_mb=whole_number("replays_mb", own.get("replays_mb", 2048), 1, 10_000_000),
+        roster_file=roster,
+        deadline=None if keys.deadline is None else moment(keys.deadline),
+        join_code=keys.join_code.strip() if keys.open else None,
+        upload_mb=keys.upload_mb,
+        uploads_per_hour=keys.uploads_per_hour,
+        replays_mb=keys.replays_mb,
     )
 
 

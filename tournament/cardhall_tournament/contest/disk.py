@@ -1,37 +1,51 @@
 """The files of a contest's folder, and the room that they may take."""
 
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from cardhall_tournament.config.entrants import from_path
-from cardhall_tournament.config.league import Bot, League
+from cardhall_tournament.config.league import BotSpec, League
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.store.contest.store import ContestStore
 from cardhall_tournament.store.contest.uploads import Upload
+from cardhall_tournament.versions.copies import COPIES
+from cardhall_tournament.versions.libraries import LIBRARIES
 
 UPLOADS = "uploads"
 FINAL = "final"
 ENTRANT_UPLOADS = 25  # One entrant's files may come to so many uploads of the largest size.
 _FAILED_KEPT = 3
-_RESERVE_BYTES = 500 << 20
 
 
-def is_full(folder: Path) -> bool:
-    """A little is held back, so that what has begun can still be written."""
-    usage = shutil.disk_usage(folder)
-    return usage.free < min(_RESERVE_BYTES, usage.total // 20)
+def make_private(folder: Path) -> None:
+    """A folder that was there already may hold anything else, so only our own parts of it are closed."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    for part in *(folder / name for name in (UPLOADS, COPIES, LIBRARIES, "logs")), *finals(folder):
+        part.mkdir(0o700, exist_ok=True)
+        part.chmod(0o700)
+
+
+def finals(folder: Path) -> list[Path]:
+    """The latest first. Those of a contest that was opened again are kept under a number."""
+    numbered = [path for path in folder.glob(f"{FINAL}-*") if path.name.partition("-")[2].isdecimal()]
+    numbered.sort(key=lambda path: -int(path.name.partition("-")[2]))
+    return [path for path in (folder / FINAL, *numbered) if path.is_dir()]
 
 
 def upload_path(folder: Path, sha256: str) -> Path:
     return folder.resolve() / UPLOADS / sha256
 
 
-def bot_of(entrant: Entrant, upload: Upload, league: League, folder: Path) -> Bot:
-    bot = Bot(name=entrant.name, is_named=True, team=entrant.team, limits=league.limits)
-    return from_path(bot, upload_path(folder, upload.sha256))
+def bot_of(entrant: Entrant, upload: Upload, league: League, folder: Path) -> BotSpec:
+    source = str(upload_path(folder, upload.sha256))
+    return BotSpec(name=entrant.name, is_named=True, team=entrant.team, source=source, limits=league.limits)
+
+
+def check_is_there(bot: BotSpec) -> None:
+    if not os.access(bot.source, os.R_OK):
+        raise Failure(f"the upload of {bot.name} cannot be read at {bot.source}")
 
 
 def keep_upload(draft: IO[bytes], path: Path) -> None:
@@ -48,8 +62,9 @@ def keep_upload(draft: IO[bytes], path: Path) -> None:
 
 
 def drop_old_failures(store: ContestStore, entrant_id: int, folder: Path) -> None:
-    """Call it in a transaction. An upload that has played is never dropped, as it may be disputed."""
-    failed = [each for each in store.uploads.of(entrant_id) if each.status == "failed" and each.is_kept]
+    """Call it in a transaction. An upload that has passed is never dropped, as it may be disputed."""
+    kept = [each for each in store.uploads.of(entrant_id) if each.is_kept]
+    failed = [each for each in kept if each.status == "failed" and not each.has_passed]
     for upload in failed[:-_FAILED_KEPT]:
         if store.uploads.forget_file(upload):
             upload_path(folder, upload.sha256).unlink(missing_ok=True)

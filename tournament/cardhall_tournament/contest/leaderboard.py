@@ -2,7 +2,8 @@
 
 from itertools import pairwise
 
-from cardhall_tournament.config.league import Bot, League
+from cardhall_tournament.config.league import BotSpec, League
+from cardhall_tournament.contest.state import State
 from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD
 from cardhall_tournament.ratings.gain import Z_95, rounded
 from cardhall_tournament.report.files import FORMAT_VERSION
@@ -31,9 +32,11 @@ class Leaderboard:
             each.name: each.team for each in entrants.values()
         }
         rows = [standing_of(player, rank, league.players) for rank, player in enumerate(players, 1)]
-        self.standings = with_teams(rows, [Bot(name=row.name, team=teams.get(row.name, "")) for row in rows])
+        self.standings = with_teams(
+            rows, [BotSpec(name=row.name, team=teams.get(row.name, "")) for row in rows]
+        )
         self.faults = {row.name: row.faults for row in rows if row.faults}
-        apart = {tuple(pair) for pair in store.get("apart", [])}
+        apart = {*State(store).apart}
         self.too_close = [(a.name, b.name) for a, b in pairwise(players) if (a.id, b.id) not in apart]
 
     def as_json(self) -> dict[str, object]:

@@ -16,7 +16,7 @@ from cardhall_tournament.report.pages.report_page import report_part
 from cardhall_tournament.report.public import public_record
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.contest.store import CONTEST_FILE, opened
-from cardhall_tournament.store.folder import errors, reading
+from cardhall_tournament.store.folder import reading
 
 _GAMES = "games.jsonl"
 
@@ -32,7 +32,7 @@ def publish(folder: Path, site: Path) -> None:
         and not (site / _GAMES).exists()
     ):
         raise Refusal(f"{site} holds other files; give --to a new or empty folder")
-    with errors(folder), opened(folder) as store:
+    with opened(folder) as store:
         state = State(store)
         if not (state.final and state.final.is_over):
             raise Refusal("a contest can be published only once its final is over")

@@ -7,8 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.config.league import League, RosterRow, check_teams
+from cardhall_tournament.config.league import League, RosterRow, check_teams, with_stored_defaults
+from cardhall_tournament.config.league_file import check_read
+from cardhall_tournament.config.reading import at
 from cardhall_tournament.contest.contest_file import Contest, read_contest
+from cardhall_tournament.contest.disk import make_private
 from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.errors import Refusal
@@ -16,9 +19,9 @@ from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
 from cardhall_tournament.store.contest import store as contest_store
 from cardhall_tournament.store.contest.entrants import OFF_ROSTER, Entrant, new_key
 from cardhall_tournament.store.contest.store import ContestStore, opened
-from cardhall_tournament.store.folder import errors
 
 DEFAULT_URL = "http://127.0.0.1:8080"
+_TYPING_SECONDS = 60
 
 
 def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
@@ -30,34 +33,59 @@ def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
     for bot in contest.league.bots:
         if bot.source and folder.resolve().is_relative_to(bot.source):
             raise Refusal(f"{file}: give bot {quote(bot.name)} a folder of its own, apart from the contest's")
+    make_private(folder)
     contest_store.create(folder)
-    with errors(folder), opened(folder) as store, store.transaction():
-        state = State(store)
-        old = state.contest if store.get("contest", None) else None
+    with opened(folder) as store, store.transaction():
+        state, league = State(store), contest.league
+        if old := state.taken_up:
+            league = with_stored_defaults(league, old.league)
         sandbox = (not old or old.league.sandbox) if sandbox is None else sandbox
-        league = replace(
-            contest.league, sandbox=sandbox, hidden=(*contest.league.hidden, str(folder.resolve()))
-        )
+        league = replace(league, sandbox=sandbox, hidden=(*league.hidden, str(folder.resolve())))
         contest = replace(contest, league=league)
+        if not state.has_final:  # After that, a mistake in these must not hold up a correction of the marks.
+            with at(file):
+                check_read(league.read)
+                _check_deadline(contest, old, file.stat().st_mtime)
         for row in roster:
             _follow_renaming(store, row)
         _check_fits(contest, old, roster, store)
-        if not old:
-            store.put("organiser_key", new_key())
-        if not old or old.league.seed != league.seed:
-            store.put("final_seed", new_seed(league))
-        if not old or old.deadline != contest.deadline:
-            _follow_deadline(store, contest)
-        if old and old.league != league:
-            state.restart_play()
-        if old and old != contest:
-            store.log("took up the changed contest file")
+        _follow_file(store, contest, old)
         before = store.entrants.all()
         store.entrants.follow_roster(roster)
         if old and store.entrants.all() != before:
             _note_roster_changed(store, before)
-        store.put("contest", contest)
     return contest
+
+
+def _check_deadline(contest: Contest, old: Contest | None, saved_at: float) -> None:
+    """A slip in the year would start the final at once, and reveal its seed."""
+    is_new = not old or old.deadline != contest.deadline
+    if is_new and contest.deadline and contest.deadline < min(saved_at, time.time()) - _TYPING_SECONDS:
+        raise Refusal(
+            "its deadline is in the past; to close the contest now, start the final on the organiser's page"
+        )
+
+
+def _follow_file(store: ContestStore, contest: Contest, old: Contest | None) -> None:
+    state, league = State(store), contest.league
+    if not old:
+        state.organiser_key = new_key()
+    if not old or old.league.seed != league.seed:
+        state.final_seed = new_seed(league)
+    if not old or old.deadline != contest.deadline:
+        _follow_deadline(store, contest)
+    if old and old.league != league:
+        state.restart_play()
+    if old and _conditions(old.league) != _conditions(league):
+        store.uploads.make_stale()
+    if old and old != contest:
+        store.log("took up the changed contest file")
+    state.taken_up = contest
+
+
+def _conditions(league: League) -> object:
+    """All that an upload's verdict depends on."""
+    return league.game, league.all_options, league.limits, league.libraries, league.read, league.sandbox
 
 
 def _follow_renaming(store: ContestStore, row: RosterRow) -> None:
@@ -74,7 +102,7 @@ def _follow_renaming(store: ContestStore, row: RosterRow) -> None:
         raise Refusal(f"{quote(entrant.name)} is in the final, so the name can no longer be changed")
     if namesake and namesake.id != entrant.id:
         # A name that was corrected without that cell has made a new entrant, who may go if they have nothing.
-        has_past = store.uploads.of(namesake.id) or namesake.id in store.entrants.former_names().values()
+        has_past = store.uploads.of(namesake.id) or namesake.id in store.entrants.former_names.values()
         if has_past or entrant.status != OFF_ROSTER:
             raise Refusal(f"{quote(old_name)} cannot be renamed, as the name {quote(row.name)} is taken")
         store.entrants.remove(namesake.id)
@@ -89,6 +117,8 @@ def _note_roster_changed(store: ContestStore, before: list[Entrant]) -> None:
     final = state.final
     store.log("took up the changed roster")
     for was, entrant in zip(before, store.entrants.all()):
+        if final and entrant.team != was.team and entrant.name in final.league.names:
+            raise Refusal(f"{quote(entrant.name)} is in the final, so their team can no longer be changed")
         if entrant.status == OFF_ROSTER != was.status:
             # Or correcting a name would change everybody's marks.
             if final and was.is_active and entrant.name in final.league.names:
@@ -103,11 +133,11 @@ def _note_roster_changed(store: ContestStore, before: list[Entrant]) -> None:
 def _follow_deadline(store: ContestStore, contest: Contest, reopening: bool = False) -> None:
     """Puts the file's deadline in force. One that is still ahead opens a closed contest again."""
     state, is_ahead = State(store), (contest.deadline or 0) > time.time()
-    store.put("deadline", None if reopening and not is_ahead else contest.deadline)
+    state.deadline = None if reopening and not is_ahead else contest.deadline
     if reopening or (state.final and is_ahead):
         state.set_final(None)
         state.restart_play()
-        store.put("final_seed", new_seed(contest.league))  # The old one may have been revealed.
+        state.final_seed = new_seed(contest.league)  # The old one may have been revealed.
         store.log(
             f"opened the contest again, with {'the deadline of its file' if is_ahead else 'no deadline'}"
         )
@@ -140,7 +170,7 @@ def _check_fits(contest: Contest, old: Contest | None, roster: list[RosterRow], 
             f"this contest has uploads for {old.league.game} with {old.league.players} players; "
             "for another game, make another contest"
         )
-    former_names = store.entrants.former_names().keys()
+    former_names = store.entrants.former_names.keys()
     if clashes := former_names & {row.name for row in roster}:
         raise Refusal(f"{quote(min(clashes))} is taken, by an entrant who was renamed from it")
     if clashes := {*league.names} & {*former_names, *(each.name for each in entrants)}:
@@ -154,7 +184,11 @@ def _check_fits(contest: Contest, old: Contest | None, roster: list[RosterRow], 
 
 def link(store: ContestStore, page: str, key: str, url: str | None = None) -> str:
     """The key follows a #, which a browser sends neither to a proxy nor as a referrer."""
-    return f"{(url or store.get('url', DEFAULT_URL)).rstrip('/')}/{page}#{key}"
+    return f"{(url or State(store).url or DEFAULT_URL).rstrip('/')}/{page}#{key}"
+
+
+def organisers_link(store: ContestStore, url: str | None = None) -> str:
+    return link(store, "organiser", State(store).organiser_key, url)
 
 
 def keys_csv(store: ContestStore, url: str | None = None) -> str:

@@ -3,19 +3,19 @@
 import math
 import time
 
-import msgspec
 from msgspec import Struct
 
 from cardhall_tournament.config.league import League
 from cardhall_tournament.contest.contest_file import Contest
 from cardhall_tournament.match import schedule
 from cardhall_tournament.store.contest.store import ContestStore
+from cardhall_tournament.store.format.values import Stored
 
 
 class Final(Struct, frozen=True):
     """It is there from the moment that the entries are fixed."""
 
-    league: League
+    league: League  # With the entries that have been taken out, since they may be put back.
     played: int = 0
     planned: int = 0
     is_over: bool = False
@@ -27,7 +27,12 @@ class Activity(Struct, frozen=True):
     at: float = 0.0
     slots: int = 0
     tables: list[list[str]] = []  # In play.
-    problem: str = ""
+    problem: str = ""  # Why it has stopped.
+    setbacks: list[str] = []  # Work that the machine has failed at, and that will be done again.
+
+    @property
+    def is_old(self) -> bool:
+        return time.time() > self.at + 30
 
 
 class Machine(Struct, frozen=True):
@@ -36,60 +41,47 @@ class Machine(Struct, frozen=True):
 
 
 class State:
+    taken_up = Stored[Contest | None](None, "contest")
+    url = Stored[str]("")  # At which it was last served.
+    organiser_key = Stored[str]("")
+    deadline = Stored[float | None](None)
+    is_paused = Stored[bool](False, "paused")
+    final = Stored[Final | None](None)  # Set it with `set_final`.
+    has_final = Stored[bool](False)  # Much quicker to read than the final.
+    final_seed = Stored[str]("")
+    generation = Stored[int](0)
+    activity = Stored[Activity](Activity())
+    machine = Stored[Machine](Machine())
+    # The rest is the ladder's.
+    leagues = Stored[list[tuple[int, League]]]([])  # Each with the first stage that was played under it.
+    anchor = Stored[int](0)  # The player that is rated 0.
+    apart = Stored[list[tuple[int, int]]]([])  # Neighbouring players that can be told apart.
+    start_seconds = Stored[float](0.0)  # What the bots of a block usually take to start.
+
     def __init__(self, store: ContestStore) -> None:
-        self._store = store
+        self.meta = store.meta
 
     @property
     def contest(self) -> Contest:
-        return msgspec.convert(self._store.get("contest", None), Contest)
-
-    @property
-    def final(self) -> Final | None:
-        final: Final | None = msgspec.convert(self._store.get("final", None), Final | None)
-        return final
-
-    @property
-    def activity(self) -> Activity:
-        return msgspec.convert(self._store.get("activity", {}), Activity)
-
-    @property
-    def machine(self) -> Machine:
-        return msgspec.convert(self._store.get("machine", {}), Machine)
-
-    @property
-    def deadline(self) -> float | None:
-        deadline: float | None = self._store.get("deadline", None)
-        return deadline
+        contest = self.taken_up
+        assert contest, "the store is made when a contest file is first taken up"
+        return contest
 
     @property
     def is_closed(self) -> bool:
-        return time.time() >= (self.deadline or math.inf) or self._store.get("has_final", False)
-
-    @property
-    def is_paused(self) -> bool:
-        return bool(self._store.get("paused", False))
-
-    @property
-    def final_seed(self) -> str:
-        return str(self._store.get("final_seed", None))
+        return time.time() >= (self.deadline or math.inf) or self.has_final
 
     @property
     def final_seed_sha256(self) -> str:
         return schedule.seed_hash(self.final_seed)
 
-    @property
-    def generation(self) -> int:
-        return int(self._store.get("generation", 0))
-
     def restart_play(self) -> None:
         """Has the child process start afresh, under the contest as it now is."""
-        self._store.put("generation", self.generation + 1)
+        self.generation += 1
 
     def set_final(self, final: Final | None) -> None:
-        self._store.put("final", final)
-        self._store.put("has_final", final is not None)
+        self.final, self.has_final = final, final is not None
 
     def league_of_stage(self, stage: int) -> League:
         """As it was when the ladder played that block."""
-        league = next(league for first, league in reversed(self._store.get("leagues", [])) if first <= stage)
-        return msgspec.convert(league, League)
+        return next(league for first, league in reversed(self.leagues) if first <= stage)

@@ -17,9 +17,9 @@ from urllib.parse import urlsplit
 import httpx
 import msgspec
 
-from cardhall_tournament.config.bot_file import bot_folder, is_clutter, with_bot_file
+from cardhall_tournament.config.bot_file import bot_folder, is_clutter, read_bot_file
 from cardhall_tournament.config.entrants import COMMIT_PREFIX
-from cardhall_tournament.config.league import STORE_FILE, Bot
+from cardhall_tournament.config.league import STORE_FILE
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.versions.commits import write_commit
@@ -38,9 +38,7 @@ def packed(source: str) -> bytes:
     buffer = io.BytesIO()
     if os.path.isdir(source):
         if bot_folder(Path(source)) is None:
-            with_bot_file(
-                Bot(name=source), Path(source), source
-            )  # Says what is wrong, before a wrong folder is sent.
+            read_bot_file(Path(source), source)  # Says what is wrong, before a wrong folder is sent.
         with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
             tar.add(source, ".", filter=partial(_unless_left_behind, source))
     elif source.startswith(COMMIT_PREFIX) and not os.path.exists(source):

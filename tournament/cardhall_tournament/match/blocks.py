@@ -1,4 +1,4 @@
-"""The unit of work, and what comes of it. A block is safe to play again, anywhere."""
+"""A block of games, and what comes of it."""
 
 from typing import NamedTuple
 
@@ -6,32 +6,21 @@ from msgspec import Struct
 
 from cardhall.engine.record import Fault
 from cardhall.engine.state import Start
-from cardhall_tournament.config.league import Bot
 from cardhall_tournament.match import schedule
+from cardhall_tournament.match.jobs import Job
 from cardhall_tournament.match.move_times import MoveTimes
 from cardhall_tournament.match.schedule import Dealing
-from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 
 
-class RemoteEngine(Struct, frozen=True):
-    address: str
-    tls: bool = False
-    ca: bytes | None = None
-    token: str | None = None
-
-
-class Block(Struct, frozen=True, kw_only=True):
+class Block(Job, frozen=True, kw_only=True):
     """One table, a range of deals, and one seating, so that no process meets a deal twice.
 
     A block that is played `by_rounds` covers every seating, each with new processes.
     """
 
-    game: str
-    options: dict[str, int | bool]
     dealing: Dealing
     stage: int
     table_id: int
-    bots: tuple[Bot, ...]  # In the table's order.
     seating: int
     first_deal: int
     last_deal: int
@@ -39,9 +28,6 @@ class Block(Struct, frozen=True, kw_only=True):
     by_rounds: bool = False
     replay: int = 1  # For the games' ids.
     retired: frozenset[str] = frozenset()
-    sandbox: Sandbox | None = None
-    engine: RemoteEngine | None = None
-    trace: bool = False
 
     @property
     def deals(self) -> range:

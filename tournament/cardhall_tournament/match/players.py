@@ -1,6 +1,10 @@
-"""Who answers for a seat: a house bot in this process, or a bot's own process."""
+"""Whatever takes a seat: a house bot in this process, or a bot's own process."""
 
+import os
 import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 from time import monotonic
 
 from cardhall.engine.errors import quote
@@ -8,15 +12,16 @@ from cardhall.engine.events import Event
 from cardhall.engine.state import Outcome
 from cardhall.engine.views import Observation
 from cardhall_bots import house
-from cardhall_tournament.config.league import Bot
 from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import protocol
-from cardhall_tournament.match.blocks import Block, Requests
+from cardhall_tournament.match.blocks import Requests
+from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.process.bot_log import BotLog
 from cardhall_tournament.process.bot_process import BotProcess
-from cardhall_tournament.process.diagnosis import shell_habit
+from cardhall_tournament.process.diagnosis import memory_advice, shell_habit
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.processes import HALT, Forfeit, Halted
+from cardhall_tournament.process.program import House, Program
 from cardhall_tournament.process.supervision import Supervisor
 from cardhall_tournament.text import printable
 
@@ -24,11 +29,40 @@ from cardhall_tournament.text import printable
 GRACE_SECONDS = 0.5
 
 
-class HousePlayer:
-    def __init__(self, level: str) -> None:
+class Player(ABC):
+    """All that the referee knows of a seat. One player plays all its bot's games of a block.
+
+    A method raises Forfeit for the bot's own fault, and Failure for the machine's.
+    """
+
+    def __init__(self) -> None:
         self.log = BotLog()
-        self.seconds: list[float] = []
-        self.requests = Requests(protocol.HELLO_ID + 1, {})
+        self.seconds: list[float] = []  # Of each move.
+        self.start_seconds = 0.0
+        self.requests = Requests(protocol.HELLO_ID + 1, {})  # Of the game in play.
+
+    @abstractmethod
+    def begin(self, seat: int, bot_seed: int) -> None: ...
+
+    @abstractmethod
+    def act(self, observation: Observation) -> str: ...
+
+    def end(self, outcome: Outcome, events: tuple[Event, ...]) -> None:  # noqa: B027
+        """Tells it how the game ended."""
+
+    def stop(self, grace: float = 0.0) -> None:  # noqa: B027
+        """After a forfeit or the last game. `begin` may be called again."""
+
+
+def player_for(bot: Ready, conditions: Conditions, supervisor: Supervisor) -> Player:
+    if isinstance(bot.program, House):
+        return HousePlayer(bot.program.level)
+    return ProcessPlayer(bot.name, bot.program, conditions, supervisor)
+
+
+class HousePlayer(Player):
+    def __init__(self, level: str) -> None:
+        super().__init__()
         self._level = level
         self._bot_seed = 0
 
@@ -43,20 +77,12 @@ class HousePlayer:
         self.seconds.append(monotonic() - started)
         return move
 
-    def end(self, outcome: Outcome, events: tuple[Event, ...]) -> None:
-        pass
 
-    def stop(self, grace: float = 0.0) -> None:
-        pass
-
-
-class ProcessPlayer:
-    def __init__(self, bot: Bot, block: Block, supervisor: Supervisor) -> None:
-        self.log = BotLog()
-        self.seconds: list[float] = []
-        self.start_seconds = 0.0
-        self.requests = Requests(protocol.HELLO_ID + 1, {})
-        self._bot, self._block, self._supervisor = bot, block, supervisor
+class ProcessPlayer(Player):
+    def __init__(self, name: str, bot: Program, conditions: Conditions, supervisor: Supervisor) -> None:
+        super().__init__()
+        self._bot, self._conditions, self._supervisor = bot, conditions, supervisor
+        self._trace: Callable[[str, bytes], None] | None = partial(trace, name) if conditions.trace else None
         self._process: BotProcess | None = None
         self._id = protocol.HELLO_ID
         self._time_ms = 0
@@ -72,30 +98,27 @@ class ProcessPlayer:
         self._unsent = protocol.start(seat, bot_seed)  # It goes with the first request, to save a wake-up.
 
     def _start(self) -> None:
-        bot, block = self._bot, self._block
+        bot, sandbox = self._bot, self._conditions.sandbox
         started = monotonic()
         self._id = protocol.HELLO_ID
         try:
-            trace = self._trace if block.trace else None
             self._process = BotProcess(
-                launch(bot, block.sandbox), bot.limits.memory_mb, self.log, self._supervisor, trace
+                launch(bot, sandbox), bot.limits.memory_mb, self.log, self._supervisor, self._trace
             )
-            hello = protocol.hello(block.game, len(block.bots), block.options, bot.limits)
-            self._process.ask(hello, self._id, bot.limits.start_ms / 1000)
+            self._process.ask(self._conditions.hello(bot.limits), self._id, bot.limits.start_ms / 1000)
         except (OSError, Forfeit) as error:
-            if block.sandbox and (failure := block.sandbox.failure()):
-                raise Failure(failure) from None
+            check_machine(bot, self._conditions)
             if isinstance(error, OSError):
                 kind, detail = "start", f"{quote(bot.run[0])} would not run: {error.strerror}"
             else:
                 kind, detail = "memory" if error.kind == "memory" else "start", error.detail
             habit = shell_habit(bot, bot.run)
-            raise Forfeit(kind, f"at hello, {detail}" + f"\nNote that {habit}" * bool(habit)) from None
+            raise self._forfeit(kind, f"at hello, {detail}" + f"\nNote that {habit}" * bool(habit)) from None
         self.start_seconds = monotonic() - started
 
-    def _trace(self, arrow: str, lines: bytes) -> None:
-        for line in printable(lines).splitlines():
-            sys.stderr.write(f"{printable(self._bot.name)} {arrow} {line}\n")
+    def _forfeit(self, kind: str, detail: str) -> Forfeit:
+        advice = memory_advice(self._bot) if kind == "memory" else ""
+        return Forfeit(kind, f"{detail}; {advice}" if advice else detail)
 
     def act(self, observation: Observation) -> str:
         assert self._process
@@ -110,7 +133,7 @@ class ProcessPlayer:
         except Forfeit as forfeit:
             if forfeit.kind == "timeout":  # Or a bot that always overran would look the quickest.
                 self.seconds.append(self._time_ms / 1000)
-            raise
+            raise self._forfeit(forfeit.kind, forfeit.detail) from None
         self.seconds.append(seconds)
         if seconds > self._free_seconds:
             time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
@@ -131,4 +154,14 @@ class ProcessPlayer:
             self._process = None
 
 
-Player = HousePlayer | ProcessPlayer
+def check_machine(bot: Program, conditions: Conditions) -> None:
+    """Before a bot is blamed for not starting."""
+    if bot.is_copy and not os.path.isdir(bot.dir):
+        raise Failure(f"{bot.dir} has been deleted")
+    if conditions.sandbox:
+        conditions.sandbox.check()
+
+
+def trace(name: str, arrow: str, lines: bytes) -> None:
+    for line in printable(lines).splitlines():
+        sys.stderr.write(f"{printable(name)} {arrow} {line}\n")

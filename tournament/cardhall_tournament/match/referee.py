@@ -14,8 +14,7 @@ from cardhall_tournament.match import schedule
 from cardhall_tournament.match.blocks import Block, BlockResult, LoggedFault, Played, PlayedRound
 from cardhall_tournament.match.engines import Game, LocalGame, OneRound
 from cardhall_tournament.match.move_times import MoveTimes, pack_seconds
-from cardhall_tournament.match.players import GRACE_SECONDS, HousePlayer, Player, ProcessPlayer
-from cardhall_tournament.process.diagnosis import memory_advice
+from cardhall_tournament.match.players import GRACE_SECONDS, HousePlayer, Player, player_for
 from cardhall_tournament.process.processes import HALT, Forfeit
 from cardhall_tournament.process.supervision import Supervisor
 
@@ -25,10 +24,7 @@ class Referee:
 
     def __init__(self, block: Block, result: BlockResult) -> None:
         self._block, self._result, supervisor = block, result, Supervisor()
-        self._players: list[Player] = [
-            HousePlayer(bot.house) if bot.house else ProcessPlayer(bot, block, supervisor)
-            for bot in block.bots
-        ]
+        self._players = [player_for(bot, block.conditions, supervisor) for bot in block.bots]
         self._started = monotonic()
 
     def __enter__(self) -> Self:
@@ -47,7 +43,7 @@ class Referee:
         for bot, player in zip(self._block.bots, self._players):
             player.stop(0 if HALT.is_set() else GRACE_SECONDS)
             result.logs[bot.name] = result.logs.get(bot.name, b"") + player.log.text()
-        starts = sum(player.start_seconds for player in self._players if isinstance(player, ProcessPlayer))
+        starts = sum(player.start_seconds for player in self._players)
         result.start_seconds += starts + monotonic() - played
         result.play_seconds += played - self._started - starts
 
@@ -79,7 +75,7 @@ class _GameInPlay:
         began, whole = time(), self._new_game()
         game = OneRound(whole, self._start) if self._start else whole
         self._begin()
-        seated, moves, read = self._seated, self._moves, GAMES[self._block.game].read
+        seated, moves, read = self._seated, self._moves, GAMES[self._block.conditions.game].read
         while acting := game.acting_seats:
             # Seats that move at once are all asked from the same position.
             together = dict(zip(acting, map(game.observe, acting))) if len(acting) > 1 else None
@@ -119,24 +115,24 @@ class _GameInPlay:
         )
 
     def _new_game(self) -> Game:
-        block = self._block
-        setup = block.game, len(block.bots), block.options, self._seed, self._start
-        if block.engine is None:
+        conditions = self._block.conditions
+        setup = conditions.game, conditions.players, conditions.options, self._seed, self._start
+        if conditions.engine is None:
             return LocalGame(*setup)
         from cardhall_tournament.match.remote import RemoteGame  # Only --engine pays for importing gRPC.
 
-        return RemoteGame(block.engine, *setup)
+        return RemoteGame(conditions.engine, *setup)
 
     def _played_round(self, game: Game, start: Start) -> PlayedRound:
-        block, result, view = self._block, game.last_round, game.observe(0).view
+        rules, result, view = self._block.conditions, game.last_round, game.observe(0).view
         assert result
         points = tuple(seat.points for seat in result.seats)
         if not game.outcome:
             following = Start(view.round, view.scores, view.rounds_won, view.dealer)
             return PlayedRound(start, points, view.dealer, following)
         # The statistics draw on the last rounds of games too, so they need to know who would deal next.
-        first = cardhall.start(block.game, players=len(points), options=block.options, start=start)
-        return PlayedRound(start, points, GAMES[block.game].next_dealer(first, result), None)
+        first = cardhall.start(rules.game, players=len(points), options=rules.options, start=start)
+        return PlayedRound(start, points, GAMES[rules.game].next_dealer(first, result), None)
 
     def _begin(self) -> None:
         block = self._block
@@ -152,10 +148,7 @@ class _GameInPlay:
     def _forfeit(self, seat: int, forfeit: Forfeit, at_hello: bool = False) -> None:
         player = self._seated[seat]
         player.stop()
-        detail = forfeit.detail
-        if forfeit.kind == "memory" and (advice := memory_advice(self._block.bots[self._seats[seat]])):
-            detail += f"; {advice}"
-        fault = Fault(seat, forfeit.kind, len(self._moves), detail)
+        fault = Fault(seat, forfeit.kind, len(self._moves), forfeit.detail)
         self._faults.append(LoggedFault(fault, player.log.tail(), at_hello))
         self._seated[seat] = HousePlayer("simple")
         self._seated[seat].begin(seat, schedule.bot_seed(self._seed, seat))

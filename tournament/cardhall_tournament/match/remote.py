@@ -19,7 +19,7 @@ from cardhall.v1 import common_pb2
 from cardhall.v1.service_pb2 import ApplyMovesRequest, ListGamesRequest, Position, StartGameRequest
 from cardhall.v1.service_pb2_grpc import EngineServiceStub
 from cardhall_tournament.errors import Failure, Refusal
-from cardhall_tournament.match.blocks import RemoteEngine
+from cardhall_tournament.match.jobs import RemoteEngine
 from cardhall_tournament.process.processes import HALT, Halted
 
 # The service keeps nothing, so a call is safe to repeat. This long covers a restart.

@@ -1,1 +1,1 @@
-"""Where bots are built and blocks are played. It may import `match`, `versions` and below."""
+"""Where bots are built, checked and played. It may import `check_bot`, `versions` and below."""

@@ -5,92 +5,86 @@ from collections.abc import Callable
 from multiprocessing.connection import wait
 from typing import Any
 
-from msgspec.structs import replace
-
-from cardhall_tournament.config.league import Bot, Libraries
-from cardhall_tournament.errors import Failure, Refusal
-from cardhall_tournament.match.blocks import Block, BlockResult
-from cardhall_tournament.match.playing import play_block
-from cardhall_tournament.pools.pool import Finished
+from cardhall_tournament.errors import Failure
+from cardhall_tournament.match.jobs import Conditions, Job
+from cardhall_tournament.pools.pool import Finished, J
 from cardhall_tournament.pools.worker import Worker, WorkerLost
 from cardhall_tournament.process import linux
+from cardhall_tournament.process.program import Libraries, Program
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.stop import Stop, Stopped
-from cardhall_tournament.versions.building import is_ready, prepare
-from cardhall_tournament.versions.libraries import install
+from cardhall_tournament.versions.building import build, built, is_built
+from cardhall_tournament.versions.libraries import install, is_installed
 
 
 class LocalPool:
-    def __init__(self, size: int) -> None:
-        self._slots = size
-        self._lent: set[int] = set()
+    def __init__(self, size: int, cores: list[int] | None = None) -> None:
+        self._slots, self._cores = size, cores or linux.cores()
+        self._lent: dict[int, LocalPool] = {}
         self._cut_short: Finished = []
         self._workers: dict[int, Worker] = {}  # By slot, started when first needed.
-        self._busy: dict[int, Block] = {}
+        self._busy: dict[int, Job] = {}
 
     @property
     def size(self) -> int:
         return self._slots - len(self._lent)
 
-    def cores_of(self, slot: int) -> list[int]:
-        cores = linux.cores()
-        return cores[slot % len(cores) :: self._slots]
+    def _cores_of(self, slot: int) -> list[int]:
+        return self._cores[slot % len(self._cores) :: self._slots]
 
-    def lend(self) -> int:
-        """Gives a slot for more urgent work. If none is free, a block ends after its last finished game."""
-        own = {*range(self._slots)} - self._lent
+    def lend(self) -> "LocalPool":
+        """One slot, for more urgent work. If none is free, a block ends after its last finished game."""
+        own = {*range(self._slots)} - self._lent.keys()
         slot: int = min(own - self._busy.keys() or own)
-        self._lent.add(slot)
+        self._lent[slot] = LocalPool(1, self._cores_of(slot))
         if slot in self._busy:
             self._workers[slot].halt()
             self._cut_short.append(self._finish(slot))
-            if slot in self._workers:
-                self._workers.pop(slot).close()
-        return slot
+            self._drop_worker(slot)
+        return self._lent[slot]
 
-    def take_back(self, slot: int) -> None:
-        self._lent.remove(slot)
+    def take_back(self, lent: "LocalPool") -> None:
+        self._lent = {slot: pool for slot, pool in self._lent.items() if pool is not lent}
 
     def _worker(self, slot: int) -> Worker:
         if slot not in self._workers:
-            self._workers[slot] = Worker(self.cores_of(slot))
+            self._workers[slot] = Worker(self._cores_of(slot))
         return self._workers[slot]
 
+    def _drop_worker(self, slot: int) -> None:
+        if slot in self._workers:
+            self._workers.pop(slot).close()
+
     def check_sandbox(self, sandbox: Sandbox, stop: Stop) -> None:
-        if failure := sandbox.failure():
-            raise Refusal(failure)
+        sandbox.check()
 
-    def prepare(self, bot: Bot, sandbox: Sandbox | None, hello: bytes, stop: Stop) -> Bot:
-        if is_ready(bot, sandbox):
-            return bot
-        try:
-            prepared: Bot = self._call(stop, prepare, bot, sandbox, hello)
-        except WorkerLost as error:
-            return replace(bot, problem=f"while it was being built, {error}")
-        return prepared
+    def build(self, bot: Program, conditions: Conditions, stop: Stop) -> Program:
+        self.install(bot.libraries, stop)
+        if bot.build and not is_built(bot):
+            self._call(stop, build, bot, conditions.sandbox)
+        return built(bot)
 
-    def install(self, libraries: Libraries, stop: Stop) -> None:
-        """`prepare` does this too. Call it before bots are prepared side by side."""
-        self._call(stop, install, libraries)
+    def install(self, libraries: Libraries | None, stop: Stop) -> None:
+        """`build` does this too. Call it before bots are built side by side."""
+        if libraries and not is_installed(libraries):
+            self._call(stop, install, libraries)
 
-    def _call(self, stop: Stop, function: Callable[..., Any], *arguments: object) -> Any:
-        """Only while no block is in play."""
+    def _call(self, stop: Stop, function: Callable[..., None], *arguments: object) -> None:
+        """Only while no job is under way."""
         worker = self._worker(0)
         worker.send(function, *arguments)
         try:
             while not worker.connection.poll(0.1):
                 stop.check()
-            return worker.receive()
+            worker.receive()
         except (WorkerLost, Stopped):
-            self._workers.pop(0).close()
+            self._drop_worker(0)
             raise
-        except Failure as failure:
-            raise Refusal(str(failure)) from None
 
-    def submit(self, block: Block) -> None:
+    def submit(self, function: Callable[[J], object], job: J) -> None:
         slot = next(slot for slot in range(self._slots) if slot not in self._busy and slot not in self._lent)
-        self._worker(slot).send(play_block, block, pinned=True)
-        self._busy[slot] = block
+        self._worker(slot).send(function, job, pinned=True)
+        self._busy[slot] = job
 
     def collect(self, seconds: float) -> Finished:
         if self._cut_short:
@@ -99,18 +93,18 @@ class LocalPool:
         ready = wait([self._workers[slot].connection for slot in self._busy], seconds)
         return [self._finish(slot) for slot in list(self._busy) if self._workers[slot].connection in ready]
 
-    def _finish(self, slot: int) -> tuple[Block, BlockResult]:
-        block = self._busy.pop(slot)
+    def _finish(self, slot: int) -> tuple[Job, Any]:
+        job = self._busy.pop(slot)
         try:
-            return block, self._workers[slot].receive()
+            return job, self._workers[slot].receive()
         except Failure as failure:
-            self._workers.pop(slot).close()
-            return block, BlockResult(failure=str(failure))
+            self._drop_worker(slot)
+            return job, failure
 
     def halt(self) -> Finished:
         for worker in self._workers.values():
             worker.halt()
-        finished: Finished = []
+        finished = self.collect(0)
         deadline = time.monotonic() + 0.8
         while self._busy and (left := deadline - time.monotonic()) > 0:
             finished += self.collect(left)

@@ -1,35 +1,37 @@
-"""What the runner needs of a place where bots are built and blocks are played."""
+"""What the runner needs of a place where bots are built and jobs are done."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
 
-from cardhall_tournament.config.league import Bot
-from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.match.jobs import Conditions, Job
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.stop import Stop
 
-Finished = list[tuple[Block, BlockResult]]
+J = TypeVar("J", bound=Job)
+# Each job, with what its function returned, or with the Failure that kept it from that.
+Finished = list[tuple[Any, Any]]
 
 
 class Pool(Protocol):
+    """A method raises Failure if the pool can do no more."""
+
     @property
     def size(self) -> int:
-        """How many blocks it can play at once."""
+        """How many jobs it can do at once."""
 
     def check_sandbox(self, sandbox: Sandbox, stop: Stop) -> None:
-        """Refuses if the sandbox cannot start where the bots will run."""
+        """Where the bots will run."""
 
-    def prepare(self, bot: Bot, sandbox: Sandbox | None, hello: bytes, stop: Stop) -> Bot:
-        """Builds it. Gives the bot as blocks must name it, or with its `problem`."""
+    def build(self, bot: Program, conditions: Conditions, stop: Stop) -> Program:
+        """Gives the program as jobs must name it. Raises Refusal for the bot's own fault."""
 
-    def submit(self, block: Block) -> None: ...
+    def submit(self, function: Callable[[J], object], job: J) -> None: ...
 
     def collect(self, seconds: float) -> Finished:
-        """The blocks that have ended, waiting this long for one. A lost one has a `failure`.
-
-        Refuses if the pool can play no more.
-        """
+        """The jobs that have ended, waiting this long for one."""
 
     def halt(self) -> Finished:
-        """Stops all play within a second, and gives the games that were finished by then."""
+        """Stops all jobs within a second. A block gives the games that were finished by then."""
 
     def close(self) -> None: ...

@@ -1,4 +1,4 @@
-"""A worker: a process that runs builds and blocks for its parent, and outlives it only to clean up."""
+"""A worker: a process that runs builds and jobs for its parent, and outlives it only to clean up."""
 
 import gc
 import os
@@ -13,7 +13,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
-from cardhall_tournament.errors import Failure
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.process import linux
 from cardhall_tournament.process.processes import (
     HALT,
@@ -29,6 +29,10 @@ _EXIT_SECONDS = 0.9  # A worker that has been halted cleans up and exits within 
 
 class WorkerLost(Failure):
     """The worker's process has ended."""
+
+
+class WorkerKilled(WorkerLost):
+    """It did not end through an error of its own. A bot outside the sandbox can do this."""
 
 
 class Worker:
@@ -58,8 +62,9 @@ class Worker:
         try:
             answer = self.connection.recv()
         except (EOFError, OSError):
-            raise WorkerLost(f"a worker {describe_exit(self.process.wait())}") from None
-        if isinstance(answer, Failure):
+            status = self.process.wait()
+            raise (WorkerLost if status > 0 else WorkerKilled)(f"a worker {describe_exit(status)}") from None
+        if isinstance(answer, Failure | Refusal):
             raise answer
         return answer
 
@@ -95,8 +100,8 @@ def _serve(connection: Connection, cores: list[int]) -> None:
             linux.stay_on_this_core()
         try:
             answer = function(*arguments)
-        except Failure as failure:
-            answer = failure
+        except (Failure, Refusal) as error:
+            answer = error
         kill_children()
         connection.send(answer)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cardhall.engine.errors import near_miss, quote
 from cardhall_bots.house import LEVELS
 from cardhall_tournament.config.commands import path_candidates
-from cardhall_tournament.config.league import Bot
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import BOT_FOLDER, Sandbox, is_within
 
 _BINARIES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
@@ -24,13 +24,13 @@ _SHELL_HABITS = {
 }
 
 
-def why_it_failed(bot: Bot, command: Sequence[str], sandbox: Sandbox | None) -> str:
+def why_it_failed(bot: Program, command: Sequence[str], sandbox: Sandbox | None) -> str:
     """What looks wrong with the command, or nothing. It runs nothing, and so is quick."""
     cause = _program_fault(bot, command[0], sandbox) or _missing_script(bot, command, sandbox)
     return "; ".join(filter(None, [cause, cause and shell_habit(bot, command)]))
 
 
-def shell_habit(bot: Bot, command: Sequence[str]) -> str:
+def shell_habit(bot: Program, command: Sequence[str]) -> str:
     """What in the command only a shell would understand."""
     if "-c" in command[1:2]:
         return ""
@@ -42,7 +42,7 @@ def shell_habit(bot: Bot, command: Sequence[str]) -> str:
     )
 
 
-def memory_advice(bot: Bot) -> str:
+def memory_advice(bot: Program) -> str:
     """For runtimes that size their heap by the machine, and collect garbage only when that is full."""
     heap = max(bot.limits.memory_mb // 2, 16)
     advice = {
@@ -54,7 +54,7 @@ def memory_advice(bot: Bot) -> str:
     return f"garbage counts too, so {advice[programs[0]]}" if programs else ""
 
 
-def _program_fault(bot: Bot, program: str, sandbox: Sandbox | None) -> str:
+def _program_fault(bot: Program, program: str, sandbox: Sandbox | None) -> str:
     path = find_program(bot, program, sandbox)
     if path is None:
         return _not_found(bot, program, sandbox)
@@ -64,7 +64,7 @@ def _program_fault(bot: Bot, program: str, sandbox: Sandbox | None) -> str:
     return problem and f"{quote(program, 300)} {problem}"
 
 
-def _missing_script(bot: Bot, command: Sequence[str], sandbox: Sandbox | None) -> str:
+def _missing_script(bot: Program, command: Sequence[str], sandbox: Sandbox | None) -> str:
     """In `python3 -u bot.py`, that is bot.py. The later words may be anything."""
     for word in command[1:]:
         if word in ("-c", "-e", "-m", "-o", "-cp", "-classpath", "--class-path"):
@@ -75,11 +75,11 @@ def _missing_script(bot: Bot, command: Sequence[str], sandbox: Sandbox | None) -
     return ""
 
 
-def _on_this_machine(bot: Bot, path: str, sandbox: Sandbox | None) -> str:
+def _on_this_machine(bot: Program, path: str, sandbox: Sandbox | None) -> str:
     return os.path.join(bot.dir, path.removeprefix(f"{BOT_FOLDER}/") if sandbox else path)
 
 
-def find_program(bot: Bot, program: str, sandbox: Sandbox | None) -> str | None:
+def find_program(bot: Program, program: str, sandbox: Sandbox | None) -> str | None:
     if os.sep in program:
         path: str | None = _on_this_machine(bot, program, sandbox)
     else:
@@ -92,7 +92,7 @@ def find_program(bot: Bot, program: str, sandbox: Sandbox | None) -> str | None:
     return path if path and os.path.isfile(path) and (not sandbox or sandbox.can_see(bot, path)) else None
 
 
-def _not_found(bot: Bot, program: str, sandbox: Sandbox | None) -> str:
+def _not_found(bot: Program, program: str, sandbox: Sandbox | None) -> str:
     shown = quote(program, 300)
     if sandbox and program in ("python", "py") and find_program(bot, "python3", sandbox):
         return f"there is no program {shown} in the sandbox; write python3"
@@ -113,7 +113,7 @@ def _not_found(bot: Bot, program: str, sandbox: Sandbox | None) -> str:
     return f"there is no program {shown} on PATH{hint}"
 
 
-def _similar_file(bot: Bot, word: str) -> str:
+def _similar_file(bot: Program, word: str) -> str:
     folder, name = os.path.split(word)
     where = os.path.join(bot.dir, folder)
     # The rest of the machine is none of an entrant's business.
@@ -126,7 +126,7 @@ def _similar_file(bot: Bot, word: str) -> str:
     return f"; did you mean {os.path.join(folder, files[match])!r}?" if match else ""
 
 
-def _bad_first_line(bot: Bot, path: str, sandbox: Sandbox | None) -> str:
+def _bad_first_line(bot: Program, path: str, sandbox: Sandbox | None) -> str:
     if not os.access(path, os.R_OK):
         return ""
     with open(path, "rb") as file:

@@ -3,8 +3,8 @@
 import os
 import sys
 
-from cardhall_tournament.config.league import Bot
 from cardhall_tournament.process.processes import Launch
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 
 # Holds only `cardhall`, so that a bot finds this Cardhall whether or not its environment is activated.
@@ -27,7 +27,7 @@ _ONE_THREAD = dict.fromkeys(
 )
 
 
-def launch(bot: Bot, sandbox: Sandbox | None, building: bool = False) -> Launch:
+def launch(bot: Program, sandbox: Sandbox | None, building: bool = False) -> Launch:
     command, env = (bot.build, bot.env) if building else (bot.run, _ONE_THREAD | bot.env)
     if sandbox:
         return sandbox.wrap(bot, command, env, building)

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Record
-from cardhall_tournament.config.league import Bot
+from cardhall_tournament.config.league import BotSpec
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.public import public_record
 from cardhall_tournament.report.results import FaultExample, Results, Seed
@@ -53,11 +53,14 @@ class Facts:
         self.version, self.finished = results.cardhall_version, results.finished
         self.command = "" if public else league.command
         self.shows_cards = results.finished or not public
+        # Who was disqualified from a contest, or had no working entry, is between them and its organiser.
+        is_published_contest = public and bool(league.roster)
         self.left_out = {
             self.names[bot.name]: printable(bot.cause) if self._shows_private(bot.name) else ""
             for bot in results.left_out
+            if bot.name == entrant or not is_published_contest
         }
-        self.roster = [replace(each, columns={}) if public else each for each in league.roster]
+        self.roster = () if public else league.roster
         # In public it would read as an accusation, though both may only have sent the starter.
         self.copies = [] if public else results.copies
 
@@ -73,10 +76,6 @@ class Facts:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        return [replace(each, name=self.names[each.name]) for each in self.results.standings.shown]
-
-    @property
-    def standings_for_files(self) -> list[Standing]:
         return [replace(each, name=self.names[each.name]) for each in self.results.standings.rows]
 
     @cached_property
@@ -181,7 +180,9 @@ class Facts:
     @property
     def entrants(self) -> list[BotSetup]:
         return [
-            BotSetup(self.names[bot.name], asdict(bot.limits), {} if self.public else _setup(bot))
+            BotSetup(
+                self.names[bot.name], asdict(bot.limits), {} if self.public else _setup(bot, self.results)
+            )
             for bot in self.results.league.bots
         ]
 
@@ -209,12 +210,13 @@ class Facts:
                     yield record
 
 
-def _setup(bot: Bot) -> dict[str, str]:
+def _setup(bot: BotSpec, results: Results) -> dict[str, str]:
+    sha256, settings = results.versions[bot.name]
     setup = {
-        "run": f"house:{bot.house}" if bot.house else shlex.join(bot.run),
-        "build": shlex.join(bot.build),
+        "run": f"house:{bot.house}" if bot.house else shlex.join(settings["command"]),
+        "build": shlex.join(settings["build"]),
         "dir": bot.source or bot.dir,
-        "version": bot.version,
+        "version": sha256,
         "env": ", ".join(bot.env),  # Only the names: the values may be secrets.
     }
     return {key: value for key, value in setup.items() if value}

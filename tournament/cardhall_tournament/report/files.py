@@ -12,6 +12,7 @@ from cardhall_tournament.report.formats.metrics import metrics_text
 from cardhall_tournament.report.formats.spreadsheet import standings_csv
 from cardhall_tournament.report.results import Results
 
+PUBLIC = "public"
 FORMAT_VERSION = 1  # Of standings.json and verdict.json.
 
 
@@ -25,10 +26,8 @@ def write_reports(results: Results) -> None:
 
 
 def write_public(results: Results) -> None:
-    """In place of the private files, and again in `public`, where no run replaces them."""
-    texts = public_files(results)
-    for folder in results.folder, results.folder / "public":
-        write_all(folder, texts)
+    """In a folder of their own, so that a public file and a private one never share a path."""
+    write_all(results.folder / PUBLIC, figures(results, public=True) | _reports(results, public=True))
 
 
 def write_entrants_page(results: Results, name: str) -> Path:
@@ -38,10 +37,6 @@ def write_entrants_page(results: Results, name: str) -> Path:
     path = results.folder / "entrants" / log_path(results.folder, name).with_suffix(".html").name
     write_all(path.parent, {path.name: whole_page(Facts(results, public=True, entrant=name))})
     return path
-
-
-def public_files(results: Results) -> dict[str, str]:
-    return figures(results, public=True) | _reports(results, public=True)
 
 
 def figures(results: Results, public: bool) -> dict[str, str]:
@@ -85,7 +80,7 @@ def _standings(league: League, facts: Facts) -> dict[str, object]:
         "anchor": facts.anchor,
         "games": facts.games,
         "finished": facts.finished,
-        "standings": facts.standings_for_files,
+        "standings": facts.standings,
         "left_out": [
             {"name": name} | ({"cause": why} if why else {}) for name, why in facts.left_out.items()
         ],

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from cardhall.engine.record import Record
-from cardhall_tournament.config.league import League, LeftOut
+from cardhall_tournament.config.league import Broken, League
 
 
-def public_names(league: League, left_out: list[LeftOut]) -> dict[str, str]:
+def public_names(league: League, left_out: list[Broken]) -> dict[str, str]:
     """The names to publish. One that was never chosen is the bot's command or path, and is replaced."""
     bots = [(bot.name, bot.house or bot.is_named, f"bot {n}") for n, bot in enumerate(league.bots, 1)]
     bots += [(bot.name, bot.is_named, f"left-out bot {n}") for n, bot in enumerate(left_out, 1)]

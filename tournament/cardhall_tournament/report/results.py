@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ from cardhall_tournament.match.transcript import transcript_command
 from cardhall_tournament.report.history import on_scale
 from cardhall_tournament.report.public import public_names
 from cardhall_tournament.report.standings import Standings, fault_counts
-from cardhall_tournament.runner.gate import GateTest, Verdict
+from cardhall_tournament.runner.gate import Verdict, stored_verdict
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.store.counts import FaultRow
 from cardhall_tournament.store.history import PastStandings
@@ -47,16 +47,15 @@ class Results:
     """Use it while the store is open. Each part is worked out when it is first asked for."""
 
     def __init__(self, store: Store, folder: Path) -> None:
-        league = store.league()
+        league = store.league
         assert league
         self._store, self.folder, self.league = store, folder, league
         self.tables = {table.id: table for table in store.tables.current()}
         self.lists = store.lists(league.deals)
-        self.finished: bool = store.get("finished", False)
-        self.cardhall_version: str = store.get("cardhall_version", "")
-        self.left_out = store.left_out()
+        self.finished, self.cardhall_version = store.finished, store.cardhall_version
+        self.left_out = store.left_out
         self.public_names = public_names(league, self.left_out)
-        groups = ([name for name in names if name in league.names] for names in store.get("copies", []))
+        groups = ([name for name in names if name in league.names] for names in store.copies)
         self.copies = [names for names in groups if len(names) > 1]
 
     @cached_property
@@ -126,8 +125,16 @@ class Results:
 
     @cached_property
     def move_times(self) -> dict[str, MoveTimes]:
-        versions = self._store.get("versions", {})
+        versions = self._store.version_ids
         return {name: self._store.versions.move_times(versions[name]) for name in self.league.names}
+
+    @cached_property
+    def versions(self) -> dict[str, tuple[str | None, dict[str, Any]]]:
+        """Each bot's SHA-256, and the settings that went into it."""
+        ids, stored = self._store.version_ids, self._store.versions
+        return {
+            name: (stored.sha256(ids[name]), stored.get(ids[name]).settings) for name in self.league.names
+        }
 
     @cached_property
     def seeds(self) -> list[Seed]:
@@ -143,8 +150,4 @@ class Results:
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        if not self.league.gate:
-            return None
-        gate = GateTest(self._store, self.league)
-        gate.catch_up()
-        return gate.verdict()
+        return stored_verdict(self._store, self.league) if self.league.gate else None

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from cardhall_tournament.config.league import Bot, League, side_of
+from cardhall_tournament.config.league import BotSpec, League, side_of
 from cardhall_tournament.ratings.gain import rounded
 from cardhall_tournament.ratings.intervals import Ratings, rate
 from cardhall_tournament.ratings.results import Floats, Games, Ints, head_to_head
@@ -55,13 +55,10 @@ class Standings:
             if league.has_stages
         ]
         self._points, self._meetings = head_to_head(self.games)
-        if verdict and verdict.by_rounds:
-            unrated = np.zeros((3, len(league.names)))
-            self.rows = _by_verdict(self._rows(*unrated), verdict, zero=1 / league.players)
+        if verdict:
+            self.rows = _by_verdict(self._rows(*np.zeros((3, len(league.names)))), verdict)
         else:
             self.rows = self._rows(self._ratings.rating, self._ratings.low, self._ratings.high)
-        # For people. A gate's files keep ratings that average 0, but those show only a part of its gain.
-        self.shown = _by_verdict(self.rows, verdict, zero=0) if verdict else self.rows
 
     @cached_property
     def _ratings(self) -> Ratings:
@@ -80,7 +77,7 @@ class Standings:
     @cached_property
     def too_close(self) -> list[tuple[str, str]]:
         """Neighbours that cannot be told apart yet."""
-        if (verdict := self._verdict) and verdict.by_rounds:
+        if verdict := self._verdict:
             is_apart = not verdict.gain_low <= 0 <= verdict.gain_high
             pairs = pairwise(row.name for row in self.rows)
             return [pair for pair in pairs if not (is_apart and verdict.candidate in pair)]
@@ -133,9 +130,9 @@ class Standings:
         rating, low, high = ((np.round(each, 1) + 0.0).tolist() for each in ratings)
         ranked_by = scheduler_for(league).ranked_by(self.played_stages)
         # In a gauntlet, or with teams, the scores are against different opponents.
-        last = rating if league.format == "gauntlet" or league.has_teammates else scores
+        last = rating if (league.format == "gauntlet" and not league.gate) or league.has_teammates else scores
         keys = [(*ranked_by[name].values(), figure) for name, figure in zip(names, last)]
-        faults, versions = fault_counts(store, names, self.even_deals), store.get("versions", {})
+        faults, versions = fault_counts(store, names, self.even_deals), store.version_ids
         rows = [
             Standing(
                 name=name,
@@ -163,13 +160,13 @@ def _sole_winners(games: Games) -> NDArray[np.bool_]:
     return alone
 
 
-def _by_verdict(rows: list[Standing], verdict: Verdict, zero: float) -> list[Standing]:
-    """Rates a gate's bots by its gain, with 0 this share of the way from the baseline to the candidate."""
+def _by_verdict(rows: list[Standing], verdict: Verdict) -> list[Standing]:
+    """Rates a gate's bots by its gain, with the baseline at 0."""
     figures = verdict.gain, verdict.gain_low, verdict.gain_high
     rated = []
     for row in rows:
         is_candidate = row.name == verdict.candidate
-        rating, *ends = (rounded((is_candidate - zero) * figure) for figure in figures)
+        rating, *ends = (rounded(is_candidate * figure) for figure in figures)
         row = replace(row, rating=rating, rating_low=min(ends), rating_high=max(ends), open_end=None)
         if verdict.by_rounds:  # The places in single rounds do not say who would win games.
             score = verdict.score if is_candidate else (len(rows) / 2 - verdict.score) / (len(rows) - 1)
@@ -189,7 +186,7 @@ def knockout_stage(to_come: int) -> str:
     return names[to_come] if to_come < len(names) else f"last {2 ** (to_come + 1)}"
 
 
-def with_teams(rows: list[Standing], bots: Iterable[Bot]) -> list[Standing]:
+def with_teams(rows: list[Standing], bots: Iterable[BotSpec]) -> list[Standing]:
     """`rows` are in the order of their ranks."""
     teams = {bot.name: bot.team for bot in bots}
     if not any(teams.values()):

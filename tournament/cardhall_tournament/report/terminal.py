@@ -127,7 +127,7 @@ def results_text(results: Results) -> str:
             "faults",
         ]
     ]
-    for each in results.standings.shown:
+    for each in results.standings.rows:
         times = results.move_times[each.name]
         place = [str(each.rank), clip(each.name, 120), *cells[each.name].values()]
         counts = [f"{each.games:,}", f"{each.wins:,}", f"{each.score:.1%}"]

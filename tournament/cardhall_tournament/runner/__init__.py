@@ -1,4 +1,1 @@
-"""The loop that admits, schedules, plays and stores, and the gate.
-
-It may import `store`, `pools` and below.
-"""
+"""From a league to its stored games: plan, prepare, drive. It may import `store`, `pools` and below."""

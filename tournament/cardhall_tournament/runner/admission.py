@@ -1,4 +1,4 @@
-"""Before any game: building the bots, and leaving out those that cannot play."""
+"""Before a league's games: preparing its bots, and leaving out those that cannot play."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,117 +6,97 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.config.commands import path_candidates
-from cardhall_tournament.config.league import MAX_GAMES, Bot, League, LeftOut, side_of
+from cardhall_tournament.check_bot.checks import Check, plays_one_round, starts_if_in_doubt
+from cardhall_tournament.check_bot.findings import Finding
+from cardhall_tournament.config.league import Broken, League, most_rounds
 from cardhall_tournament.errors import Refusal
-from cardhall_tournament.match import protocol
+from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.pools.pool import Pool
-from cardhall_tournament.process.sandbox.bubblewrap import Sandbox, is_within, sandbox_for
+from cardhall_tournament.process.diagnosis import why_it_failed
+from cardhall_tournament.process.program import Program
+from cardhall_tournament.process.sandbox.bubblewrap import sandbox_for
+from cardhall_tournament.runner.preparing import prepare
 from cardhall_tournament.runner.settings import Say, Settings
-from cardhall_tournament.runner.trials import try_bots
-from cardhall_tournament.scheduling.formats import planned_games
-from cardhall_tournament.stop import Stop
-from cardhall_tournament.versions.building import is_built
 from cardhall_tournament.versions.field import Field
+from cardhall_tournament.versions.version import Version
 
 
-class Admitted(NamedTuple):
+class Lineup(NamedTuple):
     league: League  # Without those left out.
-    bots: dict[str, Bot]  # As the pool needs them in a block.
-    left_out: list[LeftOut]
-    sandbox: Sandbox | None
+    left_out: list[Broken]
+    bots: dict[str, Ready]
+    conditions: Conditions
 
 
-def check_size(league: League) -> None:
-    if (games := planned_games(league)) > MAX_GAMES:
-        raise Refusal(f"a league has at most {MAX_GAMES:,} games, and this would have {games:,}")
+def conditions_of(league: League, settings: Settings) -> Conditions:
+    sandbox = sandbox_for(league, settings.folder, settings.copies or settings.folder)
+    return Conditions(league.game, league.players, league.options, sandbox, settings.engine, settings.trace)
 
 
 def admit(
-    league: League, field: Field, pool: Pool, settings: Settings, say: Say, try_all: bool = False
-) -> Admitted:
-    """With `try_all`, or when broken bots may be skipped, each also plays a round against the house."""
-    sandbox = sandbox_for(league, settings.folder, field.folder)
-    if sandbox:
-        pool.check_sandbox(sandbox, settings.stop)
-    bots = _prepared(league, field, pool, sandbox, settings.stop, say)
-    if try_all or settings.skip_broken:
-        for name, fault in try_bots(league, bots.values(), pool, sandbox, settings):
-            if fault.kind == "start":
-                bots[name] = replace(bots[name], problem=fault.detail)
-            elif try_all:
-                say(f"warning: {name} would forfeit games ({fault.kind}): {fault.detail}")
-    broken = [LeftOut(bot.name, bot.problem, bot.is_named) for bot in bots.values() if bot.problem]
-    able = tuple(bot for bot in field.bots if not bots[bot.name].problem)
+    league: League, field: Field, pool: Pool, settings: Settings, say: Say, is_dry: bool = False
+) -> Lineup:
+    """In a dry run, or when broken bots may be skipped, each also plays a round against the house."""
+
+    def warn(name: str, finding: Finding) -> None:
+        if is_dry and finding.status == "fail" and not finding.is_fatal:
+            say(f"warning: {name} would forfeit games ({finding.figures}): {finding.detail}")
+
+    conditions = conditions_of(league, settings)
+    if conditions.sandbox:
+        pool.check_sandbox(conditions.sandbox, settings.stop)
+    if league.libraries:
+        say(f"the bots' libraries are {', '.join(league.libraries)}")
+    versions, checks = [*field.versions.values()], list[Check]()
+    if is_dry or settings.skip_broken:
+        checks = [plays_one_round]
+    elif any(_may_be_in_doubt(version, conditions) for version in versions):
+        checks = [starts_if_in_doubt]
+    prepared = prepare(versions, conditions, pool, settings.stop, checks, warn, say)
+    bots = {bot.name: bot for bot in prepared if isinstance(bot, Ready)}
+    broken = [bot for bot in prepared if isinstance(bot, Broken)]
+    able = replace(league, bots=tuple(bot for bot in league.bots if bot.name in bots))
     _check_can_go_on(league, able, broken, settings.skip_broken)
     left_out = broken + not_entered(league)
     for each in left_out:
         say(f"left out: {_cannot_play(each)}")
-    # A smaller Swiss has fewer rounds in which nobody meets twice.
-    rounds = league.rounds and min(league.rounds, len(able) - 1 + len(able) % 2)
-    return Admitted(replace(league, bots=able, rounds=rounds), bots, left_out, sandbox)
+    rounds = league.rounds and min(league.rounds, most_rounds(len(bots)))
+    return Lineup(replace(able, rounds=rounds), left_out, bots, conditions)
 
 
-def not_entered(league: League) -> list[LeftOut]:
-    return [LeftOut(name, cause, True) for name, cause in league.not_entered.items()]
+def _may_be_in_doubt(version: Version | Broken, conditions: Conditions) -> bool:
+    """If no bot may be, the games need not wait for a worker to say so."""
+    bot = version.program if isinstance(version, Version) else None
+    return isinstance(bot, Program) and bool(bot.build or why_it_failed(bot, bot.run, conditions.sandbox))
 
 
-def _prepared(
-    league: League, field: Field, pool: Pool, sandbox: Sandbox | None, stop: Stop, say: Say
-) -> dict[str, Bot]:
-    bots: dict[str, Bot] = {}
-    # Bots may share a folder or a copy, which is then built once.
-    built: dict[object, Bot] = {}
-    if league.libraries:
-        say(f"the bots' libraries are {', '.join(league.libraries)}")
-    for bot in field.bots:
-        recipe = (bot.dir, bot.build, tuple(bot.env.items()))
-        hello = protocol.hello(league.game, league.players, league.options, bot.limits)
-        if bot.house or bot.problem:
-            bots[bot.name] = bot
-        elif recipe in built and bot.is_copy:
-            bots[bot.name] = replace(built[recipe], name=bot.name, is_named=bot.is_named)
-        elif recipe in built or not bot.build:
-            bots[bot.name] = pool.prepare(replace(bot, build=()), sandbox, hello, stop)
-        else:
-            if not is_built(bot):
-                say(f"building {bot.name}")
-            bots[bot.name] = pool.prepare(bot, sandbox, hello, stop)
-            if not bots[bot.name].problem:
-                built[recipe] = bots[bot.name]
-            _note_build(bot, field, say)
-    return bots
+def without_bots(league: League, settings: Settings) -> Lineup:
+    """For a run that needs no game to be played."""
+    return Lineup(league, not_entered(league), {}, conditions_of(league, settings))
 
 
-def _note_build(bot: Bot, field: Field, say: Say) -> None:
-    for name, files in field.in_place.items():
-        if is_within(bot.dir, [files.bot.dir]) or is_within(files.bot.dir, [bot.dir]):
-            remade = {*files.after_build()}.intersection(path_candidates(files.bot.run))
-            if remade and name in field.unchanged:
-                say(
-                    f"warning: the build of {name} made another "
-                    f"{quote(min(remade), 200)} from the same files. "
-                    "If it reads files from elsewhere, name their folder in build, so that they count"
-                )
+def not_entered(league: League) -> list[Broken]:
+    return [Broken(name, cause, True) for name, cause in league.not_entered.items()]
 
 
-def _cannot_play(bot: LeftOut) -> str:
+def _cannot_play(bot: Broken) -> str:
     return f"bot {bot.name!r} cannot play: {bot.cause}"
 
 
-def _check_can_go_on(league: League, able: Sequence[Bot], broken: list[LeftOut], skip_broken: bool) -> None:
+def _check_can_go_on(league: League, able: League, broken: list[Broken], skip_broken: bool) -> None:
     challenger = (league.challenger or league.names[0]) if league.format == "gauntlet" else None
-    can_go_on = len({side_of(bot.name, bot.team) for bot in able}) >= league.players and all(
+    can_go_on = len({*able.sides.values()}) >= league.players and all(
         bot.name not in (challenger, league.anchor) for bot in broken
     )
     if broken and not (skip_broken and can_go_on):
-        lines = map(_cannot_play, broken + not_entered(league))
-        raise Refusal("\n".join([*lines, *["--skip-broken plays the league with the others"] * can_go_on]))
+        lines = [*map(_cannot_play, broken + not_entered(league))]
+        if can_go_on and not league.roster:
+            lines.append("--skip-broken plays the league with the others")
+        raise Refusal("\n".join(lines))
 
 
-def tell_copies(copies: list[list[str]], say: Say) -> None:
+def tell_copies(copies: Sequence[list[str]], say: Say) -> None:
     for names in copies:
+        shown = ", ".join(quote(name, 200) for name in names[:10])
         more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
-        say(
-            f"these bots are copies of each other: {', '.join(quote(name, 200) for name in names[:10])}{more}"
-        )
+        say(f"these bots are copies of each other: {shown}{more}")

@@ -1,78 +1,70 @@
 """Matching the bots with their stored versions, so that only those that have changed play again."""
 
-from collections.abc import Mapping
-
-import msgspec
-
 from cardhall.engine.errors import quote
+from cardhall_tournament.config.commands import path_candidates
 from cardhall_tournament.config.league import League
-from cardhall_tournament.runner.old_versions import adopt, comparable
+from cardhall_tournament.process.sandbox.bubblewrap import is_within
 from cardhall_tournament.runner.settings import Say, Settings
 from cardhall_tournament.store.store import Store
 from cardhall_tournament.versions.field import Field
-from cardhall_tournament.versions.in_place import Outputs
 
 
 def read_field(league: League, store: Store, settings: Settings) -> Field:
-    field = Field(league, settings.copies or settings.folder, _stored_outputs(store), settings.stop)
-    for bot in field.bots:
-        if not bot.problem:
-            adopt(field, bot, store)
-    last = store.get("versions", {})
-    field.unchanged = {
-        bot.name
-        for bot in field.bots
-        if bot.name in last and store.versions.find(bot.name, bot.version) == last[bot.name]
-    }
+    field = Field(league, settings.copies or settings.folder, settings.stop, store.outputs)
+    for bot in league.bots:
+        field.identify(bot)
+    store.first_release.hash_versions(field)
     return field
 
 
-def _stored_outputs(store: Store) -> dict[str, Outputs]:
-    return msgspec.convert(store.get("outputs", {}), dict[str, Outputs])
-
-
-def keep_outputs(field: Field, store: Store) -> None:
-    store.put(
-        "outputs", _stored_outputs(store) | {name: files.outputs for name, files in field.in_place.items()}
-    )
-
-
-def register(league: League, field: Field, store: Store, say: Say) -> dict[str, int]:
-    """Gives the id of each bot's version, and says what has changed."""
-    last, ids, any_changed = store.get("versions", {}), {}, False
-    of_game: set[str] = set()
-    for bot in league.bots:
-        version = field.versions[bot.name]
-        ids[bot.name] = id = store.versions.find(bot.name, bot.version) or store.versions.add(
-            bot.name, version
-        )
-        if last.get(bot.name, id) != id:
-            any_changed = True
-            old, is_hashed = store.versions.get(last[bot.name]), store.versions.sha256(last[bot.name])
-            changes = version.differences(old if is_hashed else comparable(old, version, bot, store))
-            of_game.update(new_rules := version.game_differences(old))
-            if new_rules and not changes:
-                continue
-            changes = changes or ["it was edited in the last run"]
+def register(league: League, field: Field, store: Store, say: Say) -> None:
+    """Stores each bot's version, and says what has changed."""
+    last, ids, now = store.version_ids, {}, field.contents
+    for name in league.names:
+        known = store.versions.find(name, now[name].sha256, last.get(name))
+        ids[name] = known or store.versions.add(name, now[name])
+    before = {name: store.versions.get(last[name]) for name, id in ids.items() if last.get(name, id) != id}
+    for name, old in before.items():
+        changes = ["it was edited in the last run"] if old == now[name] else now[name].differences(old)
+        if changes:
             what = ", ".join(changes[:3]) + " and more" * (len(changes) > 3)
-            say(f"{bot.name} has changed ({what}), so its stored games no longer count")
-    if of_game:
+            say(f"{name} has changed ({what}), so its stored games no longer count")
+    if of_game := {each for name, old in before.items() for each in now[name].game_differences(old)}:
         what = ", ".join(sorted(of_game))
         say(f"the game {league.game} has changed ({what}), so the stored games no longer count")
-    if any_changed and league.seed is None:
+    if before and league.seed is None:
         store.seeds.add(None)  # Its author may have seen the deals that the old version played.
-    store.put("versions", last | ids)
-    return ids
+    store.version_ids = last | ids
 
 
-def note_edits(field: Field, version_ids: Mapping[str, int], store: Store, say: Say) -> None:
+def note_builds(field: Field, store: Store, say: Say) -> None:
+    """What the builds wrote is no part of a version, even if one of them failed."""
+    folders = [files.bot.dir for files in field.in_place.values() if files.bot.build]
+    last, now = store.version_ids, field.contents
+    for name, files in field.in_place.items():
+        if is_within(files.bot.dir, folders) or any(is_within(each, [files.bot.dir]) for each in folders):
+            remade = {*files.after_build()}.intersection(path_candidates(files.bot.run))
+            if remade and name in last and store.versions.sha256(last[name]) == now[name].sha256:
+                say(
+                    f"warning: the build of {name} made another {quote(min(remade), 200)} from the same "
+                    "files. If it reads files from elsewhere, name their folder in build, so that they count"
+                )
+    _keep_outputs(field, store)
+
+
+def note_edits(league: League, field: Field, store: Store, say: Say) -> None:
     """After play. A version whose files changed meanwhile cannot be trusted again."""
     for name, files in field.in_place.items():
-        if name in version_ids and (edited := files.after_play()):
-            store.versions.spoil(version_ids[name])
+        if name in league.names and (edited := files.after_play()):
+            store.versions.spoil(store.version_ids[name])
             say(
-                f"warning: {quote(edited[0], 200)} was edited during the run, "
-                f"so the games of {name} may mix two "
-                "versions, and the next run plays them again. If the bot writes that file, list it in ignore"
+                f"warning: {quote(edited[0], 200)} was edited during the run, so the games of {name} may mix "
+                "two versions, and the next run plays them again. "
+                "If the bot writes that file, list it in ignore"
             )
-    keep_outputs(field, store)
+    _keep_outputs(field, store)
+
+
+def _keep_outputs(field: Field, store: Store) -> None:
+    store.outputs |= {name: files.outputs for name, files in field.in_place.items()}
+    store.commit()

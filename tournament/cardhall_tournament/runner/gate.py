@@ -79,7 +79,7 @@ class GateTest:
         self._rounds = PairedRounds(sign * league.options["target"], league.options["max_rounds"])
         self._games = 0
         self._ending: tuple[str, str] | None = None  # A verdict and its reason, other than from the scores.
-        if league.gate.skip_identical and store.get("copies", []):
+        if league.gate.skip_identical and store.copies:
             # The lead is exactly 0, so the answer is that of the nearer hypothesis.
             middle = league.gate.elo0 + league.gate.elo1
             self._ending = "yes" if middle < 0 else "no" if middle > 0 else "undecided", "identical"
@@ -152,6 +152,13 @@ class GateTest:
             gain_high=rounded(gain.high),
             by_rounds=gate.by_rounds,
         )
+
+
+def stored_verdict(store: Store, league: League) -> Verdict:
+    """By the games that the store holds now."""
+    test = GateTest(store, league)
+    test.catch_up()
+    return test.verdict()
 
 
 def _score(games: list[tuple[int, ...]], candidate: int) -> float:

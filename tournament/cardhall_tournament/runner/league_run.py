@@ -3,130 +3,111 @@
 It sets no signal handler and changes no logging, so any program may call it, from any thread.
 """
 
-from msgspec.structs import replace
+from dataclasses import replace
 
 from cardhall import __version__
-from cardhall_tournament.config.league import League
-from cardhall_tournament.match import schedule
+from cardhall_tournament.config.league import STORE_FILE, League
 from cardhall_tournament.pools.pool import Pool
-from cardhall_tournament.runner.admission import Admitted, admit, check_size, tell_copies
-from cardhall_tournament.runner.changes import keep_outputs, note_edits, read_field, register
-from cardhall_tournament.runner.gate import GateTest, Verdict
-from cardhall_tournament.runner.same_run import check_same_field, check_same_run
-from cardhall_tournament.runner.settings import Progress, Settings
+from cardhall_tournament.runner.admission import Lineup, admit, tell_copies, without_bots
+from cardhall_tournament.runner.changes import note_builds, note_edits, read_field, register
+from cardhall_tournament.runner.gate import stored_verdict
+from cardhall_tournament.runner.planning import plan
+from cardhall_tournament.runner.settings import Progress, Say, Settings
 from cardhall_tournament.runner.stage_player import StagePlayer
-from cardhall_tournament.scheduling.formats import scheduler_for
-from cardhall_tournament.scheduling.scheduler import Match, StoredTable
-from cardhall_tournament.stop import Stopped
+from cardhall_tournament.runner.stages import play_stages, seat_stage
+from cardhall_tournament.scheduling.formats import planned_games, scheduler_for
+from cardhall_tournament.store.folder import reading
 from cardhall_tournament.store.store import Store
+from cardhall_tournament.versions.field import Field
+from cardhall_tournament.versions.unpacking import scratch_folder
 
 
 class LeagueRun:
-    def __init__(
-        self, league: League, store: Store, pool: Pool, settings: Settings, progress: Progress
-    ) -> None:
-        """Builds and checks the bots, and finds out which have changed.
+    """Call `prepare` and then `play`, with a league that `plan` has given."""
 
-        Raises Stopped if it is told to stop.
-        """
+    def __init__(self, store: Store, pool: Pool, settings: Settings, progress: Progress) -> None:
         self._store, self._pool, self._settings, self._progress = store, pool, settings, progress
-        stored = store.league()
-        check_size(league)
-        check_same_run(league, stored, settings.folder)
+
+    def prepare(self, league: League) -> None:
+        """Gets the bots ready, and stores who plays. Raises Stopped if it is told to stop."""
+        store, settings, say = self._store, self._settings, self._progress.say
         self._field = field = read_field(league, store, settings)
-        copies = field.copies()
-        tell_copies(copies, progress.say)
-        self._is_skipped = bool(copies and league.gate and league.gate.skip_identical)
-        self._admitted = self._admit(league)
-        if league.gate and league.gate.skip_identical and not copies:
-            progress.say(f"the two bots differ in {', '.join(field.gate_differences()[:3])}")
-        self._league = league = self._admitted.league
-        left_out = {each.name for each in self._admitted.left_out + store.left_out()}
-        check_same_field(league, stored, left_out, settings.folder)
-        if stored and league.has_stages and stored.names != league.names:
-            progress.say("other bots can play than before, so the pairings are drawn again")
-            store.tables.drop_stages_from(1)
-        self._version_ids = register(league, field, store, progress.say)
-        store.put("league", league)
-        store.put("left_out", self._admitted.left_out)
-        store.put("copies", copies)
-        store.put("cardhall_version", __version__)
-        self.failure = ""  # Why it could not go on.
-        self.verdict: Verdict | None = None  # Of a gate that has got as far as its table.
+        copies, skips_copies = field.copies(), bool(league.gate and league.gate.skip_identical)
+        tell_copies(copies, say)
+        if copies and skips_copies:
+            self._lineup = without_bots(league, settings)
+        else:
+            try:
+                self._lineup = admit(league, field, self._pool, settings, say)
+            finally:
+                note_builds(field, store, say)
+        if skips_copies and not copies:
+            say(f"the two bots differ in {', '.join(field.gate_differences()[:3])}")
+        register(self._lineup.league, field, store, say)
+        store.copies = copies
+        if league.kind == "gate" and self._lineup.bots and field.in_place:
+            self._doubt_stored_verdict()
+        keep_lineup(self._lineup, store, say)
 
-    def _admit(self, league: League) -> Admitted:
-        if self._is_skipped:
-            keep_outputs(self._field, self._store)
-            return Admitted(replace(league, bots=tuple(self._field.bots)), {}, [], None)
-        try:
-            return admit(league, self._field, self._pool, self._settings, self._progress.say)
-        finally:
-            keep_outputs(self._field, self._store)  # What the builds wrote, even if one of them failed.
-            self._store.commit()
+    def _doubt_stored_verdict(self) -> None:
+        """A bot that runs in place may read any file of the machine, so no verdict on it is given twice."""
+        league, store, say = self._lineup.league, self._store, self._progress.say
+        seat_stage(league, [], store, self._settings.stop)
+        was_decided = store.finished and stored_verdict(store, store.league or league).verdict != "undecided"
+        if was_decided or stored_verdict(store, league).reason != "stopped":
+            say("a bot that runs in place may have changed unseen, so the gate starts afresh")
+            for name in self._field.in_place:
+                store.versions.spoil(store.version_ids[name])
+            register(league, self._field, store, lambda text: None)
 
-    def play(self) -> None:
-        """Plays until the league is finished, the settings' `stop` is due, or there is a `failure`."""
-        store, say = self._store, self._progress.say
-        player = StagePlayer(
-            self._admitted, self._version_ids, store, self._pool, self._settings, self._progress
-        )
-        try:
-            self._play_stages(player)
-        except Stopped:
-            store.tables.drop_outdated({*self._version_ids.values()}, by_stage=self._league.has_stages)
-            store.put("finished", False)
-        self.failure, self.verdict = player.failure, player.gate.verdict() if player.gate else None
+    def play(self) -> str:
+        """Until the league is finished or it is told to stop. Gives why it could not go on, if so."""
+        store, say, league = self._store, self._progress.say, self._lineup.league
+        player = StagePlayer(self._lineup, store, self._pool, self._settings, self._progress)
+        play_stages(league, store, player.play, self._settings.stop, say)
         self._pool.close()
-        store.commit()
         if player.has_played:
-            note_edits(self._field, self._version_ids, store, say)
-            store.commit()
-        elif store.get("finished", False) and not self._is_skipped:
-            afresh = "" if self._league.roster else ". Another --out starts afresh"
-            say(f"nothing was played: these results are stored ones, since every bot is as it was{afresh}")
-            for name, files in self._field.in_place.items():
-                if files.is_installed:
-                    say(
-                        f"warning: {name} names no file of its own, "
-                        "so a change may go unseen; give it a folder"
-                    )
+            note_edits(league, self._field, store, say)
+        elif store.finished and self._lineup.bots and not league.roster:
+            _tell_nothing_was_played(self._field, say)
+        return player.failure
 
-    def _play_stages(self, player: StagePlayer) -> None:
-        league, store, stop = self._league, self._store, self._settings.stop
-        scheduler = scheduler_for(league)
-        played: list[list[Match]] = []
-        store.tables.drop_stages_from(scheduler.stage_count + 1)
-        for stage in range(1, scheduler.stage_count + 1):
-            drawn = scheduler.tables(played, [table.names for table in store.tables.current(stage)], stop)
-            store.tables.seat(stage, drawn, self._version_ids, stop)
-            tables = store.tables.current(stage)
-            self._drop_damaged(stage, tables)
-            if not player.play(tables):
-                return
-            played.append(store.counts.matches(tables, league.deals) if league.has_stages else [])
-        self._finish(player.gate)
 
-    def _drop_damaged(self, stage: int, tables: list[StoredTable]) -> None:
-        store, names = self._store, {table.id: table.names for table in tables}
-        for game in store.games.damaged(stage, self._league.deals, self._settings.stop):
-            game_id = schedule.game_id(
-                stage, names[game.table_id], game.deal, game.seating, game.replay, game.round
-            )
-            self._progress.say(f"the stored game {game_id} is damaged, so it is played again")
-            # Each round of a deal starts from the one before it, so they are played again together.
-            rows = store.records().rows_of_deal(game.table_id, game.deal) if game.round else [game.row]
-            for row in rows:
-                store.games.delete(row)
-            if game.seed_is_spent:
-                store.tables.set_aside(game.table_id, [game.deal])
+def keep_lineup(lineup: Lineup, store: Store, say: Say) -> None:
+    stored, league = store.league, lineup.league
+    if stored and league.has_stages and stored.names != league.names:
+        say("other bots can play than before, so the pairings are drawn again")
+        store.tables.drop_stages_from(1)
+    store.league, store.left_out, store.cardhall_version = league, lineup.left_out, __version__
 
-    def _finish(self, gate: GateTest | None) -> None:
-        store = self._store
-        if gate:
-            # Games past the deciding deal depend on --jobs, so they stay out of the results.
-            store.put("league", replace(self._league, deals=gate.verdict().deals))
-        if self._league.seed is None and store.seeds.reveal():
-            # A deal that lacks a seating can now never be finished fairly.
-            for table_id, deals in store.games.unfinished_deals(self._league.players).items():
-                store.tables.set_aside(table_id, deals)
-        store.put("finished", True)
+
+def _tell_nothing_was_played(field: Field, say: Say) -> None:
+    say(
+        "nothing was played: these results are stored ones, since each bot's own files, commands, env and "
+        "limits are as they were. Whatever else a bot reads was not compared. Another --out starts afresh"
+    )
+    for name, files in field.in_place.items():
+        if files.is_installed:
+            say(f"warning: {name} names no file of its own, so a change may go unseen; give it a folder")
+
+
+def dry_run(league: League, pool: Pool, settings: Settings, say: Say) -> str:
+    """Stops once the bots are ready, stores nothing, and says what a run would play."""
+    stored, left_out, stored_tables = None, [], []
+    if (settings.folder / STORE_FILE).exists():
+        with reading(settings.folder) as store:
+            stored, left_out = store.league, store.left_out
+            stored_tables = [table.names for table in store.tables.current(1)]
+    league = plan(league, stored, left_out, settings.folder)
+    with scratch_folder() as scratch:
+        field = Field(league, scratch, settings.stop)
+        for bot in league.bots:
+            field.identify(bot)
+        tell_copies(field.copies(), say)
+        league = admit(league, field, pool, replace(settings, copies=scratch), say, is_dry=True).league
+    scheduler = scheduler_for(league)
+    tables = scheduler.table_count
+    if not league.has_stages:
+        tables = len(scheduler.tables([], stored_tables, settings.stop))
+    games = planned_games(league, tables)
+    return f"{len(league.bots)} bots can play: {tables:,} table{'s' * (tables > 1)}, {games:,} games"

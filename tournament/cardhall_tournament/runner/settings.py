@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from cardhall_tournament.match.blocks import RemoteEngine
+from cardhall_tournament.match.jobs import RemoteEngine
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.stop import Stop
 

@@ -2,15 +2,16 @@
 
 import time
 from collections import Counter
-from collections.abc import Mapping
 
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import schedule
 from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.match.transcript import transcript_command
-from cardhall_tournament.pools.pool import Finished, Pool
+from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.process.bot_log import append_log
-from cardhall_tournament.runner.admission import Admitted
+from cardhall_tournament.runner.admission import Lineup
+from cardhall_tournament.runner.driving import drive
 from cardhall_tournament.runner.gate import GateTest
 from cardhall_tournament.runner.settings import Progress, Settings
 from cardhall_tournament.scheduling.formats import planned_games
@@ -20,68 +21,46 @@ from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
 
 MAX_FAILURES = 3
-_TICK_SECONDS = 0.1
 
 
 class StagePlayer:
+    """The feed that `drive` asks for a league's blocks."""
+
     def __init__(
-        self,
-        admitted: Admitted,
-        version_ids: Mapping[str, int],
-        store: Store,
-        pool: Pool,
-        settings: Settings,
-        progress: Progress,
+        self, lineup: Lineup, store: Store, pool: Pool, settings: Settings, progress: Progress
     ) -> None:
-        self._league, self._bots, _, self._sandbox = admitted
-        self._version_ids, self._store, self._pool = version_ids, store, pool
+        self._league, _, self._bots, self._conditions = lineup
+        self._version_ids, self._store, self._pool = store.version_ids, store, pool
         self._settings, self._progress = settings, progress
         self._retirements = Retirements(bot.name for bot in self._league.bots if not bot.house)
         self._planned, self._played = planned_games(self._league), 0
         self._seeds: dict[int, str] = {}
         self._failures: Counter[GameKey] = Counter()
         self._told: set[object] = set()
-        self.gate: GateTest | None = None
+        self._gate: GateTest | None = None
+        self._unkept: list[tuple[Block, BlockResult]] = []
         self.has_played = False
         self.failure = ""
 
     def play(self, tables: list[StoredTable]) -> bool:
         """Whether the stage was played to its end, or the gate decided."""
         if self._league.gate:
-            self.gate = GateTest(self._store, self._league)
+            self._gate = GateTest(self._store, self._league)
             if self._has_decided():
                 return True
-        planner = self._plan(tables)
-        if not planner.left:
+        self._planner = self._plan(tables)
+        if not self._planner.left:
             return True
-        self._store.put("finished", False)
-        self._store.commit()
         self._open()
-        in_play = 0
-        finished: Finished = []
-        while True:
-            stopping = self._must_stop() or self._has_decided()
-            # Workers get their next blocks before we store their last, so that they never wait for the disk.
-            while not stopping and in_play < self._pool.size and (block := self._next_block(planner)):
-                self._pool.submit(block)
-                in_play += 1
-            self._keep(finished)
-            if stopping or not in_play:
-                break
-            try:
-                finished = self._pool.collect(_TICK_SECONDS)
-            except Refusal as error:
-                self.failure, finished = str(error), []
-            in_play -= len(finished)
-            for block, result in finished:
-                planner.finish(block, result)
-                self._count_failure(block, result)
-        if in_play:
-            finished = self._pool.halt()
-            for block, result in finished:
-                planner.finish(block, result)
-            self._keep(finished)
-        return self._has_decided() or not planner.left
+        try:
+            drive(self._pool, play_block, self, self._settings.stop)
+        except Failure as failure:
+            self.failure = str(failure)
+        return self._has_decided() or not self._planner.left
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.failure) or self._has_decided()
 
     def _plan(self, tables: list[StoredTable]) -> Planner:
         league, store = self._league, self._store
@@ -100,6 +79,8 @@ class StagePlayer:
         return planner
 
     def _open(self) -> None:
+        self._store.finished = False
+        self._store.commit()
         if self._played and not self.has_played:
             self._progress.say(f"carrying on: {self._played:,} of {self._planned:,} games are stored")
         self.has_played = True
@@ -111,13 +92,10 @@ class StagePlayer:
         for name in self._league.names:
             append_log(self._settings.folder, name, b"")
 
-    def _must_stop(self) -> bool:
-        return self._settings.stop.is_due or bool(self.failure)
-
     def _has_decided(self) -> bool:
-        if self.gate:
-            self.gate.catch_up()
-            if self.gate.is_hopeless:
+        if self._gate:
+            self._gate.catch_up()
+            if self._gate.is_hopeless:
                 self._say_once(
                     "hopeless",
                     "warning: this gate is likely to end undecided after its "
@@ -125,16 +103,15 @@ class StagePlayer:
                     "scores lie about midway between --elo0 and --elo1. Raise --max-deals, "
                     "or for bots that may be equal use --no-worse",
                 )
-        return bool(self.gate and self.gate.has_decided)
+        return bool(self._gate and self._gate.has_decided)
 
-    def _next_block(self, planner: Planner) -> Block | None:
-        work = planner.take(self._pool.size, self._settings.stop.deadline - time.monotonic())
+    def next_job(self) -> Block | None:
+        work = self._planner.take(self._pool.size, self._settings.stop.deadline - time.monotonic())
         if work is None:
             return None
         table, seating, deals = work
         return Block(
-            game=self._league.game,
-            options=self._league.options,
+            conditions=self._conditions,
             dealing=schedule.dealing_of(self._league, self._seeds[table.id]),
             stage=table.stage,
             table_id=table.id,
@@ -145,13 +122,13 @@ class StagePlayer:
             by_rounds=self._league.by_rounds,
             replay=self._store.tables.replay(table.id),
             retired=frozenset(self._retirements.retired.intersection(table.names)),
-            sandbox=self._sandbox,
-            engine=self._settings.engine,
-            trace=self._settings.trace,
         )
 
-    def _count_failure(self, block: Block, result: BlockResult) -> None:
-        if result.failure and not self._must_stop():
+    def finish(self, block: Block, outcome: BlockResult | Failure) -> None:
+        result = BlockResult(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
+        self._planner.finish(block, result)
+        self._unkept.append((block, result))
+        if result.failure and not (self._settings.stop.is_due or self.is_over):
             game = (block.table_id, block.first_deal + result.deals_played, block.seating)
             self._failures[game] += 1
             if self._failures[game] < MAX_FAILURES:
@@ -161,7 +138,8 @@ class StagePlayer:
                     f"a game failed {MAX_FAILURES} times, through no fault of the bots: {result.failure}"
                 )
 
-    def _keep(self, finished: Finished) -> None:
+    def keep(self) -> None:
+        finished, self._unkept = self._unkept, []
         for block, result in finished:
             self._store.games.add(block, result.games)
             for name, times in result.times.items():
@@ -173,7 +151,7 @@ class StagePlayer:
                 if text:
                     append_log(self._settings.folder, name, text)
             self._tell_faults(block, result)
-        self._progress.update(self._played, self._planned, self.gate.verdict() if self.gate else None)
+        self._progress.update(self._played, self._planned, self._gate.verdict() if self._gate else None)
 
     def _tell_faults(self, block: Block, result: BlockResult) -> None:
         """Each bot's first fault of each kind. The report has more."""

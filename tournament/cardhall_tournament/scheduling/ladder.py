@@ -1,6 +1,6 @@
 """The ladder: it has no stages, and always chooses the table from which it expects to learn the most."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,20 +51,21 @@ class Ladder:
         worth: Floats = (neighbours + _LONELY_WORTH) * _closeness(abs(gaps).min(axis=1, initial=100))
         return worth
 
-    def next_table(self) -> list[int] | None:
+    def next_table(self, resting: Collection[int] = ()) -> list[int] | None:
         """The ids of the bots to seat, or None if there are too few teams to fill a table."""
-        if self._is_house.all() or len({*self._team.tolist()}) < self._seats:
+        awake = ~np.isin(self._ids, [*resting])
+        if self._is_house[awake].all() or len({*self._team[awake].tolist()}) < self._seats:
             return None
         need = self._worth * self._information**-1.5  # The power is what a game takes off a bot's error.
-        is_new = (self._games < NEW_GAMES) & ~self._is_house
+        is_new = (self._games < NEW_GAMES) & ~self._is_house & awake
         wants_house = self._rng.random() < _HOUSE_SHARE
         if is_new.any():
             priority = np.where(is_new, -self._games, -np.inf)
         else:
             priority = np.where(self._is_house, -1, self._rng.random(len(need)) if wants_house else need)
-        chosen = [int(np.argmax(priority))]
+        chosen = [int(np.argmax(np.where(awake, priority, -np.inf)))]
         while len(chosen) < self._seats:
-            free = ~np.isin(self._team, self._team[chosen])
+            free = awake & ~np.isin(self._team, self._team[chosen])
             if wants_house and len(chosen) == 1 and (free & self._is_house).any():
                 free &= self._is_house
             weights = free * (self._closeness_to(chosen[0]) ** 4 * need + 1e-300)

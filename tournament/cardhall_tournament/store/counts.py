@@ -11,8 +11,8 @@ from msgspec.json import decode
 
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.scheduling.scheduler import Match, StoredTable
+from cardhall_tournament.store.format.schema import CHECKSUM, CURRENT
 from cardhall_tournament.store.games import BySeat
-from cardhall_tournament.store.schema import CHECKSUM, CURRENT
 
 
 class FaultRow(NamedTuple):

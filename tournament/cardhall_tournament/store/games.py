@@ -11,7 +11,7 @@ import msgspec
 from cardhall_tournament.match.blocks import Block, Played, PlayedRound, Requests
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.stop import Stop
-from cardhall_tournament.store.schema import CHECKSUM
+from cardhall_tournament.store.format.schema import CHECKSUM
 
 
 class BySeat(msgspec.Struct, array_like=True, omit_defaults=True):

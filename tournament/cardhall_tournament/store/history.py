@@ -4,7 +4,7 @@ import sqlite3
 
 import msgspec
 
-from cardhall_tournament.store.schema import to_json
+from cardhall_tournament.store.format.schema import to_json
 
 
 class PastRating(msgspec.Struct, frozen=True):

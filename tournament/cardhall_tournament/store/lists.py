@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.counts import FaultRow
-from cardhall_tournament.store.schema import CURRENT
+from cardhall_tournament.store.format.schema import CURRENT
 
 _DEAL_ORDER = "deal, stage, position, round, seating"
 # A list that ends within a deal must not favour the bots whose tables come first in the schedule.

@@ -21,8 +21,8 @@ from cardhall_tournament.match import schedule
 from cardhall_tournament.match.blocks import Requests
 from cardhall_tournament.match.move_times import unpack_ms
 from cardhall_tournament.match.schedule import Table
+from cardhall_tournament.store.format.schema import CHECKSUM, CURRENT, SCHEDULE_ORDER
 from cardhall_tournament.store.games import BySeat
-from cardhall_tournament.store.schema import CHECKSUM, CURRENT, SCHEDULE_ORDER
 
 _GAME_ID = "([0-9a-f]+)-([0-9]{1,9})-([0-9])(?:-([0-9]{1,9}))?(?:-r([0-9]{1,9}))?"
 

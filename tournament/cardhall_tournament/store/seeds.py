@@ -4,7 +4,7 @@ import os
 import sqlite3
 
 from cardhall_tournament.scheduling.scheduler import StoredTable
-from cardhall_tournament.store.schema import CURRENT
+from cardhall_tournament.store.format.schema import CURRENT
 
 
 class Seeds:

@@ -1,51 +1,43 @@
 """A run's store, in its parts. Nothing is kept until `commit`."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-import msgspec
-
-from cardhall_tournament.config.league import League, LeftOut
+from cardhall_tournament.config.league import Broken, League
 from cardhall_tournament.store.counts import Counts
+from cardhall_tournament.store.format.first_versions import FirstRelease
+from cardhall_tournament.store.format.values import Meta, Stored
 from cardhall_tournament.store.games import StoredGames
 from cardhall_tournament.store.history import History
 from cardhall_tournament.store.lists import GameLists
 from cardhall_tournament.store.records import Records
-from cardhall_tournament.store.schema import to_json
 from cardhall_tournament.store.seeds import Seeds
 from cardhall_tournament.store.tables import Tables
 from cardhall_tournament.store.versions import Versions
+from cardhall_tournament.versions.in_place import Outputs
 
 
 class Store:
+    league = Stored[League | None](None)  # As it was last run, without those left out.
+    left_out = Stored[list[Broken]]([])
+    version_ids = Stored[dict[str, int]]({}, "versions")  # By bot, the version that it had last.
+    copies = Stored[list[list[str]]]([])  # The groups of bots that are one version.
+    outputs = Stored[dict[str, Outputs]]({})
+    finished = Stored[bool](False)
+    cardhall_version = Stored[str]("")
+
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+        self._db, self.meta = db, Meta(db)
         self.versions, self.tables, self.seeds = Versions(db), Tables(db), Seeds(db)
         self.games, self.counts = StoredGames(db), Counts(db)
-        self.history = History(db)
+        self.history, self.first_release = History(db), FirstRelease(db)
 
     def commit(self) -> None:
         self._db.commit()
 
-    def get(self, key: str, default: Any) -> Any:
-        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else default
-
-    def put(self, key: str, value: object) -> None:
-        self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, to_json(value)))
-
-    def league(self) -> League | None:
-        stored: League | None = msgspec.convert(self.get("league", None), League | None)
-        return stored
-
-    def left_out(self) -> list[LeftOut]:
-        return msgspec.convert(self.get("left_out", []), list[LeftOut])
-
     def records(self) -> Records:
-        league = self.league()
+        league = self.league
         assert league, "a store is read only once its run has started"
         return Records(self._db, league)
 

@@ -29,7 +29,9 @@ class Tables:
         )
         return [StoredTable(id, stage, tuple(json.loads(names))) for id, stage, names in rows]
 
-    def seat(self, stage: int, tables: Sequence[Table], versions: Mapping[str, int], stop: Stop) -> None:
+    def seat(
+        self, stage: int, tables: Sequence[Table], versions: Mapping[str, int], first_replay: int, stop: Stop
+    ) -> None:
         """Makes these the stage's tables. If they are other than before, later stages must be drawn again."""
         keys = [json.dumps([versions[name] for name in table]) for table in tables]
         query = "SELECT versions FROM tables WHERE stage = ? AND position IS NOT NULL ORDER BY position"
@@ -42,7 +44,7 @@ class Tables:
                 stop.check()
                 self._db.execute(
                     "INSERT INTO tables VALUES (NULL, :stage, :names, :versions, "
-                    f"NULL, :position, {_NEXT_REPLAY})"
+                    f"NULL, :position, max({first_replay:d}, {_NEXT_REPLAY}))"
                     " ON CONFLICT (stage, versions) DO UPDATE SET position = excluded.position",
                     {"stage": stage, "names": json.dumps(table), "versions": key, "position": position},
                 )
@@ -66,6 +68,9 @@ class Tables:
         self._db.executemany("UPDATE tables SET position = NULL WHERE id = ?", [(id,) for id in stale])
         if by_stage and stale:
             self.drop_stages_from(min(stale.values()))
+
+    def last_replay(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(replay), 0) FROM tables").fetchone()[0])
 
     def replay(self, table_id: int) -> int:
         return int(self._db.execute("SELECT replay FROM tables WHERE id = ?", (table_id,)).fetchone()[0])

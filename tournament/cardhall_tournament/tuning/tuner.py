@@ -8,15 +8,16 @@ import msgspec
 from msgspec.structs import replace
 
 from cardhall_tournament.config.league import Gate, League, with_env
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.match.schedule import digest
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.runner.changes import read_field
-from cardhall_tournament.runner.gate import Verdict
+from cardhall_tournament.runner.gate import Verdict, stored_verdict
 from cardhall_tournament.runner.league_run import LeagueRun
-from cardhall_tournament.runner.same_run import check_same_run
+from cardhall_tournament.runner.planning import plan
 from cardhall_tournament.runner.settings import Say, Settings
 from cardhall_tournament.stop import Stopped
+from cardhall_tournament.store.format.values import Stored
 from cardhall_tournament.store.store import Store
 from cardhall_tournament.tuning.parameters import Parameter, Trial, Values, environment, values_text
 from cardhall_tournament.tuning.search import Search
@@ -39,6 +40,10 @@ class _Quiet:
 
 
 class Tuner:
+    _stored_seed = Stored[str | None](None, "tuning_seed")
+    _stored_search = Stored[Search | None](None, "search")
+    _tuned_versions = Stored[list[str]]([], "tuned_versions")
+
     def __init__(
         self,
         league: League,
@@ -52,31 +57,33 @@ class Tuner:
         self._league, self._store, self._new_pool, self._settings = league, store, new_pool, settings
         self._say = say
         self._told: set[tuple[str, str]] = set()
-        stored = store.league()
-        self._seed = league.seed or store.get("tuning_seed", None) or os.urandom(16).hex()
-        check_same_run(replace(league, seed=self._seed, gate=_TRIAL), stored, settings.folder)
-        store.put("tuning_seed", self._seed)
+        self.meta = store.meta
+        self._seed = league.seed or self._stored_seed or os.urandom(16).hex()
+        plan(replace(league, seed=self._seed, gate=_TRIAL), store.league, store.left_out, settings.folder)
+        self._stored_seed = self._seed
         self.most_deals = int(league.deals * SHARE_FOR_SEARCH)
         self.search = Search.within(self.most_deals, parameters, self._seed)
-        if earlier := msgspec.convert(store.get("search", None), Search | None):
+        if earlier := self._stored_search:
             if msgspec.json.encode(earlier.parameters) != msgspec.json.encode(parameters):
                 say("the parameters have changed, so the search starts again")
-            elif store.get("tuned_versions", None) != self._versions():
+            elif self._tuned_versions != self._versions():
                 say("a bot has changed, so the search starts again")
             else:
                 say(f"carrying on after trial {len(earlier.trials):,}")
                 self.search = earlier
 
     def _versions(self) -> list[str]:
-        return [bot.version for bot in read_field(self._league, self._store, self._settings).bots]
+        return [
+            each.sha256 for each in read_field(self._league, self._store, self._settings).contents.values()
+        ]
 
     def go_on(self) -> Iterator[Trial]:
         """Gives each trial once it is stored. Raises Stopped if it is told to stop."""
         for number, trial in enumerate(self.search.go_on(self.most_deals, self._measure)):
             if not number:  # Only now is it known which of the bots' files are made by their builds.
-                self._store.put("tuned_versions", self._versions())
+                self._tuned_versions = self._versions()
             self._check_it_plays(least_trials=_HOPELESS_TRIALS)
-            self._store.put("search", self.search)
+            self._stored_search = self.search
             self._store.commit()
             yield trial
         self._check_it_plays(least_trials=1)
@@ -93,12 +100,12 @@ class Tuner:
             with_env(self._league, environment(values)), deals=deals, seed=self._seed, gate=_TRIAL
         )
         with closing(self._new_pool()) as pool:
-            run = LeagueRun(league, self._store, pool, self._settings, _Quiet())
-            run.play()
-        if run.failure:
-            raise Refusal(run.failure)
-        verdict = run.verdict
-        if not verdict or verdict.reason == "stopped":
+            run = LeagueRun(self._store, pool, self._settings, _Quiet())
+            run.prepare(league)
+            if failure := run.play():
+                raise Failure(failure)
+        verdict = stored_verdict(self._store, league)
+        if verdict.reason == "stopped":
             raise Stopped
         if verdict.reason == "baseline-retired":
             raise Refusal("the baseline cannot play; `cardhall check-bot` says why")

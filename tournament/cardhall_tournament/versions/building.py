@@ -1,9 +1,5 @@
-"""Getting a bot ready to play.
+"""Building a bot. It is done in a worker, which ends whatever a build leaves behind."""
 
-All but `is_ready` runs in a worker, which ends whatever a build leaves behind.
-"""
-
-import json
 import os
 import shutil
 import time
@@ -13,74 +9,67 @@ from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.commands import path_candidates
-from cardhall_tournament.config.league import Bot
-from cardhall_tournament.config.reading import at
 from cardhall_tournament.errors import Refusal
-from cardhall_tournament.process.bot_log import BotLog
-from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.diagnosis import shell_habit, why_it_failed
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.one_off import run_to_end
-from cardhall_tournament.process.processes import Forfeit
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.process.sandbox.build_watch import BuildWatch
-from cardhall_tournament.process.supervision import Supervisor
-from cardhall_tournament.versions.libraries import install
+from cardhall_tournament.versions.blame import blaming, check_room
 from cardhall_tournament.versions.unpacking import remove
 
 
-def is_ready(bot: Bot, sandbox: Sandbox | None) -> bool:
-    """Whether `prepare` would have nothing to do."""
-    return not (bot.build or bot.libraries or why_it_failed(bot, bot.run, sandbox))
+def built(bot: Program) -> Program:
+    """As it plays. A copy is built beside itself, so that a build that failed can start afresh."""
+    return replace(bot, dir=bot.dir + "-built" if bot.is_copy and bot.build else bot.dir)
 
 
-def prepare(bot: Bot, sandbox: Sandbox | None, hello: bytes) -> Bot:
-    """The bot as it is to be launched, or with its `problem`."""
-    if bot.libraries:
-        install(bot.libraries)
-    try:
-        if bot.build and bot.is_copy:
-            bot = _built_copy(bot, sandbox)
-        elif bot.build:
-            _build(bot, sandbox)
-        _start_if_in_doubt(bot, sandbox, hello)
-    except Refusal as error:
-        return replace(bot, problem=str(error))
-    return bot
+def is_built(bot: Program) -> bool:
+    """A bot that runs in place is built anew for each run."""
+    has_mark = bot.is_copy and _mark(bot).exists()
+    return os.path.isdir(built(bot).dir) and (has_mark or not bot.build)
 
 
-def built_folder(bot: Bot) -> str:
-    return bot.dir + "-built"
+def _mark(bot: Program) -> Path:
+    return Path(built(bot).dir + ".done")
 
 
-def _built_copy(bot: Bot, sandbox: Sandbox | None) -> Bot:
-    """The version's own folder stays as it came, so that a build that failed can start afresh."""
-    built = replace(bot, dir=built_folder(bot))
-    if not is_built(bot):
-        Path(built.dir + ".done").unlink(missing_ok=True)
-        remove(built.dir)
-        try:
-            with at("it cannot be copied for its build"):
-                shutil.copytree(bot.dir, built.dir, symlinks=True)
-                make_outputs_stale(built)
-            output = _build(built, sandbox)
-        except Refusal:
-            remove(built.dir)
-            raise
-        Path(built.dir + ".done").write_text(output, encoding="utf-8")
-    return built
-
-
-def is_built(bot: Bot) -> bool:
-    return bot.is_copy and all(map(os.path.exists, [built_folder(bot), built_folder(bot) + ".done"]))
-
-
-def build_output(built: Bot) -> str:
+def build_output(bot: Program) -> str:
     """The end of what the build of a copy printed."""
-    return Path(built.dir + ".done").read_text(encoding="utf-8") if built.is_copy else ""
+    return _mark(bot).read_text(encoding="utf-8") if bot.is_copy and is_built(bot) else ""
 
 
-def make_outputs_stale(bot: Bot) -> None:
+def build(bot: Program, sandbox: Sandbox | None) -> None:
+    """Raises Refusal for the bot's own fault, and Failure for the machine's."""
+    if is_built(bot) or not bot.build:
+        return
+    try:
+        with blaming("built"):
+            if bot.is_copy:
+                _build_copy(bot, sandbox)
+            else:
+                _run_build(bot, sandbox)
+    except Refusal as refusal:
+        check_room(bot.dir, refusal)
+        if sandbox:
+            sandbox.check()
+        raise
+    finally:
+        if bot.is_copy and not is_built(bot):
+            remove(built(bot).dir)
+
+
+def _build_copy(bot: Program, sandbox: Sandbox | None) -> None:
+    copy = built(bot)
+    _mark(bot).unlink(missing_ok=True)
+    remove(copy.dir)
+    shutil.copytree(bot.dir, copy.dir, symlinks=True)
+    make_outputs_stale(copy)
+    _mark(bot).write_text(_run_build(copy, sandbox), encoding="utf-8")
+
+
+def make_outputs_stale(bot: Program) -> None:
     """Makes binary files, and those that `run` names, older than the rest, so that make builds them anew."""
     named = {os.path.normpath(os.path.join(bot.dir, name)) for name in path_candidates(bot.run)}
     now = time.time()
@@ -92,9 +81,8 @@ def make_outputs_stale(bot: Bot) -> None:
                 os.utime(path, (now - age, now - age))
 
 
-def _build(bot: Bot, sandbox: Sandbox | None) -> str:
-    with at("its folder cannot be measured for its build"):
-        excess = BuildWatch(bot).excess if sandbox else None
+def _run_build(bot: Program, sandbox: Sandbox | None) -> str:
+    excess = BuildWatch(bot).excess if sandbox else None
     failure, output, is_late = run_to_end(launch(bot, sandbox, building=True), bot.limits.build_ms, excess)
     if failure:
         hint = why_it_failed(bot, bot.build[:1], sandbox) or shell_habit(bot, bot.build)
@@ -102,18 +90,3 @@ def _build(bot: Bot, sandbox: Sandbox | None) -> str:
         lines = [f"its build failed: {quote(bot.build[0])} {failure}" + f"; {hint}" * bool(hint), output]
         raise Refusal("\n".join(lines).rstrip())
     return output
-
-
-def _start_if_in_doubt(bot: Bot, sandbox: Sandbox | None, hello: bytes) -> None:
-    """A start can be slow, so only a command that looks wrong is tried before the games."""
-    if doubt := why_it_failed(bot, bot.run, sandbox):
-        try:
-            process = BotProcess(launch(bot, sandbox), bot.limits.memory_mb, BotLog(), Supervisor())
-        except OSError:
-            raise Refusal(doubt) from None
-        try:
-            process.ask(hello, json.loads(hello)["id"], bot.limits.start_ms / 1000)
-        except Forfeit as forfeit:
-            raise Refusal(f"{doubt}\nAt its start, {forfeit.detail}") from None
-        finally:
-            process.close()

@@ -11,52 +11,77 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from cardhall_tournament.config.bot_file import only_subfolder, with_bot_file
+from cardhall_tournament.config.bot_file import only_subfolder, read_bot_file
 from cardhall_tournament.config.commands import path_candidates
 from cardhall_tournament.config.entrants import COMMIT_PREFIX
-from cardhall_tournament.config.league import Bot, League
+from cardhall_tournament.config.league import BotSpec, League
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import is_within
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions.commits import write_commit
 from cardhall_tournament.versions.in_place import Hasher, outside_files
 from cardhall_tournament.versions.members import ARCHIVE_ERRORS, archive_members, folder_members
 from cardhall_tournament.versions.unpacking import remove, unpack
-from cardhall_tournament.versions.version import MAX_BYTES, Digests, Version, settings_of
+from cardhall_tournament.versions.version import MAX_BYTES, Contents, Digests, settings_of
 
 COPIES = "bots"
 _RENAMING = threading.Lock()
 
 
-def is_copied(bot: Bot, league: League) -> bool:
+def program_in(folder: str | Path, bot: BotSpec) -> Program:
+    """With the commands that the bot was given, or else those of the folder's bot.toml."""
+    given = Program(
+        dir=str(folder),
+        run=bot.run,
+        build=bot.build or (),
+        as_typed=bot.as_typed,
+        env=bot.env,
+        limits=bot.limits,
+        has_folder=bool(bot.source),
+        ignore=bot.ignore,
+    )
+    if bot.run:
+        return given
+    file = read_bot_file(Path(folder), bot.source)
+    return replace(
+        given,
+        dir=file.home,
+        run=file.run,
+        build=file.build if bot.build is None else bot.build,
+        as_typed=f"{bot.as_typed} {file.as_typed}",
+        ignore=(*file.ignore, *bot.ignore),
+    )
+
+
+def is_copied(bot: BotSpec, league: League) -> bool:
     return league.sandbox or (bool(bot.source) and not os.path.isdir(bot.source))
 
 
-def copy_bot(bot: Bot, league: League, folder: Path, hasher: Hasher) -> tuple[Bot, Version]:
-    """Keeps its files under the version's name, in the run's folder.
-
-    A copy that is there is left as it is.
-    """
-    draft = folder.resolve() / COPIES / f".draft-{threading.current_thread().name}"
+def copy_bot(bot: BotSpec, league: League, copies: Path, hasher: Hasher) -> tuple[Program, Contents]:
+    """Keeps its files in `copies`, under the version's name. A copy that is there is left as it is."""
+    draft = copies / f".draft-{threading.current_thread().name}"
     remove(draft)
-    draft.mkdir(parents=True)
+    draft.mkdir()
     try:
         if os.path.isdir(bot.source) or not bot.source:
-            bot, digests = _from_folder(bot, league, draft, hasher.stop)
+            program, digests = _from_folder(bot, league, draft, hasher.stop)
         else:
-            bot, digests = _from_archive(bot, draft, league.archive_mb << 20, hasher.stop)
+            program, digests = _from_archive(bot, draft, league.archive_mb << 20, hasher.stop)
         if not league.sandbox:
-            digests |= outside_files(bot, hasher)
-        version = Version(settings_of(bot, league), digests)
-        home = draft.with_name(version.sha256)
+            digests |= outside_files(program, hasher)
+        contents = Contents(settings_of(bot, program, league), digests)
+        home = copies / contents.sha256
         with _RENAMING:
             if not home.exists():
-                os.rename(bot.dir, home)
+                os.rename(program.dir, home)
     finally:
         remove(draft)
-    run, build = (tuple(_from_here(word, bot.source) for word in words) for words in (bot.run, bot.build))
-    return replace(bot, dir=str(home), is_copy=True, run=run, build=build), version
+    run, build = (
+        tuple(_from_here(word, bot.source) for word in each) for each in (program.run, program.build)
+    )
+    return replace(program, dir=str(home), is_copy=True, run=run, build=build), contents
 
 
 def _from_here(word: str, source: str) -> str:
@@ -64,38 +89,35 @@ def _from_here(word: str, source: str) -> str:
     return "." + word.removeprefix(source) if word.startswith(source + "/") else word
 
 
-def _from_folder(bot: Bot, league: League, draft: Path, stop: Stop) -> tuple[Bot, Digests]:
+def _from_folder(bot: BotSpec, league: League, draft: Path, stop: Stop) -> tuple[Program, Digests]:
     if not bot.source:
         raise Refusal("a sandboxed bot needs a folder of its own, as its dir")
-    if league.file and is_within(league.file, [bot.dir]):
+    program = program_in(bot.source, bot)
+    if league.file and is_within(league.file, [program.dir]):
         raise Refusal("a sandboxed bot's dir may not hold the league file")
-    if any(other.source.startswith(bot.dir + "/") for other in league.bots):
+    if any(other.source.startswith(program.dir + "/") for other in league.bots):
         raise Refusal("a sandboxed bot's dir may not hold another bot's")
     with at(bot.source):
-        return replace(bot, dir=str(draft)), unpack(folder_members(bot.dir), draft, MAX_BYTES, stop)
+        return replace(program, dir=str(draft)), unpack(folder_members(program.dir), draft, MAX_BYTES, stop)
 
 
-def _from_archive(bot: Bot, draft: Path, most_bytes: int, stop: Stop) -> tuple[Bot, Digests]:
+def _from_archive(bot: BotSpec, draft: Path, most_bytes: int, stop: Stop) -> tuple[Program, Digests]:
     with at(bot.source), _opened(bot, most_bytes) as file:
         try:
             with archive_members(file) as members:
                 digests = unpack(members, draft, most_bytes, stop)
         except ARCHIVE_ERRORS as error:
             raise Refusal(f"it cannot be unpacked, and may be damaged or cut short: {error}") from None
-    if bot.run:  # The league file gives its commands, so no bot.toml marks its folder.
-        top, named = (
-            only_subfolder(draft),
-            {name.partition("/")[0] for name in path_candidates(bot.run + bot.build)},
-        )
-        bot = replace(bot, dir=str(top if top and top.name not in named else draft))
-    else:
-        bot = with_bot_file(bot, draft, bot.source)
-    prefix = f"{Path(bot.dir).relative_to(draft)}/".removeprefix("./")
-    return bot, {name.removeprefix(prefix): digest for name, digest in digests.items()}
+    # If the league file gives its commands, no bot.toml marks its folder.
+    top = only_subfolder(draft) if bot.run else None
+    named = {name.partition("/")[0] for name in path_candidates(bot.run + (bot.build or ()))}
+    program = program_in(top if top and top.name not in named else draft, bot)
+    prefix = f"{Path(program.dir).relative_to(draft)}/".removeprefix("./")
+    return program, {name.removeprefix(prefix): digest for name, digest in digests.items()}
 
 
 @contextmanager
-def _opened(bot: Bot, most_bytes: int) -> Iterator[IO[bytes]]:
+def _opened(bot: BotSpec, most_bytes: int) -> Iterator[IO[bytes]]:
     if bot.source.startswith(COMMIT_PREFIX):
         with TemporaryFile() as tar:
             write_commit(bot.source, bot.dir, tar)

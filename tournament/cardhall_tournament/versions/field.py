@@ -1,77 +1,110 @@
 """The version of each of a league's bots, as its files are now."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from cardhall.engine.errors import quote
 from cardhall_tournament.config.bot_file import ignore_rules
 from cardhall_tournament.config.commands import path_candidates
-from cardhall_tournament.config.league import Bot, League
+from cardhall_tournament.config.league import BotSpec, Broken, League
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.process.program import House, Program
 from cardhall_tournament.process.sandbox.bubblewrap import is_within
 from cardhall_tournament.stop import Stop
-from cardhall_tournament.versions.copies import copy_bot, is_copied
+from cardhall_tournament.versions.blame import blaming
+from cardhall_tournament.versions.building import is_built
+from cardhall_tournament.versions.copies import COPIES, copy_bot, is_copied, program_in
 from cardhall_tournament.versions.in_place import Hasher, InPlace, Outputs
 from cardhall_tournament.versions.libraries import libraries_for
-from cardhall_tournament.versions.version import Version, differing, settings_of
+from cardhall_tournament.versions.version import Contents, Version, differing, settings_of
 
 
 class Field:
-    """`bots` have their versions, or their problems. Copies go into `folder`; `outputs` are by bot."""
+    """Copies and libraries go into `folder`. `outputs` are those of the run before, by bot."""
 
-    def __init__(self, league: League, folder: Path, outputs: Mapping[str, Outputs], stop: Stop) -> None:
-        self._league, self.folder, self._hasher = league, folder, Hasher(stop)
-        self.versions: dict[str, Version] = {}
+    def __init__(self, league: League, folder: Path, stop: Stop, outputs: Mapping[str, Outputs] = {}) -> None:
+        self._league, self._hasher, self._outputs = league, Hasher(stop), outputs
+        self.folder = folder.resolve()
+        self.versions: dict[str, Version | Broken] = {}
         self.in_place: dict[str, InPlace] = {}
-        self.unchanged: set[str] = set()  # Those that the run before had in the same version.
-        self.bots = [self._identified(bot, outputs.get(bot.name, {})) for bot in league.bots]
 
-    def _identified(self, bot: Bot, outputs: Outputs) -> Bot:
-        league = self._league
-        if bot.problem:
-            return bot
+    def identify(self, bot: BotSpec) -> Version | Broken:
+        """Reads its files, and copies them if need be. Raises Failure for the machine's fault."""
+        if is_copied(bot, self._league):
+            (self.folder / COPIES).mkdir(parents=True, exist_ok=True)
         try:
-            if bot.house:
-                version = Version(settings_of(bot, league), {})
-            elif is_copied(bot, league):
-                bot, version = copy_bot(bot, league, self.folder, self._hasher)
-            else:
-                self.in_place[bot.name] = files = InPlace(bot, league.file, outputs, self._hasher)
-                version = Version(settings_of(bot, league), files.files)
-        except Refusal as error:
-            return replace(bot, problem=str(error))
-        self.versions[bot.name] = version
-        libraries = None if bot.house else libraries_for(league, self.folder)
-        return replace(bot, version=version.sha256, libraries=libraries)
+            with blaming("read"):
+                self.versions[bot.name] = self._version(bot)
+        except Refusal as refusal:
+            self.versions[bot.name] = Broken(bot.name, str(refusal), bot.is_named)
+        return self.versions[bot.name]
 
-    def count_as_outputs(self, name: str, files: Iterable[str]) -> None:
-        if in_place := self.in_place.get(name):
+    def _version(self, bot: BotSpec) -> Version:
+        league = self._league
+        if bot.house:
+            return Version(bot, House(bot.house), Contents(settings_of(bot, House(bot.house), league), {}))
+        if bot.clashes_with:
+            raise Refusal(f"two bots are named {quote(bot.clashes_with)}; rename {quote(bot.source, 300)}")
+        if os.path.isabs(bot.source) and not os.path.exists(bot.source):
+            raise Refusal(f"there is no {quote(bot.source, 300)}")
+        libraries = libraries_for(league, self.folder)
+        if is_copied(bot, league):
+            program, contents = copy_bot(bot, league, self.folder / COPIES, self._hasher)
+            return Version(bot, replace(program, libraries=libraries), contents)
+        program = program_in(bot.source or bot.dir, bot)
+        self.in_place[bot.name] = InPlace(program, league.file, self._outputs.get(bot.name, {}), self._hasher)
+        contents = Contents(settings_of(bot, program, league), self.in_place[bot.name].files)
+        return Version(bot, replace(program, libraries=libraries), contents)
+
+    def recall(self, bot: BotSpec, contents: Contents) -> Version | None:
+        """An archive's version, if its copy is still here and built, and its settings are the league's."""
+        program = Program(
+            dir=str(self.folder / COPIES / contents.sha256),
+            run=tuple(contents.settings["command"]),
+            build=tuple(contents.settings["build"]),
+            limits=bot.limits,
+            libraries=libraries_for(self._league, self.folder),
+            is_copy=True,
+        )
+        is_usable = is_built(program) and settings_of(bot, program, self._league) == contents.settings
+        return Version(bot, program, contents) if is_usable else None
+
+    @property
+    def contents(self) -> dict[str, Contents]:
+        """Of the bots that could be read."""
+        return {name: each.contents for name, each in self.versions.items() if isinstance(each, Version)}
+
+    def count_as_outputs(self, version: Version, files: Iterable[str]) -> Contents:
+        """Gives what the version then consists of."""
+        if in_place := self.in_place.get(version.bot.name):
             in_place.count_as_outputs(files)
-            self.versions[name] = version = self.versions[name]._replace(files=in_place.files)
-            self.bots = [
-                replace(bot, version=version.sha256) if bot.name == name else bot for bot in self.bots
-            ]
+            version = version._replace(contents=version.contents._replace(files=in_place.files))
+            self.versions[version.bot.name] = version
+        return version.contents
 
     def copies(self) -> list[list[str]]:
         """The groups of bots that are copies of each other. A gate's baselines count as one bot."""
         if self._league.gate:
-            pair = self.bots[:2]
-            are_copies = not (any(bot.problem for bot in pair) or self.gate_differences())
-            return [[bot.name for bot in pair]] if are_copies else []
+            pair = self._league.names[:2]
+            return [pair] if self.contents.keys() >= {*pair} and not self.gate_differences() else []
         groups = defaultdict(list)
-        for name, version in self.versions.items():
-            groups[version.sha256].append(name)
+        for name, contents in self.contents.items():
+            groups[contents.sha256].append(name)
         return [names for names in groups.values() if len(names) > 1]
 
     def gate_differences(self) -> list[str]:
         """Between a gate's two bots. One may run in place, where other files count than in a commit."""
-        pair = self.bots[:2]
-        in_place = [bot for bot in pair if not bot.is_copy]
-        is_ignored = ignore_rules([rule for bot in in_place for rule in bot.ignore])
-        counted = {name for bot in in_place for name in self.versions[bot.name].files}
-        one, other = (self.versions[bot.name] for bot in pair)
+        pair = self._league.names[:2]
+        one, other = (self.contents[name] for name in pair)
+        in_place = [self.in_place[name] for name in pair if name in self.in_place]
+        is_ignored = ignore_rules([rule for each in in_place for rule in each.bot.ignore])
+        counted = {name for each in in_place for name in each.files}
+        run, build = (path_candidates([*map(str, one.settings[key])]) for key in ("command", "build"))
+        outputs = [name for name in build if name in run]
 
         def matters(name: str) -> bool:
             if name not in counted:
@@ -79,6 +112,5 @@ class Field:
             # What only one of them has, and both `build` and `run` name, is the build's output.
             return (name in one.files and name in other.files) or not is_within(name, outputs)
 
-        outputs = [name for name in path_candidates(pair[0].build) if name in path_candidates(pair[0].run)]
         files = {name: "differs" for name in differing(one.files, other.files) if matters(name)}
-        return Version(one.settings, files).differences(Version(other.settings, {}))
+        return Contents(one.settings, files).differences(Contents(other.settings, {}))

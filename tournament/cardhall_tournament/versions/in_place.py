@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from cardhall_tournament.config.bot_file import ignore_rules, is_clutter
 from cardhall_tournament.config.commands import path_candidates
-from cardhall_tournament.config.league import STORE_FILE, Bot
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.config.league import STORE_FILE
+from cardhall_tournament.errors import Refusal, is_machines_fault
 from cardhall_tournament.process.diagnosis import find_program
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions.version import MAX_BYTES, MAX_FILES, Digests, chunks, differing
 
@@ -26,7 +27,7 @@ class File(NamedTuple):
     written: tuple[int, int]  # Its mtime and ctime. A file that is written again is thus another File.
 
 
-def own_files(bot: Bot, league_file: str | None, *, to_send: bool = False) -> dict[str, File]:
+def own_files(bot: Program, league_file: str | None, *, to_send: bool = False) -> dict[str, File]:
     """By their paths from the bot's folder, or as its commands name them.
 
     `to_send` asks for all that a cluster's worker needs, which includes those that do not count.
@@ -56,11 +57,11 @@ def _regular_file(path: str) -> File | None:
     )
 
 
-def _names(bot: Bot, to_send: bool) -> Iterator[str]:
+def _names(bot: Program, to_send: bool) -> Iterator[str]:
     named = path_candidates([*bot.run, *bot.build])
     yield from named
     # A folder that is named by its absolute path is the machine's, such as /tmp or /usr/include.
-    tops = ["."] * bool(bot.source) + [name for name in named if not os.path.isabs(name)]
+    tops = ["."] * bot.has_folder + [name for name in named if not os.path.isabs(name)]
     is_ignored = ignore_rules(() if to_send else bot.ignore)
     marks = [STORE_FILE, "pyvenv.cfg", *([] if to_send and not bot.build else [_CACHE_MARK])]
     # A link that leads back to the bot's folder, or above it, would bring in the whole league.
@@ -93,12 +94,14 @@ class Hasher:
                         for chunk in chunks(content, self.stop):
                             digest.update(chunk)
             except OSError as error:
+                if is_machines_fault(error):
+                    raise
                 return f"unreadable: {error.strerror}"
             self._known[file] = digest.hexdigest()
         return self._known[file]
 
 
-def outside_files(bot: Bot, hasher: Hasher) -> Digests:
+def outside_files(bot: Program, hasher: Hasher) -> Digests:
     """Those that its commands name by an absolute path, which a copy of the bot does not hold."""
     paths = [name for name in path_candidates([*bot.run, *bot.build]) if os.path.isabs(name)]
     return {path: hasher.digest(file) for path in paths if (file := _regular_file(path))}
@@ -107,10 +110,10 @@ def outside_files(bot: Bot, hasher: Hasher) -> Digests:
 class InPlace:
     """One bot's files through one run. `outputs` are those of the run before."""
 
-    def __init__(self, bot: Bot, league_file: str | None, outputs: Outputs, hasher: Hasher) -> None:
+    def __init__(self, bot: Program, league_file: str | None, outputs: Outputs, hasher: Hasher) -> None:
         self.bot, self._league_file, self._hasher = bot, league_file, hasher
         # With no file of its own, all that we can see of it is its program, on PATH.
-        self.is_installed = not bot.source and not own_files(bot, league_file).keys() - outputs.keys()
+        self.is_installed = not bot.has_folder and not own_files(bot, league_file).keys() - outputs.keys()
         self._seen = self._look()
         self.outputs = {name: each for name, each in outputs.items() if self._seen.get(name) == each[0]}
 
@@ -122,9 +125,8 @@ class InPlace:
 
     def _look(self) -> Digests:
         files = own_files(self.bot, self._league_file)
-        if self.is_installed and (
-            program := _regular_file(find_program(self.bot, self.bot.run[0], None) or "")
-        ):
+        path = find_program(self.bot, self.bot.run[0], None) if self.is_installed else None
+        if path and (program := _regular_file(path)):
             files[self.bot.run[0]] = program
         return {name: self._hasher.digest(file) for name, file in files.items()}
 

@@ -6,14 +6,16 @@ import sys
 from hashlib import sha256
 from pathlib import Path
 
-from cardhall_tournament.config.league import League, Libraries
+from cardhall_tournament.config.league import League
 from cardhall_tournament.errors import Failure
 from cardhall_tournament.process.one_off import run_to_end
 from cardhall_tournament.process.processes import Launch
+from cardhall_tournament.process.program import Libraries
 from cardhall_tournament.process.sandbox.bubblewrap import own_packages
 from cardhall_tournament.versions.unpacking import remove
 
 LIBRARIES = "libraries"
+_MARK = "made-by"
 _INSTALL_MS = 3_600_000
 
 
@@ -24,16 +26,20 @@ def libraries_for(league: League, folder: Path) -> Libraries | None:
     return Libraries(league.libraries, str(folder.resolve() / LIBRARIES / name), league.game)
 
 
-def install(libraries: Libraries) -> None:
-    """Makes the environment, unless this Python has made it here before.
+def _maker(libraries: Libraries) -> str:
+    return json.dumps([sys.version, sys.base_prefix, libraries.dir, own_packages(libraries.game)])
 
-    It is ready only once it is marked.
-    """
-    home = Path(libraries.dir)
-    ours = own_packages(libraries.game)
-    mark, maker = home / "made-by", json.dumps([sys.version, sys.base_prefix, libraries.dir, ours])
-    if mark.exists() and mark.read_text() == maker:
+
+def is_installed(libraries: Libraries) -> bool:
+    """By this Python, in this place. The environment is ready only once it is marked."""
+    mark = Path(libraries.dir, _MARK)
+    return mark.exists() and mark.read_text() == _maker(libraries)
+
+
+def install(libraries: Libraries) -> None:
+    if is_installed(libraries):
         return
+    home = Path(libraries.dir)
     remove(home)
     steps = [[sys.executable, "-m", "venv", str(home)]]
     if libraries.requirements:
@@ -45,8 +51,8 @@ def install(libraries: Libraries) -> None:
         if failure:
             raise Failure(f"the league's libraries could not be installed: {words[2]} {failure}\n{output}")
     [packages] = home.glob("lib/python*/site-packages")
-    for name, path in ours.items():
+    for name, path in own_packages(libraries.game).items():
         if not (packages / name).exists():
             (packages / name).parent.mkdir(exist_ok=True)
             (packages / name).symlink_to(path)
-    mark.write_text(maker)
+    (home / _MARK).write_text(_maker(libraries))

@@ -10,7 +10,8 @@ from msgspec.structs import asdict
 from cardhall.engine.errors import quote
 from cardhall.engine.games import GAMES, installed, plugin_entry
 from cardhall_bots.house import revision
-from cardhall_tournament.config.league import Bot, League
+from cardhall_tournament.config.league import BotSpec, League
+from cardhall_tournament.process.program import House, Program
 from cardhall_tournament.stop import Stop
 
 MAX_FILES = 100_000
@@ -21,7 +22,9 @@ GAME_SETTINGS = {"game_version": "its version", "game_source": "its source file"
 Digests = dict[str, str]  # The SHA-256 of each file, by its path from the bot's folder.
 
 
-class Version(NamedTuple):
+class Contents(NamedTuple):
+    """What the store keeps of a version."""
+
     settings: dict[str, Any]
     files: Digests
 
@@ -29,34 +32,40 @@ class Version(NamedTuple):
     def sha256(self) -> str:
         return sha256(json.dumps(self._asdict(), sort_keys=True).encode()).hexdigest()
 
-    def differences(self, other: "Version") -> list[str]:
+    def differences(self, other: "Contents") -> list[str]:
         """In words, the settings first."""
         return [
             f"its {key}" for key in differing(self.settings, other.settings) if key not in GAME_SETTINGS
         ] + [quote(name, 200) for name in differing(self.files, other.files)]
 
-    def game_differences(self, other: "Version") -> list[str]:
+    def game_differences(self, other: "Contents") -> list[str]:
         return [
             GAME_SETTINGS[key] for key in differing(self.settings, other.settings) if key in GAME_SETTINGS
         ]
+
+
+class Version(NamedTuple):
+    """A bot whose files have been read. It is not built yet."""
+
+    bot: BotSpec
+    program: Program | House
+    contents: Contents
 
 
 def differing(one: Mapping[str, object], other: Mapping[str, object]) -> list[str]:
     return sorted(key for key in one.keys() | other.keys() if one.get(key) != other.get(key))
 
 
-def settings_of(bot: Bot, league: League) -> dict[str, Any]:
+def settings_of(bot: BotSpec, program: Program | House, league: League) -> dict[str, Any]:
     """All but its files that bears on how a bot plays. The store keeps it, so its form must stay."""
     limits = {name: value for name, value in asdict(bot.limits).items() if name != "build_ms"}
-    command = [f"house:{bot.house}", revision(league.game, bot.house)] if bot.house else list(bot.run)
-    settings: dict[str, Any] = {
-        "command": command,
-        "build": list(bot.build),
-        "env": bot.env,
-        "limits": limits,
-    }
-    if league.libraries is not None and not bot.house:
-        settings["libraries"] = list(league.libraries)
+    settings: dict[str, Any] = {"env": bot.env, "limits": limits}
+    if isinstance(program, House):
+        settings |= {"command": [f"house:{program.level}", revision(league.game, program.level)], "build": []}
+    else:
+        settings |= {"command": list(program.run), "build": list(program.build)}
+        if league.libraries is not None:
+            settings["libraries"] = list(league.libraries)
     if GAMES[league.game].is_plugin:  # Under new rules, every game is played again.
         settings["game_version"] = GAMES[league.game].version
         if entry := plugin_entry(league.game):

@@ -1,98 +1,128 @@
-"""Checking uploads, each in a thread that has borrowed a slot from the ladder."""
+"""Checking uploads. The entrants take turns, each in a thread that has borrowed a slot from the ladder."""
 
-from collections.abc import Iterator
+import time
 from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path
 from threading import Lock, Thread
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from cardhall_tournament.check_bot.checklist import STARTS, Item, checklist
-from cardhall_tournament.check_bot.trials import Conditions
-from cardhall_tournament.config.league import Bot, League
-from cardhall_tournament.contest.disk import bot_of
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.check_bot.checks import checklist
+from cardhall_tournament.check_bot.findings import Finding, have_passed, skipped
+from cardhall_tournament.config.league import BotSpec, Broken
+from cardhall_tournament.contest.disk import bot_of, check_is_there, drop_old_failures
+from cardhall_tournament.contest.state import State
+from cardhall_tournament.errors import Failure
+from cardhall_tournament.match.jobs import Conditions
 from cardhall_tournament.pools.local import LocalPool
-from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
-from cardhall_tournament.stop import Stop
+from cardhall_tournament.runner.preparing import prepare
+from cardhall_tournament.stop import Stop, Stopped
 from cardhall_tournament.store.contest.entrants import Entrant
+from cardhall_tournament.store.contest.store import ContestStore
 from cardhall_tournament.store.contest.uploads import Upload
 from cardhall_tournament.text import printable
 from cardhall_tournament.versions.field import Field
+from cardhall_tournament.versions.version import Version
+
+_PAUSE_SECONDS = 2.0  # Before work that the machine failed at is done again, beside the time that it took.
+_OVERTAKEN = "Your later upload was accepted first, so this one was not checked. To use it, send it again."
+_Checked = tuple[Version | Broken, list[Finding]]
 
 
-class Checked(NamedTuple):
+class _Running(NamedTuple):
     upload: Upload
-    version: str | None
-    items: list[Item]
-
-    @property
-    def passed(self) -> bool:
-        return all(item.mark != "FAIL" for item in self.items)
+    pool: LocalPool
+    result: Future[_Checked]
 
 
 class Checks:
     def __init__(
-        self, league: League, folder: Path, sandbox: Sandbox | None, pool: LocalPool, stop: Stop
+        self, folder: Path, store: ContestStore, conditions: Conditions, pool: LocalPool, stop: Stop
     ) -> None:
-        self._league, self._folder, self._sandbox, self._pool, self._stop = (
-            league,
-            folder,
-            sandbox,
-            pool,
-            stop,
-        )
-        self._running: dict[int, tuple[int, Future[Checked]]] = {}  # By entrant: the slot, and the result.
+        self._folder, self._store, self._conditions = folder, store, conditions
+        self._pool, self._stop = pool, stop
+        self._league, self._generation = State(store).contest.league, State(store).generation
+        self.running: dict[int, _Running] = {}  # By entrant, so that nobody can take all the slots.
+        self.setbacks: dict[int, tuple[float, str]] = {}  # By entrant: until when they wait, and why.
+        self._last_turns: dict[int, float] = {}
         self._locks: dict[str, Lock] = {}  # By version, since two entrants may send the same one.
 
-    def __len__(self) -> int:
-        return len(self._running)
-
-    def is_checking(self, entrant: Entrant) -> bool:
-        return entrant.id in self._running
-
-    def can_start(self, entrant: Entrant) -> bool:
-        """One at a time for each entrant, so that nobody can take all the slots."""
-        return self._pool.size > 0 and not self.is_checking(entrant)
-
-    def start(self, entrant: Entrant, upload: Upload) -> None:
-        """One that has been accepted before is only built."""
-        slot, future = self._pool.lend(), Future[Checked]()
-        self._running[entrant.id] = slot, future
-
-        def check() -> None:
-            try:
-                future.set_result(self._check(entrant, upload, self._pool.cores_of(slot)))
-            except Exception as error:
-                future.set_exception(error)
-
-        Thread(target=check, name=f"check-{slot}", daemon=True).start()
-
-    def _check(self, entrant: Entrant, upload: Upload, cores: list[int]) -> Checked:
-        bot = bot_of(entrant, upload, self._league, self._folder)
-        [bot] = Field(replace(self._league, bots=(bot,)), self._folder, {}, self._stop).bots
-        conditions = Conditions.whole(self._league, self._sandbox)
-        with (
-            self._locks.setdefault(bot.version, Lock()),
-            closing(checklist(bot, [conditions], cores)) as found,
+    def start(self, entrants: dict[int, Entrant], slots_to_leave: int) -> None:
+        """Whoever has waited longest since their last turn comes first."""
+        now, waiting = time.monotonic(), self._store.uploads.to_check()
+        self.setbacks = {id: setback for id, setback in self.setbacks.items() if id in waiting}
+        for upload in sorted(
+            waiting.values(), key=lambda each: (self._last_turns.get(each.entrant_id, 0), each.id)
         ):
-            try:
-                items = [next(found)] if upload.status == "accepted" else [*found]
-            except Refusal as error:  # Or an upload that kills its checker would be tried for ever.
-                self._stop.check()
-                items = [Item("FAIL", STARTS, "", str(error))]
-        return Checked(upload, bot.version or None, [self._for_entrant(item, bot) for item in items])
+            id = upload.entrant_id
+            is_free = id in entrants and id not in self.running and self.setbacks.get(id, (0, ""))[0] <= now
+            if is_free and self._pool.size > slots_to_leave:
+                self._last_turns[id] = now
+                self.running[id] = running = _Running(upload, self._pool.lend(), Future())
+                bot = bot_of(entrants[id], upload, self._league, self._folder)
+                Thread(target=self._check, args=(bot, running), name=f"check-{id}", daemon=True).start()
 
-    def _for_entrant(self, item: Item, bot: Bot) -> Item:
+    def _check(self, bot: BotSpec, running: _Running) -> None:
+        findings: list[Finding] = []
+        try:
+            check_is_there(bot)
+            version = Field(self._league, self._folder, self._stop).identify(bot)
+            lock = self._locks.setdefault(_sha256(version) or "", Lock())
+            with lock, closing(running.pool) as pool:
+                prepare(
+                    [version],
+                    self._conditions,
+                    pool,
+                    self._stop,
+                    checklist(),
+                    lambda _, f: findings.append(f),
+                )
+            findings += skipped(findings, [self._league.game])
+            running.result.set_result((version, [self._for_entrant(each, bot) for each in findings]))
+        except Exception as error:
+            running.result.set_exception(error)
+
+    def _for_entrant(self, finding: Finding, bot: BotSpec) -> Finding:
         """Where the contest keeps its files is no business of theirs."""
-        detail = item.detail.replace(bot.source, "your upload").replace(str(self._folder.resolve()), "…")
-        return item._replace(detail=printable(detail), figures=printable(item.figures), sent=b"")
+        detail = finding.detail.replace(bot.source, "your upload").replace(str(self._folder.resolve()), "…")
+        return finding._replace(detail=printable(detail), figures=printable(finding.figures))
 
-    def finished(self) -> Iterator[Checked]:
-        for entrant_id, (slot, future) in [*self._running.items()]:
-            if future.done():
-                del self._running[entrant_id]
-                self._pool.take_back(slot)
-                yield future.result()
+    def judge(self, entrants: dict[int, Entrant]) -> bool:
+        """Stores the verdicts of the checks that have ended, and gives whether there were any."""
+        ended = [each for each in self.running.values() if each.result.done()]
+        for upload, pool, result in ended:
+            entrant, now = entrants[upload.entrant_id], time.monotonic()
+            del self.running[entrant.id]
+            self._pool.take_back(pool)
+            if error := result.exception():
+                self._stop.check()
+                until = now + _PAUSE_SECONDS + now - self._last_turns[entrant.id]
+                cause = (
+                    str(error) if isinstance(error, Failure | OSError) else f"a bug in Cardhall: {error!r}"
+                )
+                self.setbacks[entrant.id] = until, f"the upload of {entrant.name} waits: {cause}"
+            else:
+                self.setbacks.pop(entrant.id, None)
+                with self._store.transaction():
+                    self._keep_verdict(entrant, upload, *result.result())
+        return bool(ended)
+
+    def _keep_verdict(
+        self, entrant: Entrant, upload: Upload, version: Version | Broken, findings: list[Finding]
+    ) -> None:
+        store, passed = self._store, have_passed(findings)
+        if State(store).generation != self._generation:  # The conditions have changed meanwhile.
+            raise Stopped
+        store.uploads.judge(upload.id, passed, _sha256(version), [each.as_json() for each in findings])
+        if passed and isinstance(version, Version):
+            store.add_player(entrant.name, version.contents, entrant.id, upload.id)
+            for older in store.uploads.of(entrant.id):
+                if older.status == "queued" and older.id < upload.id:
+                    store.uploads.judge(
+                        older.id, False, None, [Finding("fail", "waited", "", _OVERTAKEN).as_json()]
+                    )
+        drop_old_failures(store, entrant.id, self._folder)
+
+
+def _sha256(version: Version | Broken) -> str | None:
+    return version.contents.sha256 if isinstance(version, Version) else None

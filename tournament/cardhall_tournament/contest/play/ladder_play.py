@@ -1,23 +1,25 @@
-"""Playing the ladder: its tables go to the pool as blocks, and their results to the store."""
+"""Playing the ladder: its tables become blocks, and their results go to the store."""
 
 import secrets
+import time
 from itertools import count
 from operator import truediv
 from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from cardhall_tournament.config.league import side_of
-from cardhall_tournament.contest.contest_file import Contest
+from cardhall_tournament.config.league import MAX_BOTS
 from cardhall_tournament.contest.play.lineup import Seat
+from cardhall_tournament.contest.play.shares import EntrantShares
+from cardhall_tournament.contest.state import State
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.match.jobs import Conditions
 from cardhall_tournament.match.schedule import Dealing
-from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.process.bot_log import append_log
-from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
-from cardhall_tournament.runner.settings import Say
+from cardhall_tournament.process.program import House
 from cardhall_tournament.scheduling.ladder import Contender, Ladder
 from cardhall_tournament.scheduling.planner import MAX_BLOCK_DEALS
 from cardhall_tournament.store.contest.store import ContestStore
@@ -27,34 +29,38 @@ _BLOCK_SECONDS = (2.0, 10.0)
 _PLAY_PER_START = 20
 
 
+class Table(NamedTuple):
+    seats: list[Seat]
+    games: int
+    began: float
+
+
 class LadderPlay:
-    def __init__(
-        self,
-        contest: Contest,
-        folder: Path,
-        store: ContestStore,
-        pool: Pool,
-        sandbox: Sandbox | None,
-        say: Say,
-    ) -> None:
-        self._contest, self._league, self._folder = contest, contest.league, folder
-        self._store, self._pool, self._sandbox, self._say = store, pool, sandbox, say
-        self._rng = np.random.default_rng()
+    def __init__(self, folder: Path, store: ContestStore, conditions: Conditions) -> None:
+        self._folder, self._store, self._conditions = folder, store, conditions
+        self._state, self._contest = State(store), State(store).contest
+        self._rng, self._shares = np.random.default_rng(), EntrantShares()
         self._ladder: Ladder | None = None
         self._seats: dict[int, Seat] = {}
         self._paces: dict[int, tuple[int, float]] = {}  # For each player, its games and their seconds.
-        self._start_seconds: float = store.get("start_seconds", 0.0)
-        self.in_play: dict[int, tuple[Block, list[int]]] = {}  # By stage, with the players' ids.
-        first = store.ladder.last_stage() + 1
+        self._start_seconds = self._state.start_seconds
+        self._unkept: list[tuple[Block, BlockResult, Table]] = []
+        self.in_play: dict[int, Table] = {}  # By stage.
+        # No final has so many stages, so no game of the ladder shares its id with one of a final.
+        first = max(store.ladder.last_stage(), MAX_BOTS) + 1
         self._stages = count(first)
-        # A replay needs the options of its own day.
-        rules = msgspec.to_builtins(
-            replace(self._league, bots=(), duplicate=False, same_deals=False, seed=None)
-        )
-        leagues = [each for each in store.get("leagues", []) if each[0] < first]
-        if not leagues or leagues[-1][1]["options"] != self._league.options:
-            store.put("leagues", [*leagues, [first, rules]])
-            store.commit()
+        with store.transaction():
+            self._follow_options(first)
+
+    def _follow_options(self, first_stage: int) -> None:
+        """A replay needs the options of its own day, and a rating must not mix two games."""
+        league = replace(self._contest.league, bots=(), duplicate=False, same_deals=False, seed=None)
+        leagues = [each for each in self._state.leagues if each[0] < first_stage]
+        if leagues and leagues[-1][1].all_options != league.all_options:
+            self._store.players.start_afresh()
+        if not leagues or leagues[-1][1].options != league.options:
+            leagues.append((first_stage, league))
+        self._state.leagues = leagues
 
     def refresh(self, seats: list[Seat]) -> None:
         """After the players or their ratings have changed."""
@@ -63,36 +69,44 @@ class LadderPlay:
         self._paces = {player.id: (player.games, player.seconds) for player in players}
         contenders = []
         for player in players:
-            bot = self._seats[player.id].bot
-            side = side_of(bot.name, bot.team)
+            seat = self._seats[player.id]
+            is_house = isinstance(seat.bot.program, House)
             contenders.append(
-                Contender(player.id, side, bool(bot.house), player.rating, player.games, player.information)
+                Contender(player.id, seat.side, is_house, player.rating, player.games, player.information)
             )
-        self._ladder = Ladder(contenders, self._league.players, self._rng)
-        for block, ids in self.in_play.values():
-            self._ladder.count_in(ids, block.last_deal)
+        self._ladder = Ladder(contenders, self._conditions.players, self._rng)
+        for table in self.in_play.values():
+            self._ladder.count_in([seat.player_id for seat in table.seats], table.games)
 
-    def _fill(self) -> None:
-        while self._ladder and len(self.in_play) < self._pool.size and (ids := self._ladder.next_table()):
-            ids.sort(key=lambda id: self._seats[id].bot.name)
-            stage = next(self._stages)
-            block = Block(
-                game=self._league.game,
-                options=self._league.options,
-                # Each game's seed is a hash of this, and so tells nothing of any other game.
-                dealing=Dealing(secrets.token_hex(16), duplicate=False),
-                stage=stage,
-                table_id=stage,
-                bots=tuple(self._seats[id].bot for id in ids),
-                seating=int(self._rng.integers(len(ids))),
-                turns_seating=True,
-                first_deal=1,
-                last_deal=self._games_for(ids),
-                sandbox=self._sandbox,
-            )
-            self._ladder.count_in(ids, block.last_deal)
-            self.in_play[stage] = block, ids
-            self._pool.submit(block)
+    def next_block(self) -> Block | None:
+        if not self._ladder or not (ids := self._ladder.next_table(self._resting())):
+            return None
+        seats = sorted((self._seats[id] for id in ids), key=lambda seat: seat.bot.name)
+        stage, games = next(self._stages), self._games_for(ids)
+        self._ladder.count_in(ids, games)
+        self.in_play[stage] = Table(seats, games, time.monotonic())
+        return Block(
+            conditions=self._conditions,
+            # Each game's seed is a hash of this, and so tells nothing of any other game.
+            dealing=Dealing(secrets.token_hex(16), duplicate=False),
+            stage=stage,
+            table_id=stage,
+            bots=tuple(seat.bot for seat in seats),
+            seating=int(self._rng.integers(len(ids))),
+            turns_seating=True,
+            first_deal=1,
+            last_deal=games,
+        )
+
+    def _resting(self) -> set[int]:
+        player_ids = {seat.entrant_id: id for id, seat in self._seats.items() if seat.entrant_id}
+        in_play = [
+            (seat.entrant_id, (time.monotonic() - table.began) / len(table.seats))
+            for table in self.in_play.values()
+            for seat in table.seats
+            if seat.entrant_id
+        ]
+        return {player_ids[id] for id in self._shares.resting(player_ids, in_play)}
 
     def _games_for(self, ids: list[int]) -> int:
         """A new version's blocks are short, so that it soon meets many opponents."""
@@ -103,28 +117,32 @@ class LadderPlay:
         size = min(wanted / max(sum(map(truediv, seconds, games)), 1e-6), min(games), MAX_BLOCK_DEALS)
         return int(max(size // len(ids), 1) * len(ids))
 
-    def step(self, seconds: float, goes_on: bool) -> None:
-        """Waits that long for blocks to end, and stores them.
+    def finish(self, block: Block, outcome: BlockResult | Failure) -> str:
+        """Gives the machine's failure, if there was one."""
+        table = self.in_play.pop(block.stage)
+        result = BlockResult(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
+        if result.games:
+            self._unkept.append((block, result, table))
+        # Each is charged its own moves and an even part of the rest, such as starts and a game cut short.
+        moves = {name: times.total for name, times in result.times.items()}
+        rest = max(time.monotonic() - table.began - sum(moves.values()), 0) + _BLOCK_SECONDS[1] * bool(
+            result.failure
+        )
+        for seat in table.seats:
+            if seat.entrant_id:
+                self._shares.charge(seat.entrant_id, moves.get(seat.bot.name, 0) + rest / len(table.seats))
+        return result.failure
 
-        If the ladder `goes_on`, new ones go out first.
-        """
-        finished = [(*each, self.in_play.pop(each[0].stage)[1]) for each in self._pool.collect(seconds)]
-        if goes_on:
-            self._fill()
-        for block, result, ids in finished:
-            if result.failure:
-                self._say(f"a ladder game was dropped: {result.failure.splitlines()[0]}")
-            if result.games:
-                self._keep_games(block, result, ids)
-
-    def _keep_games(self, block: Block, result: BlockResult, ids: list[int]) -> None:
-        self._start_seconds += (result.start_seconds - self._start_seconds) / 5
-        with self._store.transaction():
-            self._store.ladder.add(block, result, ids)
-            self._store.ladder.prune(self._contest.replays_mb << 20)
-            self._store.put("start_seconds", self._start_seconds)
-        for id, bot in zip(ids, block.bots):
-            games, seconds = self._paces.get(id, (0, 0.0))
-            self._paces[id] = games + len(result.games), seconds + result.seconds_of(bot.name)
-            if text := result.logs[bot.name]:
-                append_log(self._folder, bot.name, text)
+    def keep(self) -> None:
+        finished, self._unkept = self._unkept, []
+        for block, result, table in finished:
+            self._start_seconds += (result.start_seconds - self._start_seconds) / 5
+            with self._store.transaction():
+                self._store.ladder.add(block, result, [seat.player_id for seat in table.seats])
+                self._store.ladder.prune(self._contest.replays_mb << 20)
+                self._state.start_seconds = self._start_seconds
+            for id, _, (name, _), *_ in table.seats:
+                games, seconds = self._paces.get(id, (0, 0.0))
+                self._paces[id] = games + len(result.games), seconds + result.seconds_of(name)
+                if text := result.logs[name]:
+                    append_log(self._folder, name, text)

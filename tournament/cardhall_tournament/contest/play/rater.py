@@ -7,11 +7,13 @@ from threading import Event, Thread
 
 import numpy as np
 
+from cardhall_tournament.contest.state import State
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.ratings.bradley_terry import Pairs
 from cardhall_tournament.ratings.gain import Z_95
 from cardhall_tournament.ratings.ladder import rate_ladder
 from cardhall_tournament.runner.settings import Say
-from cardhall_tournament.store.contest.store import ContestStore, StoreError, opened
+from cardhall_tournament.store.contest.store import ContestStore, opened
 
 _REST_PER_FIT = 20  # However large the ladder, rating it takes about a twentieth of one core.
 
@@ -33,7 +35,7 @@ class Rater:
                         rate_players(store, self._seats)
                         rated = now
                         self.has_news.set()
-            except (StoreError, ArithmeticError) as error:
+            except (Failure, ArithmeticError) as error:
                 self._say(f"the ratings are not up to date: {error}")
                 time.sleep(10)
             time.sleep(max(1.0, _REST_PER_FIT * (time.thread_time() - began)))
@@ -41,7 +43,7 @@ class Rater:
 
 def rate_players(store: ContestStore, seats: int) -> None:
     rows = np.fromiter(chain.from_iterable(store.players.pairs()), float).reshape(-1, 4)
-    ids, anchor = np.unique(rows[:, :2]).astype(int), store.get("anchor", None)
+    ids, anchor = np.unique(rows[:, :2]).astype(int), State(store).anchor
     if not len(ids):
         return
     ids = np.union1d(ids, [anchor])
@@ -60,4 +62,4 @@ def rate_players(store: ContestStore, seats: int) -> None:
     with store.transaction():
         figures = zip(ratings.rating.tolist(), ratings.information.tolist(), ids.tolist())
         store.players.set_ratings(figures, zip(ratings.errors.tolist(), present))
-        store.put("apart", apart)
+        State(store).apart = apart

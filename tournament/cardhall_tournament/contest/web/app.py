@@ -12,8 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cardhall_tournament.contest.web import entrant, final, games, organiser, public, uploads
 from cardhall_tournament.contest.web.visits import HEADERS, Site, endpoint, in_store, json_response
-from cardhall_tournament.errors import Refusal
-from cardhall_tournament.store.contest.store import StoreError
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.text import printable
 
 _GET = {
@@ -57,7 +56,7 @@ def build_app(site: Site) -> ASGIApp:
             Route("/api/uploads", uploads.receive, methods=["POST"]),
         ],
         exception_handlers=dict.fromkeys(
-            (HTTPException, Refusal, ClientDisconnect, StoreError, OSError), _refuse
+            (HTTPException, Refusal, ClientDisconnect, Failure, OSError), _refuse
         ),
     )
     app.state.site = site
@@ -77,7 +76,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
     status, problem, headers = 400, str(error), None
     if isinstance(error, HTTPException):
         status, problem, headers = error.status_code, error.detail, error.headers
-    elif isinstance(error, StoreError | OSError):
+    elif isinstance(error, Failure | OSError):
         status, problem = 503, "The server could not read or write its files. Try again in a moment."
         print(f"a request failed: {printable(str(error))}", file=sys.stderr, flush=True)
     if request.url.path.startswith(("/api/", "/healthz", "/session")):

@@ -1,7 +1,6 @@
 """An entrant's own pages. Each begins by asking who is there, and reads only what is theirs."""
 
 import json
-import time
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -43,6 +42,7 @@ def own_page(visit: Visit) -> Response:
         standing=playing and rows.get((entrant.name, playing.version)),
         field_size=len(board.standings),
         final_row=_final_row(visit, entrant),
+        lapsed=store.uploads.lapsed().get(entrant.id),
         uploads=shown,
         numbers=numbers,
         ahead={id: place for place, id in enumerate(queue)},
@@ -60,7 +60,10 @@ def _playing(entrant: Entrant, uploads: list[Upload], players: list[LadderPlayer
     """None for the moment in which the version that counts has not been seated yet."""
     versions: dict[int | None, str | None] = {upload.id: upload.version for upload in uploads}
     for player in players:
-        if player.is_present and versions[entrant.upload_id] in (player.version, versions[player.upload_id]):
+        if player.is_present and versions.get(entrant.upload_id) in (
+            player.version,
+            versions[player.upload_id],
+        ):
             return player
     return None
 
@@ -79,7 +82,7 @@ def log(visit: Visit) -> Response:
     final = visit.state.final
     if is_final and not (final and final.is_over):  # It may quote the cards of games still to come.
         raise HTTPException(404, "Your log of the final will be here once the final is over.")
-    names = [name for name, id in visit.store.entrants.former_names().items() if id == entrant.id]
+    names = [name for name, id in visit.store.entrants.former_names.items() if id == entrant.id]
     folder = visit.site.folder / FINAL if is_final else visit.site.folder
     paths = [log_path(folder, name) for name in [*names, entrant.name]]
     parts = [
@@ -96,5 +99,5 @@ def choose(visit: Visit) -> Response:
             raise not_found()
         if visit.state.is_closed:
             raise HTTPException(403, "The deadline has passed.")
-        store.entrants.choose(entrant.id, upload.id, time.time())
+        store.uploads.choose(upload)
     return see("me")

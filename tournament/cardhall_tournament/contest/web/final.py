@@ -7,6 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from cardhall_tournament.contest.disk import FINAL
+from cardhall_tournament.contest.final import find_game
 from cardhall_tournament.contest.web.games import watch
 from cardhall_tournament.contest.web.visits import Visit, json_response
 from cardhall_tournament.errors import Refusal
@@ -58,5 +59,7 @@ def browse(visit: Visit) -> Response:
 
 
 def replay(visit: Visit) -> Response:
-    with reading(_folder(visit)) as store:
-        return watch(visit, store.records().find(visit.request.query_params.get("id", "")).record)
+    found = find_game(visit.site.folder, visit.request.query_params.get("id", ""), only_finished=True)
+    if not found:
+        raise HTTPException(404, "No final that is over has a game with this id.")
+    return watch(visit, found[0])

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from cardhall_tournament.contest.disk import is_full
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.contest.web.visits import Site
 from cardhall_tournament.store.contest.store import opened
+from cardhall_tournament.versions.blame import is_full
 
 
 class ContestMetrics(Collector):

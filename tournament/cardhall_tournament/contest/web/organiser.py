@@ -10,8 +10,8 @@ from starlette.responses import Response
 
 from cardhall.engine.record import Record
 from cardhall_tournament.contest.contest_file import moment
-from cardhall_tournament.contest.disk import FINAL, is_full, upload_path
-from cardhall_tournament.contest.final import final_league, seconds_needed
+from cardhall_tournament.contest.disk import FINAL, upload_path
+from cardhall_tournament.contest.final import as_it_plays, final_league, find_game, seconds_needed
 from cardhall_tournament.contest.setting_up import (
     add_entrant,
     keys_csv,
@@ -25,10 +25,9 @@ from cardhall_tournament.contest.web.visits import Visit, download, not_found, s
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.store.contest.entrants import Entrant
-from cardhall_tournament.store.folder import reading
+from cardhall_tournament.versions.blame import is_full
 
 _STATUSES = {"withdraw": "withdrawn", "disqualify": "disqualified", "reinstate": "active"}
-_SILENCE_SECONDS = 30
 
 
 def own_page(visit: Visit) -> Response:
@@ -36,6 +35,7 @@ def own_page(visit: Visit) -> Response:
     store, state, folder = visit.store, visit.state, visit.site.folder
     entrants, activity, final = store.entrants.all(), state.activity, state.final
     league = final.league if final else final_league(store, visit.contest, folder)
+    league = league and as_it_plays(league, store, folder)
     return visit.page(
         "organiser.html",
         entrants=entrants,
@@ -45,7 +45,7 @@ def own_page(visit: Visit) -> Response:
         rows={row.name: row for row in current_leaderboard(visit).standings},
         queue=store.uploads.pending(),
         activity=activity,
-        is_silent=time.time() > activity.at + _SILENCE_SECONDS,
+        lapsed=store.uploads.lapsed(),
         is_full=is_full(folder),
         file_problem=visit.site.file_problem,
         games=store.ladder.count(),
@@ -93,19 +93,19 @@ def _change(visit: Visit, what: str) -> tuple[str, str]:
         note_entrants_changed(state)
         return f"marked as {_STATUSES[what]}:", entrant.name
     if what in ("pause", "resume"):
-        store.put("paused", what == "pause")
+        state.is_paused = what == "pause"
         return f"{what}d the ladder", ""
     if what not in ("deadline", "final"):
         raise not_found()
     if state.final:
         raise HTTPException(409, "The final has begun. To change the deadline, first open the contest again.")
     if what == "final":
-        store.put("deadline", time.time())
+        state.deadline = time.time()
         return "closed the contest, for the final to begin", ""
     deadline = moment(visit.form.get("deadline", ""))
     if deadline < time.time():
         raise Refusal("That time has passed. To close the contest now, start the final.")
-    store.put("deadline", deadline)
+    state.deadline = deadline
     return "moved the deadline to", datetime.fromtimestamp(deadline, UTC).isoformat(timespec="seconds")
 
 
@@ -126,13 +126,10 @@ def dispute(visit: Visit) -> Response:
     """Which uploads played a game, of the final or of the ladder."""
     visit.require_organiser()
     store, game_id = visit.store, visit.request.query_params.get("game", "").strip()
-    final, uploads = visit.state.final, {}
-    try:
-        with reading(visit.site.folder / FINAL) as played:
-            record = played.records().find(game_id).record
-        uploads = {bot.name: Path(bot.source).name for bot in (final.league.bots if final else ())}
-    except Refusal:
-        record = _ladder_record(visit, game_id)
+    if found := find_game(visit.site.folder, game_id, only_finished=False):
+        record, uploads = found[0], {bot.name: Path(bot.source).name for bot in found[1].bots}
+    else:
+        record, uploads = _ladder_record(visit, game_id), {}
         for name, version in zip(record.bots, record.versions):
             entrant = store.entrants.named(name)
             player = entrant and store.players.with_version(entrant.name, version)

@@ -24,6 +24,7 @@ from cardhall_tournament.contest.web.pages import part
 from cardhall_tournament.contest.web.visits import Site, Visit, download, json_response, not_found
 from cardhall_tournament.store.contest.entrants import key_hash
 from cardhall_tournament.store.contest.store import opened
+from cardhall_tournament.versions.blame import is_full
 from cardhall_tournament.versions.unpacking import scratch_folder
 
 # A link to the project's docs, which packaging turns into a copy.
@@ -61,7 +62,25 @@ def standings(visit: Visit) -> Response:
 
 
 def health(visit: Visit) -> Response:
-    return json_response({"status": "SERVING", "games": visit.store.ladder.count()})
+    """It is public, so it names no entrant and no path. The organiser's page has the cause."""
+    site, state = visit.site, visit.state
+    activity, final, has_room = state.activity, state.final, not is_full(site.folder)
+    is_silent = (
+        has_room
+        and activity.is_old
+        and time.monotonic() > site.started + 30
+        and not (final and not final.is_over)
+    )
+    answer = {"status": "SERVING", "games": visit.store.ladder.count()}
+    if activity.problem or activity.at < site.in_doubt_until or is_silent:
+        return json_response(
+            answer | {"status": "NOT_SERVING", "problem": "Nothing is being checked or played."}, 503
+        )
+    if not has_room:
+        answer["problem"] = "The disk is full, so play waits."
+    elif activity.setbacks:
+        answer["problem"] = "The machine has failed at some work, which waits to be done again."
+    return json_response(answer)
 
 
 def guide(visit: Visit) -> Response:

@@ -12,9 +12,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from cardhall_tournament.contest.contest_file import Contest
-from cardhall_tournament.contest.disk import ENTRANT_UPLOADS, UPLOADS, is_full, keep_upload, upload_path
+from cardhall_tournament.contest.disk import ENTRANT_UPLOADS, UPLOADS, keep_upload, upload_path
 from cardhall_tournament.contest.web.visits import Site, Visit, in_store, json_response, not_found
 from cardhall_tournament.store.contest.entrants import Entrant
+from cardhall_tournament.versions.blame import is_full
 
 _AT_ONCE = 4  # Uploads of one entrant that may be coming in together.
 

@@ -4,6 +4,7 @@ headers.
 
 import hmac
 import re
+import time
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -45,6 +46,8 @@ class Site:
     url: str
     file_problem: str = ""  # Why the latest change to the contest file or the roster has not been taken up.
     play_failures: int = 0
+    in_doubt_until: float = 0.0  # After a failure, the process that plays must still be at work by then.
+    started: float = field(default_factory=time.monotonic)
     uploading: Counter[int] = field(default_factory=Counter)  # By entrant, the uploads that are coming in.
     registrations: deque[tuple[float, str]] = field(
         default_factory=lambda: deque(maxlen=10_000)
@@ -77,11 +80,13 @@ class Visit:
 
     def require_organiser(self) -> None:
         if not self.is_organisers(self._key_for("organiser")):
-            raise HTTPException(401, "This is the organiser's page. Use the link that the server printed.")
+            raise HTTPException(
+                401, "This is the organiser's page. `cardhall contest keys --organiser` prints its link."
+            )
         self._check_form()
 
     def is_organisers(self, key: str) -> bool:
-        return hmac.compare_digest(key_hash(key), key_hash(self.store.get("organiser_key", "")))
+        return hmac.compare_digest(key_hash(key), key_hash(self.state.organiser_key))
 
     def _key_for(self, role: str) -> str:
         self._key = self.bearer or self.request.cookies.get(self.cookie_name(role), "")

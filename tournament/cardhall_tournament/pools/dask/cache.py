@@ -14,16 +14,17 @@ from uuid import uuid4
 from distributed import get_worker
 from msgspec.structs import replace
 
-from cardhall.engine.errors import quote
-from cardhall_tournament.config.league import Bot
-from cardhall_tournament.errors import Failure
-from cardhall_tournament.match.blocks import Block, BlockResult
-from cardhall_tournament.match.playing import play_block
+from cardhall_tournament.check_bot.checks import Examination, Notes, examine, starts_if_in_doubt
+from cardhall_tournament.errors import Failure, Refusal
+from cardhall_tournament.match.jobs import Conditions, Job, Ready
 from cardhall_tournament.pools.dask import files
+from cardhall_tournament.pools.pool import J
 from cardhall_tournament.pools.worker import Worker
 from cardhall_tournament.process import linux
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
-from cardhall_tournament.versions.building import make_outputs_stale, prepare
+from cardhall_tournament.versions.building import build, make_outputs_stale
+from cardhall_tournament.versions.libraries import install
 from cardhall_tournament.versions.unpacking import remove
 
 _caches: dict[str, "WorkerCache"] = {}
@@ -67,7 +68,7 @@ def perform(cache_id: str, request: bytes, *chunks: bytes) -> Any:
 
 
 class WorkerCache:
-    """Each method but `play` answers with what went wrong, if anything."""
+    """Each method but `do` answers with what went wrong, if anything."""
 
     def __init__(self, scratch: str, threads: int) -> None:
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="cardhall-", dir=scratch))
@@ -79,33 +80,47 @@ class WorkerCache:
         self._closed = False
 
     def check_sandbox(self, sandbox: Sandbox) -> str:
-        if missing := [path for path in sandbox.read if not os.path.exists(path)]:
-            return f"it has no {quote(missing[0], 300)}, which the league file's read names"
-        return self._hiding(sandbox).failure()
+        try:
+            self._hiding(sandbox).check()
+        except Failure as failure:
+            return str(failure)
+        return ""
 
     def unpack(self, entries: list[files.Entry], *chunks: bytes) -> str:
         with self._slot():
             files.unpack(self._root, entries, b"".join(chunks))
         return ""
 
-    def prepare(self, bot: Bot, sandbox: Sandbox | None, hello: bytes) -> str:
-        bot = files.settled(bot, self._root)
+    def build(self, bot: Program, conditions: Conditions) -> str:
+        """A worker that lacks the bot's interpreter must be found out before it plays."""
+        job = Examination(
+            conditions=conditions, bots=(Ready("", bot),), check=starts_if_in_doubt, notes=Notes()
+        )
+        job, bot = self._settled(job), files.settled(bot, self._root)
+        if bot.libraries:
+            self._run(install, bot.libraries)
         if bot.build:
             make_outputs_stale(bot)
-        prepared: Bot = self._run(prepare, bot, sandbox and self._hiding(sandbox), hello)
-        return prepared.problem.replace(self._root, "")
-
-    def play(self, block: Block) -> BlockResult:
-        here = replace(
-            block,
-            bots=tuple(files.settled(bot, self._root) for bot in block.bots),
-            sandbox=block.sandbox and self._hiding(block.sandbox),
-        )
         try:
-            result: BlockResult = self._run(play_block, here, pinned=True)
+            self._run(build, bot, job.conditions.sandbox)
+            problem = "".join(each.detail for each in self._run(examine, job)[0] if each.is_fatal)
+        except Refusal as refusal:
+            problem = str(refusal)
+        return problem.replace(self._root, "")
+
+    def do(self, function: Callable[[Job], object], job: Job) -> object:
+        try:
+            return self._run(function, self._settled(job), pinned=True)
         except Failure as failure:
-            return BlockResult(failure=str(failure))
-        return result
+            return failure
+
+    def _settled(self, job: J) -> J:
+        bots = tuple(
+            Ready(name, files.settled(program, self._root) if isinstance(program, Program) else program)
+            for name, program in job.bots
+        )
+        sandbox = job.conditions.sandbox and self._hiding(job.conditions.sandbox)
+        return replace(job, bots=bots, conditions=replace(job.conditions, sandbox=sandbox))
 
     def _hiding(self, sandbox: Sandbox) -> Sandbox:
         return replace(sandbox, hidden=(*sandbox.hidden, self._all_scratch))

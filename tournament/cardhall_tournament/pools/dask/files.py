@@ -9,8 +9,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.config.league import Bot
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal, is_machines_fault
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.versions.in_place import own_files
 from cardhall_tournament.versions.members import Kind, folder_members
 
@@ -37,7 +37,7 @@ class Packer:
         self._packed: set[str] = set()
         self._size = 0
 
-    def pack(self, bot: Bot) -> tuple[list[Entry], bytes]:
+    def pack(self, bot: Program) -> tuple[list[Entry], bytes]:
         """What the workers still lack, and the files' contents, end to end."""
         content = io.BytesIO()
         entries = []
@@ -52,19 +52,20 @@ class Packer:
                         entry = entry._replace(size=content.write(file.read(entry.size)))
                 entries.append(entry)
         except OSError as error:
-            raise Refusal(f"cannot read {quote(error.filename, 300)}: {error.strerror}") from None
+            kind = Failure if is_machines_fault(error) else Refusal
+            raise kind(f"cannot read {quote(error.filename, 300)}: {error.strerror}") from None
         self._packed.update(new)
         self._size += content.tell()
         return entries, content.getvalue()
 
-    def readdress(self, bot: Bot) -> Bot:
+    def readdress(self, bot: Program) -> Program:
         """The bot with ROOT before each absolute path that will be found under the worker's folder."""
 
         def moved(word: str) -> str:
             flag, equals, path = word.partition("=") if word.startswith("-") else ("", "", word)
             plain = os.path.normpath(path)
             # What is not there yet is for its build to make.
-            ours = _inside(plain, bot.dir) and (bot.source or not os.path.lexists(plain))
+            ours = _inside(plain, bot.dir) and (bot.has_folder or not os.path.lexists(plain))
             return flag + equals + ROOT + plain if ours or plain in self._packed else word
 
         return replace(
@@ -82,7 +83,7 @@ def _inside(path: str, folder: str) -> bool:
     return Path(path).is_relative_to(folder)
 
 
-def _of_copy(bot: Bot) -> Iterator[Entry]:
+def _of_copy(bot: Program) -> Iterator[Entry]:
     yield Entry(bot.dir)
     for member in folder_members(bot.dir):
         path = os.path.join(bot.dir, member.name)
@@ -92,7 +93,7 @@ def _of_copy(bot: Bot) -> Iterator[Entry]:
             yield Entry(path, member.size if member.kind == Kind.FILE else None, executable=True)
 
 
-def _in_place(bot: Bot, league_file: str | None) -> Iterator[Entry]:
+def _in_place(bot: Program, league_file: str | None) -> Iterator[Entry]:
     interpreters = {command[0] for command in (bot.run, bot.build) if _starts_with_interpreter(command, bot)}
     files = [
         file.path
@@ -103,12 +104,12 @@ def _in_place(bot: Bot, league_file: str | None) -> Iterator[Entry]:
         real = os.path.realpath(path)
         status = os.stat(real)
         yield Entry(real, status.st_size, bool(status.st_mode & 0o100))
-        if path != real and not (bot.source and _by_inner_link(path, bot.dir)):
+        if path != real and not (bot.has_folder and _by_inner_link(path, bot.dir)):
             yield Entry(path, target=ROOT + real)
     yield from _folders(bot, files)
 
 
-def _starts_with_interpreter(command: tuple[str, ...], bot: Bot) -> bool:
+def _starts_with_interpreter(command: tuple[str, ...], bot: Program) -> bool:
     """Such as /opt/py/bin/python. It is no use without its installation, so each worker has its own."""
     program = Path(command[0] if len(command) > 1 else "")
     is_installed = not program.is_relative_to(bot.dir) or (program.parent.parent / "pyvenv.cfg").exists()
@@ -122,10 +123,10 @@ def _by_inner_link(path: str, home: str) -> bool:
     return folder != real and _inside(real, home)
 
 
-def _folders(bot: Bot, files: list[str]) -> Iterator[Entry]:
+def _folders(bot: Program, files: list[str]) -> Iterator[Entry]:
     """The bot's folder, and in it what is no file: empty folders, and links."""
     yield Entry(bot.dir)
-    if not bot.source:
+    if not bot.has_folder:
         return
     folders = {bot.dir} | {str(up) for folder in {*map(os.path.dirname, files)} for up in _and_up(folder)}
     for folder in sorted(folders):
@@ -159,7 +160,7 @@ def unpack(root: str, entries: list[Entry], content: bytes) -> None:
             path.chmod(0o755 if entry.executable else 0o644)
 
 
-def settled(bot: Bot, root: str) -> Bot:
+def settled(bot: Program, root: str) -> Program:
     """A readdressed bot, as it runs on this worker."""
     return replace(
         bot,

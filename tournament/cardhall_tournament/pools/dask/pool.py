@@ -1,6 +1,7 @@
 """The pool for --cluster: blocks are played by the workers of a Dask cluster."""
 
 import asyncio
+import shlex
 import threading
 import time
 from collections.abc import Callable, Coroutine
@@ -12,16 +13,15 @@ from typing import Any, TypeVar
 import dask
 import distributed
 from dask.utils import parse_timedelta
-from msgspec.structs import replace
 
-from cardhall_tournament.config.league import Bot
-from cardhall_tournament.errors import Refusal
-from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.errors import Failure, Refusal
+from cardhall_tournament.match.jobs import Conditions, Job
 from cardhall_tournament.pools.dask.agent import Request
 from cardhall_tournament.pools.dask.cache import WorkerCache
 from cardhall_tournament.pools.dask.files import Entry, Packer
 from cardhall_tournament.pools.dask.workers import DaskWorkers
-from cardhall_tournament.pools.pool import Finished
+from cardhall_tournament.pools.pool import Finished, J
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.stop import Stop
 
@@ -41,7 +41,7 @@ class DaskPool:
     ) -> None:
         self._jobs, self._say = jobs, say
         self._packer = Packer(league_file)
-        self._finished: SimpleQueue[tuple[Block, BlockResult]] = SimpleQueue()
+        self._finished: SimpleQueue[tuple[Job, object]] = SimpleQueue()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         connecting = self._connect(address, stop.deadline)
@@ -70,7 +70,7 @@ class DaskPool:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         while not wait([future], 0.1).done:
             if self._workers.failure:
-                raise Refusal(self._workers.failure)
+                raise Failure(self._workers.failure)
             stop.check()
         return future.result()
 
@@ -83,32 +83,30 @@ class DaskPool:
         if failure := self._wait_for(
             self._workers.set_up(Request(WorkerCache.check_sandbox, (sandbox,))), stop
         ):
-            raise Refusal(f"on the cluster's workers, {failure}")
+            raise Failure(f"on the cluster's workers, {failure}")
 
-    def prepare(self, bot: Bot, sandbox: Sandbox | None, hello: bytes, stop: Stop) -> Bot:
-        try:
-            entries, content = self._packer.pack(bot)
-        except Refusal as error:
-            return replace(bot, problem=str(error))
-        if not bot.source:
-            self._say(f"{bot.name} has no dir, so the workers get only the files that its commands name")
+    def build(self, bot: Program, conditions: Conditions, stop: Stop) -> Program:
+        entries, content = self._packer.pack(bot)
+        if not bot.has_folder:
+            self._say(f"{shlex.join(bot.run)} has no dir, so the workers get only the files that it names")
         if entries:
             self._wait_for(self._send(entries, content), stop)
         sent = self._packer.readdress(bot)
-        problem = self._wait_for(
-            self._workers.set_up(Request(WorkerCache.prepare, (sent, sandbox, hello))), stop
-        )
-        return replace(sent, problem=problem and f"on the cluster's workers, {problem}")
+        if problem := self._wait_for(
+            self._workers.set_up(Request(WorkerCache.build, (sent, conditions))), stop
+        ):
+            raise Refusal(f"on the cluster's workers, {problem}")
+        return sent
 
     async def _send(self, entries: list[Entry], content: bytes) -> None:
         await self._workers.set_up(Request(WorkerCache.unpack, (entries,), self._workers.send(content)))
 
-    def submit(self, block: Block) -> None:
-        self._loop.call_soon_threadsafe(self._workers.play, block)
+    def submit(self, function: Callable[[J], object], job: J) -> None:
+        self._loop.call_soon_threadsafe(self._workers.do, function, job)
 
     def collect(self, seconds: float) -> Finished:
         if self._workers.failure:
-            raise Refusal(self._workers.failure)
+            raise Failure(self._workers.failure)
         return self._take(seconds)
 
     def _take(self, seconds: float) -> Finished:

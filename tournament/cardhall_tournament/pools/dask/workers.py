@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
-from cardhall_tournament.errors import Refusal
-from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.errors import Failure
+from cardhall_tournament.match.jobs import Job
 from cardhall_tournament.pools.dask.agent import Request, UnfitWorker, WorkerAgent
 from cardhall_tournament.pools.dask.cache import Lost, WorkerCache
 
@@ -27,7 +27,7 @@ class DaskWorkers:
         client: Any,
         patience: float,
         say: Callable[[str], None],
-        deliver: Callable[[tuple[Block, BlockResult]], None],
+        deliver: Callable[[tuple[Job, object]], None],
     ) -> None:
         self.threads = 0  # Of the workers that are ready to play.
         self.failure = ""  # Why the run cannot go on.
@@ -37,7 +37,7 @@ class DaskWorkers:
         self._had_workers = False
         self._requests: list[Request] = []  # What a worker must have done before it plays.
         self._playing = asyncio.Event()
-        self._waiting: asyncio.Queue[tuple[Block, Request]] = asyncio.Queue()
+        self._waiting: asyncio.Queue[tuple[Job, Request]] = asyncio.Queue()
         self._in_play = 0
         self._halted = False
         self._tasks: set[asyncio.Task[None]] = set()
@@ -51,7 +51,7 @@ class DaskWorkers:
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.remove(task)
         if not task.cancelled() and (error := task.exception()):
-            self.failure = str(error) if isinstance(error, Refusal) else f"a bug in Cardhall: {error!r}"
+            self.failure = str(error) if isinstance(error, Failure) else f"a bug in Cardhall: {error!r}"
 
     async def _watch(self) -> None:
         last_with_workers, told = time.monotonic(), False
@@ -70,7 +70,7 @@ class DaskWorkers:
                 self._refused and not self._had_workers
             ):
                 reasons = "".join(f": {why}" for why in [*self._refused.values()][:1])
-                raise Refusal(f"the cluster has no worker that can play{reasons}")
+                raise Failure(f"the cluster has no worker that can play{reasons}")
             elif not told:
                 told = True
                 self._say(f"waiting up to {self._patience:g} s for a worker to join the cluster")
@@ -83,7 +83,7 @@ class DaskWorkers:
         while not answer.done() and self._client.status == "running" and time.monotonic() < deadline:
             await asyncio.wait([answer], timeout=0.1)
         if not answer.done() or answer.exception() or self._client.status != "running":
-            raise Refusal(_NO_SCHEDULER)
+            raise Failure(_NO_SCHEDULER)
         return dict(answer.result())
 
     def _drop(self, agent: WorkerAgent, why: Exception | None = None) -> None:
@@ -122,7 +122,7 @@ class DaskWorkers:
                     self._drop(agent, UnfitWorker(f"it failed where others did not: {problem}"))
             self._requests.append(request)
             return ""
-        raise Refusal(f"the cluster lost its workers {_MAX_TRIES} times while it got the bots ready")
+        raise Failure(f"the cluster lost its workers {_MAX_TRIES} times while it got the bots ready")
 
     async def _try(self, agent: WorkerAgent, request: Request) -> str | None:
         try:
@@ -133,9 +133,9 @@ class DaskWorkers:
             self._drop(agent, why)
             return None
 
-    def play(self, block: Block) -> None:
+    def do(self, function: Callable[[Any], object], job: Job) -> None:
         self._playing.set()
-        self._waiting.put_nowait((block, Request(WorkerCache.play, (block,))))
+        self._waiting.put_nowait((job, Request(WorkerCache.do, (function, job))))
 
     async def _put_to_work(self, agent: WorkerAgent) -> None:
         await self._playing.wait()
@@ -163,16 +163,16 @@ class DaskWorkers:
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if turn.cancel() or self._halted:
                 return
-            block, request = turn.result()
+            job, request = turn.result()
             self._in_play += 1
             try:
                 result = await agent.call(request)
             except (Lost, UnfitWorker) as why:
                 if self._client.status != "running":
-                    raise Refusal(_NO_SCHEDULER) from None
+                    raise Failure(_NO_SCHEDULER) from None
                 self._drop(agent, why)
-                result = BlockResult(failure=f"the worker at {agent.address} was lost")
-            self._deliver((block, result))
+                result = Failure(f"the worker at {agent.address} was lost")
+            self._deliver((job, result))
             self._in_play -= 1
 
     async def halt(self) -> None:

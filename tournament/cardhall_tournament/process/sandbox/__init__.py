@@ -1,6 +1,6 @@
 """The sandbox. docs/sandbox.md says what it stops and what it does not.
 
-It may import `config`, and `linux` and `processes` from the folder above.
+It may import `config`, and `linux`, `processes` and `program` from the folder above.
 """
 
 from cardhall_tournament.process.sandbox.bubblewrap import (

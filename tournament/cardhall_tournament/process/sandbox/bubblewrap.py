@@ -14,10 +14,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cardhall.engine.errors import quote
 from cardhall.engine.games import GAMES, installed, plugin_entry
-from cardhall_tournament.config.league import Bot, League
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.config.league import League
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.process.processes import Launch
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox import caps, seccomp
 from cardhall_tournament.process.sandbox.protections import Protection, probe
 
@@ -63,12 +65,12 @@ class Sandbox(Struct, frozen=True):
     hidden: tuple[str, ...] = ()  # Covered up where they lie within what is shown.
     game: str = ""  # If it is a plug-in, its package is shown.
 
-    def shown(self, bot: Bot | None = None) -> list[str]:
+    def shown(self, bot: Program | None = None) -> list[str]:
         paths = self._shown_for_bots(bot)
         python = [path for path in (_PYTHON, _PYTHON_LIB) if os.path.exists(path)]
         return [*(path for path in python if not is_within(path, paths)), *paths]
 
-    def _shown_for_bots(self, bot: Bot | None) -> list[str]:
+    def _shown_for_bots(self, bot: Program | None) -> list[str]:
         settings = [path for pattern in _SETTINGS for path in glob(pattern)]
         environments = [*self.read, *([bot.libraries.dir] if bot and bot.libraries else [])]
         pythons = [base for path in environments for base in _base_python(path)]
@@ -81,14 +83,16 @@ class Sandbox(Struct, frozen=True):
         ours = [path for path in os.get_exec_path() if is_within(path, shown)]
         return os.pathsep.join(dict.fromkeys([*given, *ours, *_SYSTEM_PATH]))
 
-    def can_see(self, bot: Bot, path: str) -> bool:
+    def can_see(self, bot: Program, path: str) -> bool:
         own, shown = [bot.dir, *([bot.libraries.dir] if bot.libraries else [])], self.shown(bot)
         return all(
             is_within(each, own) or (is_within(each, shown) and not is_within(each, self.hidden))
             for each in (os.path.abspath(path), os.path.realpath(path))
         )
 
-    def wrap(self, bot: Bot, command: Sequence[str], env: dict[str, str], building: bool = False) -> Launch:
+    def wrap(
+        self, bot: Program, command: Sequence[str], env: dict[str, str], building: bool = False
+    ) -> Launch:
         words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--disable-userns"]
         words += ["--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", "sandbox"]
         words += ["--uid", _USER_ID, "--gid", _USER_ID, "--proc", "/proc", "--dev", "/dev"]
@@ -158,12 +162,19 @@ class Sandbox(Struct, frozen=True):
             "namespaces, which containers and AppArmor often forbid; see docs/sandbox.md"
         )
 
+    def check(self) -> None:
+        """Before a bot is blamed for not starting, since the cause may be the sandbox's."""
+        if missing := [path for path in self.read if not os.path.exists(path)]:
+            raise Failure(f"there is no {quote(missing[0], 300)}, which the league file's read names")
+        if failure := self.failure():
+            raise Failure(failure)
+
     def protections(self) -> list[Protection]:
         """What is in force on this machine, for this user. Only the first call tries them."""
         return list(_protections())
 
     def _run(self, *command: str) -> subprocess.CompletedProcess[str]:
-        launch = self.wrap(Bot(name="probe", dir="/usr"), command, {})
+        launch = self.wrap(Program(dir="/usr"), command, {})
         return subprocess.run(launch.words, env={}, capture_output=True, text=True, timeout=60, check=False)
 
 

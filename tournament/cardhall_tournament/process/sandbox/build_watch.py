@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 from time import monotonic
 
-from cardhall_tournament.config.league import Bot
 from cardhall_tournament.process import linux
 from cardhall_tournament.process.processes import ProcessTree
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox import caps
 
 _MEASURE_EVERY = 0.05
@@ -15,7 +15,7 @@ _MEASURE_EVERY = 0.05
 class BuildWatch:
     """Make it before the build starts, since only what the build adds to its folder counts."""
 
-    def __init__(self, bot: Bot) -> None:
+    def __init__(self, bot: Program) -> None:
         self._folder = bot.dir
         self._memory_mb = max(caps.BUILD_MEMORY_MB, bot.limits.memory_mb)
         self._device = os.stat(bot.dir).st_dev

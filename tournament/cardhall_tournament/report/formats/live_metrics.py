@@ -9,9 +9,8 @@ from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
 
 from cardhall.server.listeners.metrics_listener import serve_metrics
-from cardhall.server.listeners.sockets import listen
-from cardhall.server.settings import BadSetting
-from cardhall_tournament.errors import Refusal
+from cardhall.server.listeners.sockets import address_of, listen
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.report.formats.metrics import metrics_of
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.folder import reading
@@ -30,18 +29,15 @@ class _Live(Collector):
                 try:
                     with reading(self._folder) as store:
                         self._latest = metrics_of(Results(store, self._folder))
-                except Refusal:
+                except (Refusal, Failure):
                     return []  # The bots are still being built.
                 # However often we are asked, rating a large league takes a twentieth of one core at most.
                 self._fresh_until = time.monotonic() + 20 * (time.thread_time() - started)
             return self._latest
 
 
-def serve_run_metrics(folder: Path, host: str, port: int) -> int:
-    """Serves until the process ends. Gives the port that it listens on."""
-    try:
-        listening = listen("--metrics", f"{host}:{port}")
-    except BadSetting as error:
-        raise Refusal(str(error)) from None
+def serve_run_metrics(folder: Path, address: str) -> str:
+    """Serves until the process ends. Gives the address that it listens on."""
+    listening = listen("--metrics", address)
     serve_metrics(listening, _Live(folder))
-    return int(listening.getsockname()[1])
+    return address_of(listening)

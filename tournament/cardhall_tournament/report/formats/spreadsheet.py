@@ -12,7 +12,7 @@ _FIGURES = ("rank", "games", "score", "rating", "rating_low", "rating_high", "ve
 
 def standings_csv(facts: Facts) -> str:
     rows: dict[str, dict[str, object]] = {}
-    for bot in facts.standings_for_files:
+    for bot in facts.standings:
         status = "retired" if "retired" in bot.faults else "played"
         figures = {key: getattr(bot, key) for key in (*_FIGURES, "team_rank")}
         rows[bot.name] = figures | {

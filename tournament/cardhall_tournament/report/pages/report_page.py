@@ -95,7 +95,7 @@ def _bot_figures(facts: Facts) -> list[BotFigures]:
     met, won, lost = standings.meetings
     most = len(names) if facts.entrant else _MOST_MEETINGS // len(names)
     figures = []
-    for row in standings.shown:
+    for row in standings.rows:
         index = names.index(row.name)
         bot = BotFigures(keys[index], clip(facts.names[row.name]), has_page=facts.has_page(row.name))
         if bot.has_page:

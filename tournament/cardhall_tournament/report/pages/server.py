@@ -15,12 +15,12 @@ from starlette.routing import Route
 from cardhall.server.listeners.http_server import HttpServer
 from cardhall.server.listeners.sockets import address_of, is_loopback
 from cardhall.server.settings import HttpSettings
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games.browsing import answer
 from cardhall_tournament.report.pages.report_page import whole_page
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.store.folder import errors
+from cardhall_tournament.store.format.opening import errors
 from cardhall_tournament.store.store import Store
 from cardhall_tournament.text import printable
 
@@ -59,7 +59,7 @@ class _Pages:
                 if not question:
                     return HTMLResponse(whole_page(facts, source="").encode(errors="replace"), 200, _HEADERS)
                 found, status = msgspec.json.encode(answer(facts, question, request.query_params)), 200
-        except Refusal as refusal:
+        except (Refusal, Failure) as refusal:
             found, status = msgspec.json.encode({"problem": printable(str(refusal))}), 404
         return Response(found, status, _HEADERS, "application/json")
 

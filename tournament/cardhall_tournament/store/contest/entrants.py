@@ -8,11 +8,14 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from cardhall_tournament.config.league import RosterRow
-from cardhall_tournament.store.schema import to_json
+from cardhall_tournament.store.format.schema import to_json
+from cardhall_tournament.store.format.values import Meta, Stored
 
 OFF_ROSTER = "off the roster"
-_COLUMNS = f"""id, name, team, columns, key, CASE on_roster WHEN 0 THEN '{OFF_ROSTER}' ELSE status END,
-               upload_id, problem"""
+COUNTING_UPLOAD = """(
+    SELECT id FROM uploads WHERE entrant_id = entrants.id AND status = 'accepted' ORDER BY choice DESC LIMIT 1
+)"""
+_COLUMNS = f"id, name, team, columns, key, CASE on_roster WHEN 0 THEN '{OFF_ROSTER}' ELSE status END"
 
 
 class Entrant(NamedTuple):
@@ -22,8 +25,7 @@ class Entrant(NamedTuple):
     columns: dict[str, str]
     key: str
     status: str  # active, withdrawn, disqualified, or off the roster.
-    upload_id: int | None
-    problem: str
+    upload_id: int | None  # The one that counts.
 
     @property
     def is_active(self) -> bool:
@@ -40,11 +42,15 @@ def key_hash(key: str) -> bytes:
 
 
 class Entrants:
+    # Each with its entrant's id. Nobody else may take one, as games and logs are kept under it.
+    former_names = Stored[dict[str, int]]({})
+
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+        self._db, self.meta = db, Meta(db)
 
     def _where(self, condition: str, *values: object) -> list[Entrant]:
-        rows = self._db.execute(f"SELECT {_COLUMNS} FROM entrants WHERE {condition} ORDER BY id", values)
+        query = f"SELECT {_COLUMNS}, {COUNTING_UPLOAD} FROM entrants WHERE {condition} ORDER BY id"
+        rows = self._db.execute(query, values)
         return [
             Entrant(id, name, team, json.loads(columns), *rest) for id, name, team, columns, *rest in rows
         ]
@@ -57,18 +63,13 @@ class Entrants:
 
     def named(self, name: str) -> Entrant | None:
         """By the name that they have, or one that they had."""
-        return next(iter(self._where("name = ? OR id = ?", name, self.former_names().get(name))), None)
-
-    def former_names(self) -> dict[str, int]:
-        """Each with its entrant's id. Nobody else may take one, as games and logs are kept under it."""
-        row = self._db.execute("SELECT value FROM meta WHERE key = 'former_names'").fetchone()
-        return json.loads(row[0]) if row else {}
+        return next(iter(self._where("name = ? OR id = ?", name, self.former_names.get(name))), None)
 
     def rename(self, entrant: Entrant, name: str) -> None:
         """Their versions follow them, and so keep their ratings."""
-        former = self.former_names() | {entrant.name: entrant.id}
+        former = self.former_names | {entrant.name: entrant.id}
         former.pop(name, None)
-        self._db.execute("INSERT OR REPLACE INTO meta VALUES ('former_names', ?)", (to_json(former),))
+        self.former_names = former
         self._db.execute("UPDATE entrants SET name = ? WHERE id = ?", (name, entrant.id))
         query = "UPDATE versions SET name = ? WHERE id IN (SELECT id FROM players WHERE entrant_id = ?)"
         self._db.execute(query, (name, entrant.id))
@@ -104,13 +105,3 @@ class Entrants:
 
     def set_status(self, id: int, status: str) -> None:
         self._db.execute("UPDATE entrants SET status = ? WHERE id = ?", (status, id))
-
-    def choose(self, id: int, upload_id: int, at: float) -> None:
-        """An upload counts from when it came in, so one that is still being checked undoes no choice."""
-        query = (
-            "UPDATE entrants SET upload_id = ?, chosen_at = ?, problem = '' WHERE id = ? AND chosen_at <= ?"
-        )
-        self._db.execute(query, (upload_id, at, id, at))
-
-    def set_problem(self, id: int, problem: str) -> None:
-        self._db.execute("UPDATE entrants SET problem = ? WHERE id = ?", (problem, id))

@@ -60,6 +60,15 @@ class Players:
         self._db.execute("UPDATE players SET is_present = 0 WHERE is_present")
         self._db.executemany("UPDATE players SET is_present = 1 WHERE id = ?", [(id,) for id in ids])
 
+    def start_afresh(self) -> None:
+        """Their games can still be watched, but no longer count."""
+        self._db.execute("DELETE FROM pairs")
+        self._db.execute("DELETE FROM history")
+        self._db.execute(
+            """UPDATE players SET games = 0, wins = 0, points = 0, seconds = 0, faults = '{}',
+                                  rating = 0, error = NULL, information = 0"""
+        )
+
     def ratings(self) -> dict[int, float]:
         return dict(self._db.execute("SELECT id, rating FROM players"))
 

@@ -7,34 +7,34 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cardhall_tournament.config.league import League
-from cardhall_tournament.errors import Refusal
 from cardhall_tournament.store.contest.entrants import Entrants
 from cardhall_tournament.store.contest.ladder import LadderGames
 from cardhall_tournament.store.contest.players import Players
 from cardhall_tournament.store.contest.uploads import Uploads
-from cardhall_tournament.store.folder import choose_journal, connected, errors
-from cardhall_tournament.store.migrations import FROM_2
+from cardhall_tournament.store.format.migrations import FROM_2
+from cardhall_tournament.store.format.opening import Format, Migration, open_store
+from cardhall_tournament.store.format.schema import SCHEMA
 from cardhall_tournament.store.records import Records
-from cardhall_tournament.store.schema import SCHEMA
 from cardhall_tournament.store.store import Store
+from cardhall_tournament.versions.version import Contents
 
 CONTEST_FILE = "contest.sqlite"
-CONTEST_VERSION = 2  # It also covers the run's tables, so a change to those needs a migration here too.
-_APPLICATION_ID = int.from_bytes(b"HalC")
-_SCHEMA = """
+_ENTRANTS = """
 CREATE TABLE entrants (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, team TEXT NOT NULL, columns TEXT NOT NULL,
     key TEXT NOT NULL, key_sha256 BLOB NOT NULL UNIQUE,
     status TEXT NOT NULL DEFAULT 'active',  -- Or withdrawn, or disqualified.
-    on_roster INTEGER,                      -- NULL if they were never on it, and 0 if they were taken off.
-    upload_id INTEGER,                      -- The one that counts.
-    chosen_at REAL NOT NULL DEFAULT 0,
-    problem TEXT NOT NULL DEFAULT ''        -- Why that upload can no longer play.
+    on_roster INTEGER                       -- NULL if they were never on it, and 0 if they were taken off.
 );
+"""
+_SCHEMA = """
 CREATE TABLE uploads (
     id INTEGER PRIMARY KEY, entrant_id INTEGER NOT NULL, sha256 TEXT NOT NULL, size INTEGER NOT NULL,
     received_at REAL NOT NULL, status TEXT NOT NULL DEFAULT 'queued', version TEXT,
-    checks TEXT NOT NULL DEFAULT '[]', is_kept INTEGER NOT NULL DEFAULT 1
+    checks TEXT NOT NULL DEFAULT '[]', is_kept INTEGER NOT NULL DEFAULT 1,
+    choice INTEGER NOT NULL DEFAULT 0,      -- Of an entrant's accepted uploads, the highest one counts.
+    has_passed INTEGER NOT NULL DEFAULT 0,  -- Under some conditions, if not under today's.
+    is_stale INTEGER NOT NULL DEFAULT 0     -- Its verdict is from other conditions, or its copy has gone.
 );
 CREATE INDEX uploads_by_entrant ON uploads (entrant_id);
 CREATE INDEX uploads_by_status ON uploads (status);
@@ -62,7 +62,25 @@ CREATE TABLE history (
 ) WITHOUT ROWID;
 CREATE TABLE acts (id INTEGER PRIMARY KEY, at REAL NOT NULL, act TEXT NOT NULL, subject TEXT NOT NULL);
 """
-StoreError = sqlite3.OperationalError  # As when the disk is full.
+_FROM_2 = f"""
+ALTER TABLE uploads ADD COLUMN choice INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE uploads ADD COLUMN has_passed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE uploads ADD COLUMN is_stale INTEGER NOT NULL DEFAULT 0;
+UPDATE uploads SET choice = 2 * id, has_passed = status = 'accepted';
+UPDATE uploads SET choice = 1 + 2 * (
+    SELECT max(other.id) FROM uploads AS other JOIN entrants ON entrants.id = other.entrant_id
+    WHERE upload_id = uploads.id AND (other.has_passed OR other.received_at <= chosen_at)
+) WHERE id IN (SELECT upload_id FROM entrants);
+-- Version 2 checked nothing again when the limits changed, but it made a new version then.
+UPDATE uploads SET is_stale = has_passed
+    AND version NOT IN (SELECT sha256 FROM players JOIN versions USING (id) WHERE is_present);
+ALTER TABLE entrants RENAME TO old_entrants;
+{_ENTRANTS}
+INSERT INTO entrants SELECT id, name, team, columns, key, key_sha256, status, on_roster FROM old_entrants;
+DROP TABLE old_entrants;
+"""
+# It has a run's tables too, so a change to those needs a migration here. Version 1 had a run's version 2.
+_FORMAT = Format("a contest", b"HalC", SCHEMA + _ENTRANTS + _SCHEMA, (Migration(FROM_2), Migration(_FROM_2)))
 
 
 class ContestStore(Store):
@@ -83,6 +101,12 @@ class ContestStore(Store):
         if not self._db.in_transaction:
             self._db.execute("BEGIN")
 
+    def add_player(self, name: str, contents: Contents, entrant_id: int | None, upload_id: int | None) -> int:
+        """A version that has played before is the same player again."""
+        id = self.versions.find(name, contents.sha256) or self.versions.add(name, contents)
+        self.players.add(id, entrant_id, upload_id)
+        return id
+
     def log(self, act: str, subject: str = "") -> None:
         self._db.execute("INSERT INTO acts VALUES (NULL, ?, ?, ?)", (time.time(), act, subject))
 
@@ -97,27 +121,27 @@ class ContestStore(Store):
 def create(folder: Path) -> None:
     """Makes the store or brings it up to date, and refuses one that is not for this Cardhall."""
     path = folder / CONTEST_FILE
-    folder.mkdir(parents=True, exist_ok=True)
     # It holds the keys and the final's seed. Only SQLite may open it once it exists, because closing
     # any other handle on it drops all the locks of this process, and that damages the store.
     with suppress(FileExistsError):
         path.touch(0o600, exist_ok=False)
-    with errors(path), connected(path.resolve().as_uri()) as db:
-        if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {CONTEST_VERSION};"
-            db.executescript(f"BEGIN; {marks} {SCHEMA} {_SCHEMA} COMMIT;")
-        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-            raise Refusal(f"{path} is not the store of a contest")
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > CONTEST_VERSION:
-            raise Refusal(f"{path} has format {version}, and this Cardhall reads up to {CONTEST_VERSION}")
-        if version == 1:  # It has the tables of a run's version 2.
-            db.executescript(f"BEGIN; {FROM_2} PRAGMA user_version = 2; COMMIT;")
-        choose_journal(db, folder)
+    with open_store(path, _FORMAT, upgrade=True):
+        pass
 
 
 @contextmanager
 def opened(folder: Path, durable: bool = True) -> Iterator[ContestStore]:
     """A commit that is not `durable` outlasts a kill, but perhaps not a power cut."""
-    with connected(f"{(folder / CONTEST_FILE).resolve().as_uri()}?mode=rw") as db:
+    with open_store(folder / CONTEST_FILE, _FORMAT) as db:
         db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        db.execute("PRAGMA wal_autocheckpoint = 0")  # See `checkpoint`.
         yield ContestStore(db)
+
+
+def checkpoint(folder: Path) -> None:
+    """Moves the write-ahead log into the store, while nobody may write.
+
+    Before SQLite 3.51.3, a checkpoint that races another connection's write can damage the store.
+    """
+    with opened(folder) as store, store.transaction(), open_store(folder / CONTEST_FILE, _FORMAT) as db:
+        db.execute("PRAGMA wal_checkpoint(PASSIVE)")

@@ -1,15 +1,17 @@
-"""Bringing an older store up to date, in one transaction."""
+"""The format of a run's store, and the steps that bring an older one up to date."""
 
 import json
 import sqlite3
 import zlib
 from hashlib import sha256
 
-from cardhall_tournament.config.league import LeftOut
-from cardhall_tournament.store.schema import CHECKSUM, STORE_VERSION, to_json
-from cardhall_tournament.store.store import Store
+from cardhall_tournament.config.league import Broken
+from cardhall_tournament.store.format.first_versions import FirstRelease
+from cardhall_tournament.store.format.opening import Format, Migration
+from cardhall_tournament.store.format.schema import CHECKSUM, SCHEMA, to_json
+from cardhall_tournament.store.format.values import Meta
 
-_FROM_1 = f"""
+_FROM_1 = """
 ALTER TABLE versions ADD COLUMN sha256 TEXT;
 ALTER TABLE versions ADD COLUMN spoiled INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE plays ADD COLUMN move_seconds BLOB;
@@ -51,8 +53,6 @@ INSERT INTO places SELECT id, column1, CAST(substr(old_games.places, column1 + 1
     FROM old_games JOIN (VALUES (0), (1), (2), (3), (4), (5)) ON column1 < length(old_games.places);
 DROP TABLE old_games;
 DROP TABLE replays;
-UPDATE games SET checksum = {CHECKSUM}
-    WHERE (SELECT is_whole(CAST(by_seat AS BLOB), moves) FROM plays WHERE game_id = games.id);
 """
 FROM_2 = """
 ALTER TABLE games ADD COLUMN round INTEGER NOT NULL DEFAULT 0;
@@ -62,23 +62,16 @@ CREATE TABLE past_standings (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
 """
 
 
-def migrate(db: sqlite3.Connection, last_written: float) -> None:
-    """`last_written` is the time of the store's file."""
-    is_first = db.execute("PRAGMA user_version").fetchone()[0] == 1
+def _convert_version_1(db: sqlite3.Connection, last_written: float) -> None:
     db.create_function("is_whole", 2, _is_whole)
-    db.executescript(f"BEGIN; {_FROM_1 if is_first else ''} {FROM_2} PRAGMA user_version = {STORE_VERSION};")
-    if is_first:
-        _convert_values_of_version_1(db, last_written)
-    db.commit()
-
-
-def _convert_values_of_version_1(db: sqlite3.Connection, last_written: float) -> None:
-    store = Store(db)
+    is_whole = "SELECT is_whole(CAST(by_seat AS BLOB), moves) FROM plays WHERE game_id = games.id"
+    db.execute(f"UPDATE games SET checksum = {CHECKSUM} WHERE ({is_whole})")
     for id, files in db.execute("SELECT id, files FROM versions").fetchall():
         digests = {name: digest or sha256().hexdigest() for name, digest in json.loads(files).items()}
         db.execute("UPDATE versions SET files = ? WHERE id = ?", (to_json(digests), id))
-    store.put("left_out", [LeftOut(name, cause, False) for name, cause in store.get("left_out", {}).items()])
-    store.put("last_written_as_version_1", last_written)
+    meta = Meta(db)
+    meta.write("left_out", [Broken(name, cause, False) for name, cause in meta.read("left_out", {}).items()])
+    FirstRelease(db).last_written = last_written
 
 
 def _is_whole(by_seat: bytes, moves: bytes) -> bool:
@@ -88,3 +81,6 @@ def _is_whole(by_seat: bytes, moves: bytes) -> bool:
     except (ValueError, TypeError, zlib.error):
         return False
     return True
+
+
+RUN_FORMAT = Format("a run", b"Hall", SCHEMA, (Migration(_FROM_1, _convert_version_1), Migration(FROM_2)))

@@ -5,7 +5,6 @@ import zlib
 
 import msgspec
 
-STORE_VERSION = 3
 SCHEMA = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE versions (
