@@ -6,6 +6,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/pip
 PYTEST := $(BIN)/pytest
+NODE_PACKAGES := node_modules/.package-lock.json
 # The tests and the benchmarks start Cardhall hundreds of times, and it should not be compiled for each.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -41,7 +42,7 @@ test-all: $(VENV)/with-web,cluster,test $(VENV)/with-peers $(VENV)/trainer
 	$(PYTEST) $(SIDE_BY_SIDE) -m "not clock"
 	$(PYTEST) -m clock
 
-lint: $(VENV)/with-web,cluster,lint
+lint: $(VENV)/with-web,cluster,lint $(NODE_PACKAGES)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -50,6 +51,7 @@ lint: $(VENV)/with-web,cluster,lint
 	$(BIN)/buf lint protos
 	$(BIN)/buf breaking protos --against protos/released.binpb
 	$(BIN)/python protos/generate.py service --check
+	PATH="$(abspath $(BIN)):$$PATH" npm run --silent lint
 
 # The pages link to files outside docs/. Zensical gets copies, since it can hang when it walks the whole checkout.
 docs: $(VENV)/with-docs
@@ -58,8 +60,10 @@ docs: $(VENV)/with-docs
 	$(BIN)/zensical build --clean --strict
 	@echo "The manual is in dist/manual. To read and search it, run: $(BIN)/zensical serve"
 
-stubs: $(VENV)/with-web,cluster,lint
+# All that is generated and committed: the protos' stubs, and the pages' bundles.
+stubs: $(VENV)/with-web,cluster,lint $(NODE_PACKAGES)
 	$(BIN)/python protos/generate.py service
+	npm run --silent build
 
 # Run these on a machine that is doing nothing else.
 bench: $(VENV)/with-web,cluster,test $(VENV)/with-peers
@@ -92,3 +96,7 @@ $(VENV)/trainer: bots/examples/ppo/requirements.txt constraints.txt | $(BIN)/pip
 $(VENV)/with-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) install --quiet --constraint constraints.txt --editable ".[$*]"
 	@touch "$@"
+
+# Only for work on Cardhall. Installing and using it needs no Node.
+$(NODE_PACKAGES): package-lock.json
+	npm ci --no-audit --no-fund

@@ -145,6 +145,20 @@ def test_a_key_gets_its_hint_and_arranges_its_hand(server, client):
     assert client.reason("GetHint", key=keys[1]) == "NOT_YOUR_TURN"
 
 
+@pytest.mark.quick
+def test_a_key_learns_what_its_own_cards_can_do_and_nothing_of_others(server, client):
+    _, keys = client.sit("sipa", "", "")
+    seen, other = (client("GetTable", key=key).observation for key in keys)
+    cards = seen.view.hand[:1]
+    attempts = client("GetAttempts", key=keys[0], cards=cards).attempts
+    assert [each.moves for each in attempts] == [[f"play {cards[0]}"]]
+    asked = service_pb2.CheckSelectionRequest(observation=seen, cards=cards)
+    assert server.stub.CheckSelection(asked).attempts == attempts
+    for card in other.view.hand[0], "2C":  # SIPA's pack has no twos.
+        assert client.reason("GetAttempts", key=keys[0], cards=[card]) == "INVALID_HAND"
+    assert client.reason("GetAttempts", key=keys[1], cards=other.view.hand[:1]) == "NOT_YOUR_TURN"
+
+
 def test_resigning_ends_a_game_of_two(client):
     _, keys = client.sit("gin-rummy", "", "")
     client("Move", key=keys[0], step=0, move="pass")

@@ -1,6 +1,6 @@
 // A seat at a table of TableService, or a spectator's place at one.
 
-/** @import { View } from "../../base/wire" */
+/** @import { Observation, View } from "../../base/wire" */
 /** @import { Saved, TableKeys, Wish } from "../state/types" */
 /** @import { Server } from "./calls.mjs" */
 /** @import { Listener, Seat } from "./types" */
@@ -39,12 +39,13 @@ const spelt = (view) =>
   );
 
 /**
- * Whether the table has lost a move that it told of, as when its database fails over.
- * A move's answer may be ahead of the stream, so an earlier step proves that only if the stream is not catching up.
- * @type {(saved: Saved, view: View, streamed: number) => boolean}
+ * Whether the table has lost a move that it told of, as when its database fails over. `streamed` is the step of the
+ * stream's message before. A move's answer may be ahead of the stream, which then has only to catch up.
+ * @type {(saved: Saved, observation: Observation, streamed: number) => boolean}
  */
-export function hasGoneBack(saved, view, streamed) {
+export function hasGoneBack(saved, { view, events }, streamed) {
   if (!hasBegun(saved)) return false;
+  if (events.some((event) => event.step <= streamed)) return true;
   const known = latestFrame(saved).view;
   return view.step === known.step ? spelt(view) !== spelt(known) : view.step < known.step && view.step <= streamed;
 }
@@ -66,7 +67,7 @@ export function tableSeat(server, saved, kept, { receive, stop }) {
     )) {
       alive(HEARTBEAT_SECONDS * 1000);
       const { view } = news.observation;
-      if (!isAfresh && hasGoneBack(saved, view, streamed)) return false;
+      if (!isAfresh && hasGoneBack(saved, news.observation, streamed)) return false;
       streamed = view.step;
       kept.seed_sha256 = news.seed_sha256;
       try {
@@ -91,10 +92,9 @@ export function tableSeat(server, saved, kept, { receive, stop }) {
       try {
         if (await server.persist(stop, watch)) return;
       } catch (error) {
-        if (isAfresh) throw error;
         // What the table has lost may be the taking of this seat.
-        if (kept.invitation && isRefusal(error, "BAD_KEY")) await join().catch(() => Promise.reject(error));
-        else if (!isRefusal(error, "INVALID_STEP")) throw error;
+        if (isAfresh || !kept.invitation || !isRefusal(error, "BAD_KEY")) throw error;
+        await join().catch(() => Promise.reject(error));
       }
       isAfresh = true;
     }
