@@ -185,6 +185,27 @@ def test_a_proxy_that_is_no_address_is_refused():
         HttpSettings(trusted_proxies=("proxy.example",))
 
 
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_in_the_middle_of_a_request_stops_a_server_that_runs_by_itself(name):
+    code = f"""if True:
+        import signal, socket
+        from cardhall.server.listeners.http_server import HttpServer
+        from cardhall.server.listeners.sockets import listen
+        from cardhall.server.settings import HttpSettings
+        signal.signal(signal.{name}, signal.default_int_handler)  # As the command does.
+        async def app(scope, receive, send):
+            signal.raise_signal(signal.{name})
+            await send(dict(type="http.response.start", status=200))
+            await send(dict(type="http.response.body"))
+        listening = listen("--http", ":0")
+        (client := socket.create_connection(listening.getsockname())).sendall({GET})
+        HttpServer(app, listening, HttpSettings()).run()
+        print(client.recv(12).decode())
+    """
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=30)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "HTTP/1.1 200\n", "")
+
+
 def test_metrics_need_no_web_extra():
     code = """if True:
         import sys

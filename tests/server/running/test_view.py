@@ -1,7 +1,7 @@
 """Who may read the pages of `cardhall view`."""
 
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import pytest
@@ -29,7 +29,10 @@ def viewing(*words):
                 yield client
         finally:
             server.terminate()
-        assert server.wait() == 0
+            with suppress(subprocess.TimeoutExpired):
+                server.wait(30)
+            server.kill()
+    assert server.returncode == 0
 
 
 def test_beyond_loopback_private_pages_need_the_secret_link(run):

@@ -4,9 +4,11 @@ It needs no extra. In a request's scope, `client` is the client's address, behin
 """
 
 import asyncio
+import signal
 import socket
 from collections.abc import Awaitable, Callable, MutableMapping
 from contextlib import AbstractContextManager, nullcontext, suppress
+from threading import current_thread, main_thread
 from typing import Any
 
 import uvicorn
@@ -67,11 +69,17 @@ class HttpServer:
         await asyncio.wait([self._serving], timeout=grace)
 
     def run(self) -> None:
-        """For a thread with nothing else to do: serves until it is interrupted."""
+        """For a thread with nothing else to do. In the main thread, it returns after SIGINT or SIGTERM."""
 
         async def serve() -> None:
+            stopping = asyncio.Event()
+            if current_thread() is main_thread():
+                # Uvicorn would swallow a KeyboardInterrupt that was raised within a request.
+                for number in signal.SIGINT, signal.SIGTERM:
+                    asyncio.get_running_loop().add_signal_handler(number, stopping.set)
             self.start()
-            await asyncio.gather(self._serving, self._accepting)
+            await stopping.wait()
+            await self.stop(grace=2)
 
         asyncio.run(serve())
 
