@@ -10,7 +10,7 @@ import psutil
 from tests.support import CARDHALL, ENV
 
 BOT = """\
-#!/usr/bin/python3 -S
+#!/usr/bin/env -S python3 -S
 import json, os, sys, time
 {before}
 for line in sys.stdin:
