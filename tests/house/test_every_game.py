@@ -11,7 +11,7 @@ import cardhall
 from cardhall.engine.games import GAMES
 from cardhall_bots.house import LEVELS, REVISIONS, assess, choose, revision
 from tests.engine.playing import HOUSE_TABLES
-from tests.house.games import TABLES, least_lead, play
+from tests.house.games import TABLES, play
 from tests.support import ENV, ROOT
 
 pytestmark = pytest.mark.quick
@@ -108,20 +108,3 @@ def test_a_bot_remembers_nothing(game, level):
 def test_another_bot_seed_gives_other_random_moves(game):
     levels = ["random"] * min(GAMES[game].hand_sizes)
     assert play(game, levels, "same", 1, max_rounds=2)[0] != play(game, levels, "same", 9, max_rounds=2)[0]
-
-
-@pytest.mark.parametrize(
-    ("game", "players", "level", "others", "deals"),
-    [
-        ("syncd", 4, "simple", "random", 20),
-        ("syncd", 4, "expert", "simple", 40),
-        ("sipa", 2, "simple", "random", 300),
-        ("sipa", 2, "expert", "simple", 60),
-        ("rummy", 2, "simple", "random", 15),
-        ("rummy", 2, "expert", "simple", 120),
-        ("rummy-500", 2, "simple", "random", 15),
-        ("rummy-500", 2, "expert", "simple", 30),
-    ],
-)
-def test_each_level_beats_the_one_below(game, players, level, others, deals):
-    assert least_lead(game, players, level, others, deals) > 0

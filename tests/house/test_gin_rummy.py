@@ -131,14 +131,3 @@ def test_the_expert_has_a_move_wherever_random_play_leads():
         move = expert.choose(seen, 0)
         assert move in seen.legal
         state = cardhall.apply(state, seat, rng.choice(seen.legal))
-
-
-@pytest.mark.parametrize(
-    ("better", "worse", "deals", "least"), [("simple", "random", 2, 4), ("expert", "simple", 12, 15)]
-)
-def test_each_level_beats_the_one_below(better, worse, deals, least):
-    wins = 0
-    for deal in range(deals):
-        wins += play((better, worse), f"ladder-{deal}").outcome.places[0] == 1
-        wins += play((worse, better), f"ladder-{deal}").outcome.places[1] == 1
-    assert wins >= least

@@ -24,8 +24,6 @@ from cardhall_tournament.store.folder import reading
 from tests.runner.support import League
 from tests.support import ROOT, cardhall
 
-pytestmark = pytest.mark.quick
-
 HABIT = Path(__file__).with_name("habit.py")
 
 
@@ -83,6 +81,7 @@ def old_run(tmp_path):
     return shutil.copytree(ROOT / "tests/fixtures/run-1/out", tmp_path / "out")
 
 
+@pytest.mark.quick
 def test_the_moves_that_the_house_made_after_a_forfeit_are_not_the_bots(old_run):
     before = (old_run / "results.sqlite").read_bytes()
     found, own, all_moves = reviewed(old_run, "clumsy"), 0, 0
@@ -98,6 +97,7 @@ def test_the_moves_that_the_house_made_after_a_forfeit_are_not_the_bots(old_run)
     assert (old_run / "results.sqlite").read_bytes() == before and (old_run / "report.html").exists()
 
 
+@pytest.mark.quick
 def test_it_reviews_some_games_and_prints_even_where_it_cannot_save(old_run):
     (old_run / "reviews").write_text("in the way")
     done = cardhall("review", old_run, "--bot", "steady", "--games", 2, "--top", 3)
@@ -105,10 +105,12 @@ def test_it_reviews_some_games_and_prints_even_where_it_cannot_save(old_run):
     assert "2/2" in done.stderr and (old_run / "reviews").read_text() == "in the way"
 
 
+@pytest.mark.quick
 def test_an_unknown_bot_is_refused(old_run):
     assert "steady" in cardhall("review", old_run, "--bot", "stedy", code=2).stderr
 
 
+@pytest.mark.quick
 def test_damage_costs_only_what_is_damaged(tmp_path):
     league = League(tmp_path, {"a": "house:random", "b": "house:simple"})
     league.play("--jobs", 1)
@@ -142,12 +144,14 @@ def one_round(**how):
     return Record(format_version=RECORD_VERSION, moves=tuple(moves), **fields, **how)
 
 
+@pytest.mark.quick
 def test_a_record_may_hold_one_later_round():
     record = one_round(start=Start(round=4, scores=(40, 12), rounds_won=(2, 1), dealer=0))
     found = review("gin-rummy", "a", [record], 1, 5)
     assert found.rounds == 1 and {mark.round for mark in found.costliest} == {4}
 
 
+@pytest.mark.quick
 def test_hidden_cards_change_no_verdict():
     def verdict(seed):
         deal = {

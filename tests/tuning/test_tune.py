@@ -8,8 +8,6 @@ from tests.pools.dask.leagues import write, write_bot
 from tests.runner.support import export
 from tests.support import CARDHALL, ENV, cardhall
 
-pytestmark = pytest.mark.quick
-
 
 def tunable(folder):
     """It forfeits unless LEVEL is 2."""
@@ -52,6 +50,7 @@ def test_it_carries_on_after_a_stop_and_judges_the_best_values_on_fresh_deals(tm
     assert json.loads((out / "best.json").read_text())["params"] == {"LEVEL": 1}
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("flags", "named"), [(["house:simple"], "house:simple"), (["true", "--env", "A=1"], "--env")]
 )
@@ -63,6 +62,7 @@ def test_what_cannot_be_tuned_is_refused_before_any_play(tmp_path, flags, named)
     assert not (tmp_path / "o").exists()
 
 
+@pytest.mark.quick
 def test_a_bot_that_always_forfeits_ends_the_search_with_the_cause(tmp_path):
     done = cardhall(*words("sh -c 'echo no $LEVEL >&2'", tmp_path), code=2)
     assert "no 1" in done.stderr
