@@ -46,7 +46,8 @@ def python_names():
                 yield name
             elif short == "Game":
                 for each in dataclasses.fields(value):
-                    yield f"{name}.{each.name}" + " is needed" * (each.default is dataclasses.MISSING)
+                    is_needed = each.default is each.default_factory is dataclasses.MISSING
+                    yield f"{name}.{each.name}" + " is needed" * is_needed
             elif not inspect.isclass(value):
                 yield from arguments(name, value)
             elif issubclass(value, Struct):
