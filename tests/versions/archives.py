@@ -1,5 +1,6 @@
 """Archives as different systems and people make them."""
 
+import bz2
 import io
 import stat
 import tarfile
@@ -58,6 +59,29 @@ def write_tar(path, files, compression="gz", others=()):
         for other in others:
             archive.addfile(other)
     return path
+
+
+def sparse_tar():
+    """As `tar -S` packs a file with six holes: two of them are listed in a second block of the header."""
+    header = bytearray(member("holes", tarfile.GNUTYPE_SPARSE, size=6 * 512).tobuf(tarfile.GNU_FORMAT))
+    parts = [b"%011o\0%011o\0" % (part * 1024, 512) for part in range(6)]
+    header[386:495] = b"".join(parts[:4]) + b"\1%011o\0" % (6 * 1024)
+    header[148:156] = b" " * 8
+    header[148:155] = b"%06o\0" % sum(header)
+    return bytes(header) + b"".join(parts[4:]).ljust(512, b"\0") + b"x" * (6 * 512) + bytes(1024)
+
+
+def bzip2_bomb():
+    """A zip that declares 1,000 bytes and holds 320 MB. It repeats one block, which is quick to make."""
+    stream = bz2.compress(bytes(10_000_000))
+    bits = f"{int.from_bytes(stream[4:]):0{8 * len(stream) - 32}b}"
+    repeated = bits[: bits.rindex(f"{0x177245385090:048b}")] * 32  # Up to the mark of the stream's end.
+    data = stream[:4] + int(repeated, 2).to_bytes(len(repeated) // 8)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("weights", data)
+        archive.filelist[0].compress_type, archive.filelist[0].file_size = zipfile.ZIP_BZIP2, 1000
+    return file.getvalue()
 
 
 def _macos(path, files):

@@ -13,7 +13,6 @@ from cardhall_tournament.config.entrants import from_words
 from cardhall_tournament.config.league import League as Described
 from cardhall_tournament.config.league import Limits
 from cardhall_tournament.config.league_file import read_league
-from cardhall_tournament.versions import unpacking
 from tests.runner.support import League, cardhall_here, entry, git, identified, play_here, records
 from tests.support import cardhall, need
 from tests.versions.archives import FILES, KINDS, member, under, write_tar, write_zip
@@ -30,6 +29,7 @@ def tree(folder):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.quick
 def test_every_kind_of_archive_is_the_same_version_as_its_folder(tmp_path, kind):
     for name, text in FILES.items():
         (tmp_path / "bot" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -77,6 +77,7 @@ BROKEN = {
 
 
 @pytest.mark.parametrize("cause", BROKEN)
+@pytest.mark.quick
 def test_a_bad_archive_is_broken_with_its_cause_and_leaves_nothing(tmp_path, cause):
     (tmp_path / "secret").write_text('run = "true"')
     BROKEN[cause](tmp_path / "ana.zip")
@@ -95,12 +96,6 @@ def test_an_empty_folder_is_a_part_of_a_version_and_a_run_is_not(tmp_path):
     )
     run = {"runs/a/": "", "runs/a/results.sqlite": "", "runs/a/logs/bot.log": ""}
     assert copied(write_zip(tmp_path / "run.zip", FILES | run)).contents == plain.contents
-
-
-def test_too_many_files_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(unpacking, "MAX_FILES", 4)
-    assert copied(write_zip(tmp_path / "four.zip", FILES)).contents
-    assert "more than 4 files" in copied(write_zip(tmp_path / "five.zip", FILES | {"x": ""})).cause
 
 
 def test_links_stay_links_and_pipes_are_left_behind(tmp_path):
@@ -149,6 +144,7 @@ def test_what_another_machine_built_is_built_again(tmp_path):
     assert league.faults() == []
 
 
+@pytest.mark.nightly
 def test_a_contest_of_forty_archives_needs_no_script(tmp_path):
     need("bwrap")
     entries = tmp_path / "entries"

@@ -14,6 +14,8 @@ from cardhall_tournament.errors import Failure, Refusal
 if TYPE_CHECKING:
     import typer
 
+_UTF8 = {"PYTHONUTF8": "1"}  # For the workers and the bots.
+
 
 def build_app() -> "typer.Typer":
     import typer
@@ -51,6 +53,8 @@ def build_app() -> "typer.Typer":
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # No command or file name with an accent could be passed on.
+        os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], os.environ | _UTF8)
     # gRPC's fork handlers can crash a child that is started while a call is in flight.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     # We use cores by processes, which inherit this. numpy's own threads would only spin beside them.

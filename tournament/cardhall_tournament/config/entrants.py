@@ -15,7 +15,10 @@ from cardhall_tournament.config.league import BotSpec, Limits
 from cardhall_tournament.config.reading import at
 
 COMMIT_PREFIX = "git:"
-_ARCHIVE = re.compile(r"(.+?)\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz))", re.IGNORECASE | re.DOTALL)
+# Canvas and browsers number a second bot.tar.gz as bot.tar-1.gz or bot.tar (1).gz.
+_ARCHIVE = re.compile(
+    r"(.+?)\.(zip|tar|tgz|tbz2?|txz|tar(-\d+| ?\(\d+\))?\.(gz|bz2|xz))", re.IGNORECASE | re.DOTALL
+)
 
 
 def archive_stem(name: str) -> str | None:

@@ -47,7 +47,7 @@ def read_entries(folder: Path, limits: Limits, known: Sequence[str], warn: Calla
         elif os.path.isdir(path):
             is_known = any(Path(each).is_relative_to(os.path.realpath(path)) for each in known)
             if not is_known and not stems[path.name]:
-                entries.not_entered[bot.name] = f"{path}: {why_no_bot_file(path)}"
+                _enter_its_archive(bot, path, entries)
         elif stem in unpacked:
             warn(f"{shown} is passed over, since the folder of that name is the entry")
         elif stem:
@@ -60,6 +60,16 @@ def read_entries(folder: Path, limits: Limits, known: Sequence[str], warn: Calla
         else:
             warn(f"{shown} is not entered: an entry is a folder, a zip or a tar file")
     return entries
+
+
+def _enter_its_archive(bot: BotSpec, folder: Path, entries: Entries) -> None:
+    """Moodle's bulk download has a folder for each student, with the files that they handed in."""
+    names = [name for name in sorted(os.listdir(folder)) if archive_stem(name) and not is_clutter(name)]
+    if len(names) == 1:
+        entries.bots.append(from_path(bot, folder / names[0]))
+    else:
+        why = f"it has {len(names)} archives; keep one" if names else why_no_bot_file(folder)
+        entries.not_entered[bot.name] = f"{folder}: {why}"
 
 
 def _holds_a_bot(folder: Path) -> bool:

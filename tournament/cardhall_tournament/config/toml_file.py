@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,20 @@ def read_toml(path: Path) -> dict[str, Any]:
     if _LONG_KEY.search(text):
         raise Refusal("it has a key with more than 32 dotted parts")
     try:
-        return tomllib.loads(text)
+        table = tomllib.loads(text)
     except ValueError as error:
         raise Refusal(f"this is not valid TOML: {error}{_toml_hint(text, str(error))}") from None
+    _check_numbers("", table)
+    return table
+
+
+def _check_numbers(key: str, value: object) -> None:
+    """tomllib takes a number of any length, which Python then refuses to print."""
+    if isinstance(value, dict | list):
+        for inner, each in value.items() if isinstance(value, dict) else zip(repeat(key), value):
+            _check_numbers(inner, each)
+    elif isinstance(value, int) and value.bit_length() > 4096:
+        raise Refusal(f"the number for {quote(key)} is too large")
 
 
 def _toml_hint(text: str, error: str) -> str:

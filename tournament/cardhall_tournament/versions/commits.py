@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import tarfile
+from tempfile import TemporaryFile
 from typing import IO
 
 from cardhall.engine.errors import quote
@@ -14,17 +16,34 @@ def write_commit(source: str, folder: str, tar: IO[bytes]) -> None:
     ref, colon, path = source.removeprefix(COMMIT_PREFIX).partition(":")
     top = _git(folder, "rev-parse", "--show-toplevel")
     try:
-        commit = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}")
+        tree = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}")
     except Refusal:
         hint = "a checkout in CI may lack it, or have it only as origin/NAME"
         raise Refusal(f"the repository at {top} has no commit {quote(ref)}; {hint}") from None
     path = path if colon else "./"
-    try:
-        tree = _git(folder, "rev-parse", "--verify", f"{commit}:{'./' if path == '.' else path}")
-        _git(top, "archive", "--format=tar", tree, output=tar)
-    except Refusal as error:
-        raise Refusal(f"that commit has no folder {quote(path)}, counted from {top} ({error})") from None
+    if path.partition("/")[0] in (".", ".."):
+        path = _git(folder, "rev-parse", "--show-prefix") + path
+    inside = f"{os.path.normpath(path)}/".removeprefix("./")
+    with TemporaryFile() as whole:
+        try:
+            _git(top, "rev-parse", "--verify", f"{tree}:{inside}")
+        except Refusal:
+            raise Refusal(f"that commit has no folder {quote(path)}, counted from {top}") from None
+        # From the whole tree, since the .gitattributes of the folders above apply too.
+        _git(top, "--literal-pathspecs", "archive", "--format=tar", tree, "--", inside or ".", output=whole)
+        whole.seek(0)
+        _copy_folder(whole, inside, tar)
     tar.seek(0)
+
+
+def _copy_folder(whole: IO[bytes], inside: str, tar: IO[bytes]) -> None:
+    with tarfile.open(fileobj=whole) as source, tarfile.open(fileobj=tar, mode="w") as target:
+        for member in source:
+            if member.name.startswith(inside):
+                member.name, member.pax_headers = member.name.removeprefix(inside), {}
+                target.addfile(member, source.extractfile(member) if member.isreg() else None)
+        if not target.getmembers():
+            raise Refusal("that commit has no files there, or its .gitattributes marks them export-ignore")
 
 
 def _git(folder: str, *words: str, output: IO[bytes] | int = subprocess.PIPE) -> str:

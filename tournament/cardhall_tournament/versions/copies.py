@@ -6,8 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO
+from tempfile import NamedTemporaryFile
 
 from msgspec.structs import replace
 
@@ -20,9 +19,10 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import is_within
 from cardhall_tournament.stop import Stop
+from cardhall_tournament.versions.archives import unpack_archive
 from cardhall_tournament.versions.commits import write_commit
 from cardhall_tournament.versions.in_place import Hasher, outside_files
-from cardhall_tournament.versions.members import ARCHIVE_ERRORS, archive_members, folder_members
+from cardhall_tournament.versions.members import folder_members
 from cardhall_tournament.versions.unpacking import remove, unpack
 from cardhall_tournament.versions.version import MAX_BYTES, Contents, Digests, settings_of
 
@@ -102,31 +102,26 @@ def _from_folder(bot: BotSpec, league: League, draft: Path, stop: Stop) -> tuple
 
 
 def _from_archive(bot: BotSpec, draft: Path, most_bytes: int, stop: Stop) -> tuple[Program, Digests]:
-    with at(bot.source), _opened(bot, most_bytes) as file:
-        try:
-            with archive_members(file) as members:
-                digests = unpack(members, draft, most_bytes, stop)
-        except ARCHIVE_ERRORS as error:
-            raise Refusal(f"it cannot be unpacked, and may be damaged or cut short: {error}") from None
+    with at(bot.source), _archive_file(bot, most_bytes) as file:
+        digests = unpack_archive(file, draft, most_bytes, stop)
     # If the league file gives its commands, no bot.toml marks its folder.
     top = only_subfolder(draft) if bot.run else None
     named = {name.partition("/")[0] for name in path_candidates(bot.run + (bot.build or ()))}
     program = program_in(top if top and top.name not in named else draft, bot)
-    prefix = f"{Path(program.dir).relative_to(draft)}/".removeprefix("./")
-    return program, {name.removeprefix(prefix): digest for name, digest in digests.items()}
+    depth = len(Path(program.dir).relative_to(draft).parts)
+    return program, {name.split("/", depth)[-1]: digest for name, digest in digests.items()}
 
 
 @contextmanager
-def _opened(bot: BotSpec, most_bytes: int) -> Iterator[IO[bytes]]:
+def _archive_file(bot: BotSpec, most_bytes: int) -> Iterator[str]:
     if bot.source.startswith(COMMIT_PREFIX):
-        with TemporaryFile() as tar:
+        with NamedTemporaryFile() as tar:
             write_commit(bot.source, bot.dir, tar)
-            yield tar
+            yield tar.name
         return
     status = os.stat(bot.source)
     if not stat.S_ISREG(status.st_mode):
         raise Refusal("it is neither a folder, a zip nor a tar file")
     if status.st_size > most_bytes:
         raise Refusal(f"it is larger than {most_bytes >> 20:,} MiB")
-    with open(bot.source, "rb") as file:
-        yield file
+    yield bot.source

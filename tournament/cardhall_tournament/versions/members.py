@@ -1,16 +1,17 @@
 """What a folder, a zip or a tar file holds, in one form."""
 
 import io
-import lzma
 import os
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum
 from functools import partial
+from itertools import chain
 from operator import attrgetter
 from typing import IO, Any, NamedTuple
 
@@ -22,11 +23,7 @@ from cardhall_tournament.errors import Refusal
 _MAX_HEADER_BYTES = 1 << 16
 _UTF8_NAMES = 1 << 11
 _MADE_ON_UNIX = 3
-# What the libraries raise for a damaged archive, or one of a kind that they cannot read.
-ARCHIVE_ERRORS = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-    *(EOFError, ValueError, KeyError, OverflowError, NotImplementedError),
-)
+_UNICODE_PATH = 0x7075
 
 
 class Kind(Enum):
@@ -64,9 +61,7 @@ def is_run(folder: str) -> bool:
 @contextmanager
 def archive_members(file: IO[bytes]) -> Iterator[Iterator[Member]]:
     """The content decides whether it is a zip or a tar file, whatever its name says."""
-    is_zip = file.read(2) == b"PK"
-    file.seek(0)
-    if is_zip:
+    if _is_zip(file):
         with zipfile.ZipFile(file) as archive:
             yield map(partial(_zip_member, archive), archive.infolist())
         return
@@ -77,16 +72,34 @@ def archive_members(file: IO[bytes]) -> Iterator[Iterator[Member]]:
             raise Refusal(
                 "it is damaged, or neither a zip nor a tar file; zip the folder with bot.toml"
             ) from None
-        yield map(partial(_tar_member, tar, {}), tar)
+        yield _tar_members(tar)
+
+
+def _is_zip(file: IO[bytes]) -> bool:
+    start = file.read(tarfile.BLOCKSIZE)
+    file.seek(0)
+    with suppress(tarfile.HeaderError):  # A tar file begins with a name, which may begin with PK.
+        tarfile.TarInfo.frombuf(start, "utf-8", "replace")
+        return False
+    return start.startswith(b"PK")
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    if info.flag_bits & _UTF8_NAMES:
+        return info.filename
+    stored, extra = info.orig_filename.encode("cp437"), info.extra
+    # Windows tools store a name in the local code page, and again in a field that zipfile reads from 3.12.
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_PATH and field[:5] == struct.pack("<BL", 1, zlib.crc32(stored)) and field[5:]:
+            return os.fsdecode(field[5:])
+    # macOS and Linux write UTF-8 without the flag.
+    return os.fsdecode(stored) if info.create_system == _MADE_ON_UNIX else info.filename
 
 
 def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
-    name = info.filename
-    if info.create_system == _MADE_ON_UNIX and not info.flag_bits & _UTF8_NAMES:
-        name = os.fsdecode(
-            info.orig_filename.encode("cp437")
-        )  # macOS and Linux write UTF-8 without the flag.
-    name = name.replace("\\", "/")
+    name = _zip_name(info).replace("\\", "/")
     if info.flag_bits & 1:
         raise Refusal("it needs a password; pack it again without one")
     kinds = {0: Kind.FILE, stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.FOLDER, stat.S_IFLNK: Kind.LINK}
@@ -94,6 +107,17 @@ def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
         Kind.FOLDER if name.endswith("/") else kinds.get(stat.S_IFMT(info.external_attr >> 16), Kind.SPECIAL)
     )
     return Member(name, kind, info.file_size, partial(archive.open, info))
+
+
+def _tar_members(tar: tarfile.TarFile) -> Iterator[Member]:
+    """tarfile takes a damaged header for the end, and stops before the checksum of the compression."""
+    yield from map(partial(_tar_member, tar, {}), tar)
+    assert tar.fileobj
+    tar.fileobj.seek(tar.offset)
+    rest = iter(partial(tar.fileobj.read, 1 << 16), b"")
+    first = next(rest, b"")
+    if len(first) < tarfile.BLOCKSIZE or any(chunk.strip(b"\0") for chunk in chain([first], rest)):
+        raise Refusal("it is damaged or cut short: it does not end as a tar file does")
 
 
 def _tar_member(tar: tarfile.TarFile, earlier: dict[str, tarfile.TarInfo], info: tarfile.TarInfo) -> Member:

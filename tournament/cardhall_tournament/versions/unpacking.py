@@ -5,12 +5,13 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.config.bot_file import is_clutter
+from cardhall_tournament.config.bot_file import is_clutter, only_subfolder
+from cardhall_tournament.config.entries import composed
 from cardhall_tournament.config.league import STORE_FILE
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.errors import Refusal
@@ -25,24 +26,45 @@ _MAX_PATH = 4096
 def unpack(members: Iterable[Member], folder: Path, most_bytes: int, stop: Stop) -> Digests:
     """Every file becomes executable, since many archives do not say which should be."""
     wanted = _checked(members, most_bytes, stop)
+    # macOS stores an accent apart from its letter, and opens the file by the name as people type it.
+    spelt = composed if len({*map(composed, wanted)}) == len(wanted) else str
     digests = {}
     for name, member in wanted.items():
-        path = folder / name
+        path = folder / spelt(name)
         with at(quote(name, 200)):
             (path if member.kind == Kind.FOLDER else path.parent).mkdir(parents=True, exist_ok=True)
             if member.kind == Kind.FILE:
                 digests[name] = _write(member, path, stop)
+    files = [spelt(name) for name in digests]
     # Links come last, when every folder is there, so that nothing is ever written through one.
     for name, member in wanted.items():
         if member.kind == Kind.LINK:
             with at(quote(name, 200)), member.open() as content:
                 target = os.fsdecode(content.read(_MAX_PATH))
-                (folder / name).symlink_to(target)
+                (folder / spelt(name)).symlink_to(spelt(target))
             digests[name] = f"a link to {target}"
     for name, member in wanted.items():
-        if member.kind == Kind.FOLDER and not any((folder / name).iterdir()):
+        if member.kind == Kind.FOLDER and not any((folder / spelt(name)).iterdir()):
             digests[f"{name}/"] = EMPTY_FOLDER  # A build may need it.
+    if respelt := [name for name in wanted if spelt(name) != name]:
+        _keep_spellings_in_use(folder, respelt, files, stop)
     return digests
+
+
+def _keep_spellings_in_use(folder: Path, respelt: list[str], files: list[str], stop: Stop) -> None:
+    """Links the stored spellings that the bot's own text has. To link all would make `cc *.c` see double."""
+    paths = {path for name in map(Path, respelt) for path in (name, *name.parents)}
+    unused = {path for path in paths if composed(path.name) != path.name}
+    for file in files:
+        stop.check()
+        with (folder / file).open("rb") as content:
+            text = content.read(1 << 20)
+        for path in [path for path in unused if os.fsencode(path.name) in text]:
+            unused.remove(path)
+            parent = folder / composed(str(path.parent))
+            if not only_subfolder(parent):  # A wrapper must stay the only thing in its folder.
+                with suppress(FileExistsError):
+                    (parent / path.name).symlink_to(composed(path.name))
 
 
 def _checked(members: Iterable[Member], most_bytes: int, stop: Stop) -> dict[str, Member]:
