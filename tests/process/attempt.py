@@ -63,6 +63,8 @@ def problem_of(bot):
 
 
 def main(task, words, ordinary, limits):
+    if limits.pop("old_kernel", False):
+        caps.counts_each_sandbox = lambda: False
     vars(caps).update(limits)
     with scratch_folder() as folder:
         (folder / "bot").mkdir()

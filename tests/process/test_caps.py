@@ -10,10 +10,11 @@ import pytest
 
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from tests.runner.support import League, entry
-from tests.support import ROOT, lacking, need, need_module
+from tests.support import ROOT, cardhall_process, lacking, need, need_module
 
+_ALSO_NIGHTLY = pytest.param(True, marks=pytest.mark.nightly)
 # Whoever is not root can test only as themselves.
-USERS = pytest.mark.parametrize("ordinary", [False, True] if os.getuid() == 0 else [True])
+USERS = pytest.mark.parametrize("ordinary", [False, _ALSO_NIGHTLY] if os.getuid() == 0 else [True])
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -37,8 +38,9 @@ def test_what_is_only_reserved_does_not_count_and_nothing_counts_twice():
     assert attempt("play", "modest") == {"answer": 0}
 
 
-def test_the_kernel_ends_an_ordinary_users_burst_of_forks_at_the_cap():
-    result = attempt("play", "forks", BOT_THREADS=12)
+@USERS
+def test_the_kernel_ends_a_burst_of_forks_at_the_cap(ordinary):
+    result = attempt("play", "forks", ordinary=ordinary, BOT_THREADS=12)
     assert result["fault"] == "memory"
     # The bot and the sandbox's first process are two of the twelve. It may be killed before its last line.
     assert result["log"].split()[-1] in ("9", "10")
@@ -46,7 +48,7 @@ def test_the_kernel_ends_an_ordinary_users_burst_of_forks_at_the_cap():
 
 @pytest.mark.parametrize("way", ["forks", "threads"])
 def test_a_burst_is_a_fault_even_where_the_kernel_does_not_cap_it(way):
-    result = attempt("play", way, ordinary=False, BOT_THREADS=12)
+    result = attempt("play", way, BOT_THREADS=12, old_kernel=True)
     assert result["fault"] == "memory"
     assert "12" in result["detail"]
 
@@ -117,17 +119,17 @@ def lacks(protections):
 
 
 @USERS
-def test_all_protections_are_in_force_but_the_process_cap_for_root(ordinary):
-    assert lacks(attempt("protections", ordinary=ordinary)) == (set() if ordinary else {"Process cap"})
+def test_all_protections_are_in_force(ordinary):
+    assert lacks(attempt("protections", ordinary=ordinary)) == set()
 
 
-def test_without_libseccomp_a_bot_plays_and_the_filter_is_reported_as_missing(tmp_path):
+def test_without_libseccomp_nothing_is_played_and_the_package_is_named(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import ctypes.util\nctypes.util.find_library = lambda _: None"
     )
-    env = {**os.environ, "PYTHONPATH": str(tmp_path)}
-    assert lacks(attempt("protections", env=env)) == {"System call filter", "One core"}
-    assert attempt("play", "leave_core", env=env)["answer"][1] > 1
+    words = "match", "sipa", entry(tmp_path / "bot"), "house:simple", "--sandbox"
+    done = cardhall_process(*words, cwd=tmp_path, env={"PYTHONPATH": str(tmp_path)}, code=2)
+    assert "libseccomp2" in done.stderr
 
 
 def test_without_bubblewrap_nothing_is_in_force(tmp_path):

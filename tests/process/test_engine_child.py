@@ -14,7 +14,7 @@ from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox import Sandbox, is_within
 from tests.runner.support import League, entry
-from tests.support import ROOT, cardhall, need
+from tests.support import ROOT, cardhall, cardhall_process, need
 
 # At its first move it starts some engines, and waits while each plays so many moves of a game without end.
 CALLER = """\
@@ -116,10 +116,11 @@ def test_the_engine_in_the_sandbox_plays_a_plugin_out_in_the_memory_that_many_wo
     (tmp_path / "site/bare.py").write_text(PLUGIN)
     bots = {"bot": caller(tmp_path / "bot", 1, 30), "house": "house:random"}
     league = League(tmp_path, bots, game="bare", sandbox=True, deals=1, limits={"memory_mb": 50})
-    league.run("--jobs", 1, env={"PYTHONPATH": str(tmp_path / "site")})
+    cardhall_process(*league.write(), "--jobs", 1, env={"PYTHONPATH": str(tmp_path / "site")})
     assert league.standings()["bot"]["faults"] == {}
 
 
+@pytest.mark.nightly
 def test_the_example_that_searches_beats_the_simple_bot(tmp_path):
     need("node")
     example = {"dir": str(ROOT / "bots/examples/search"), "env": {"PLAY_OUTS": "60"}}
@@ -129,6 +130,7 @@ def test_the_example_that_searches_beats_the_simple_bot(tmp_path):
     assert league.faults() == [] and league.standings()["search"]["score"] > 0.5
 
 
+@pytest.mark.nightly
 def test_the_example_passes_the_checks_of_a_contest():
     """They put new fields in the view, which it passes on to the engine."""
     need("node")

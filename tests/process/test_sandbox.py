@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from cardhall_tournament.process.sandbox import Sandbox, root
 from tests.runner.support import League, entry, processes_naming, trouble
 from tests.support import cardhall, need, wait_for
 
@@ -19,11 +20,13 @@ def _bubblewrap():
     need("bwrap")
 
 
-@pytest.mark.parametrize("show_everything", [False, True])
+@pytest.mark.parametrize("show_everything", [pytest.param(False, marks=pytest.mark.nightly), True])
 def test_a_nosy_bot_and_its_build_find_nothing(tmp_path, show_everything):
     (tmp_path / "common").mkdir()
     (tmp_path / "common" / "book").write_text("for all")
+    tmp_path.chmod(0o755)  # Root's bots are another user.
     rival = entry(tmp_path / "entries" / "rival")
+    rival.parent.chmod(0o700)
     read = "." if show_everything else "common"
     league = League(tmp_path, {}, entries="entries", read=[read], deals=3)
     doors = [league.file, league.out / "results.sqlite", rival / "bot.py", "../rival/bot.py", "link"]
@@ -55,6 +58,23 @@ def test_a_nosy_bot_and_its_build_find_nothing(tmp_path, show_everything):
     for found in plays:
         assert not {"cards", "big"} & {*found["scratch"]}
         assert (found["wrote"], found["filled"]) == (["/tmp/cards"], False)
+
+
+def test_roots_bots_are_another_user_though_its_folders_are_closed(tmp_path):
+    if not root.is_root():
+        pytest.skip("only root becomes another user")
+    mask = os.umask(0o077)
+    try:
+        entry(tmp_path / "entries/bot/inner", "python3 made/bot.py", "sh -c 'mkdir made; cp bot.py made'")
+        (tmp_path / "book").write_text("for root alone")
+        league = League(tmp_path, {"house": "house:simple"}, entries="entries", deals=1)
+        league.run("--jobs", 1)
+    finally:
+        os.umask(mask)
+    assert league.faults() == []
+    assert {path.stat().st_uid for path in league.out.glob("bots/*/made")} == {root.USER_ID}
+    assert {path.stat().st_uid for path in (tmp_path / "entries").rglob("*")} == {0}
+    assert str(tmp_path / "book") in Sandbox((str(tmp_path / "book"),)).failure()
 
 
 def test_a_python_environment_can_be_shown_to_all(tmp_path):
@@ -117,10 +137,12 @@ def test_a_file_that_is_edited_during_a_run_is_a_change_since_no_bot_can_write(t
     assert "bot has changed ('weights.json')" in league.run().stderr
 
 
-def test_a_bot_has_cardhall_and_a_user_name_and_the_paths_given_with_read(tmp_path):
+def test_a_bot_has_cardhall_a_user_name_localhost_and_the_paths_given_with_read(tmp_path):
     (tmp_path / "book").write_text("for all")
     (entry(tmp_path / "bot") / "bot.py").write_text(
-        "import getpass, os, pwd, cardhall, cardhall_bots\n"
+        "import getpass, os, pwd, socket, cardhall, cardhall_bots\n"
+        "assert socket.gethostbyname('localhost') == '127.0.0.1'\n"
+        "open('/dev/stdin'), open('/dev/stderr', 'w')\n"
         "assert getpass.getuser() == pwd.getpwuid(os.getuid()).pw_name\n"
         f"open({str(tmp_path / 'book')!r})\n"
         "cardhall_bots.run(lambda observation, rng: observation.legal[0])\n"

@@ -20,7 +20,7 @@ from cardhall_tournament.config.league import League
 from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.process.processes import Launch
 from cardhall_tournament.process.program import Program
-from cardhall_tournament.process.sandbox import caps, seccomp
+from cardhall_tournament.process.sandbox import caps, root, seccomp
 from cardhall_tournament.process.sandbox.protections import Protection, probe
 
 # Not its real path, which would tell the bot where the others are, and could show up in its scratch folder.
@@ -107,7 +107,7 @@ class Sandbox(Struct, frozen=True):
             if is_private and path == _PYTHON_LIB:
                 words += ["--tmpfs", _PYTHON_PACKAGES]
         words += ["--symlink", _PYTHON, f"{_USER_BASE}/python", "--symlink", str(_BIN), f"{_USER_BASE}/bin"]
-        for name in "passwd", "group":
+        for name in "passwd", "group", "hosts":
             words += ["--ro-bind", str(_ETC / name), f"/etc/{name}"]
         for name, path in own_packages(self.game).items():
             words += ["--symlink", path, f"{_LAST_RESORT if name == 'numpy' else _USER_PACKAGES}/{name}"]
@@ -117,8 +117,12 @@ class Sandbox(Struct, frozen=True):
             words += ["--ro-bind", bot.libraries.dir, _LIBRARIES]
             search_path = f"{_LIBRARIES}/bin:{search_path}"
         covered: list[str] = []
-        for path in sorted(self.hidden):
-            if is_within(path, shown) and not is_within(path, covered) and os.path.exists(path):
+        hidden = [path for path in self.hidden if is_within(path, shown) and os.path.exists(path)]
+        if root.is_root():  # Nothing can be covered within a closed folder, so that is covered whole.
+            above = {str(parent) for path in hidden for parent in Path(path).parents}
+            hidden += [path for path in above if is_within(path, shown) and root.is_closed(path)]
+        for path in sorted(hidden):
+            if not is_within(path, covered):
                 covered.append(path)
                 is_dir = os.path.isdir(path)
                 words += (
@@ -131,6 +135,10 @@ class Sandbox(Struct, frozen=True):
         words += ["--remount-ro", "/", "--remount-ro", "/dev", "--clearenv"]
         # Otherwise the bot could lower its oom_score_adj, or write to the memory of bwrap's own process.
         words += ["--remount-ro", "/proc"]
+        if root.is_root():  # A sandboxed bot's folder is always a copy that we made.
+            for folder in [bot.dir] * bot.has_folder + ([bot.libraries.dir] if bot.libraries else []):
+                root.hand_over(folder)
+            words = root.as_ordinary_user(words)
         base = {
             "PATH": f"{_USER_BASE}/bin:{search_path}",
             "HOME": "/tmp",
@@ -140,10 +148,9 @@ class Sandbox(Struct, frozen=True):
         base |= {"USER": "bot", "LOGNAME": "bot", "PYTHONUSERBASE": _USER_BASE}
         for name, value in (base | env).items():
             words += ["--setenv", name, value]
-        if syscall_filter := seccomp.filter_path():
-            words += ["--seccomp", "3"]
+        words += ["--seccomp", "3"]
         threads = caps.BUILD_THREADS if building else caps.BOT_THREADS
-        words = ["/bin/sh", "-c", _BEFORE_BWRAP, syscall_filter or os.devnull, *words]
+        words = ["/bin/sh", "-c", _BEFORE_BWRAP, seccomp.filter_path(), *words]
         # The bot can read the environment that bwrap itself was given, in /proc/1/environ.
         return Launch([*words, "--", *caps.capping(threads), *command], {}, "/", threads)
 
@@ -151,8 +158,14 @@ class Sandbox(Struct, frozen=True):
         """Why the sandbox cannot start on this machine, or nothing if it can."""
         if not shutil.which("bwrap"):
             return "the sandbox needs bubblewrap 0.8 or later, on Linux, and bwrap is not installed"
+        if root.is_root() and (closed := next(filter(root.is_closed, self.shown()), None)):
+            return (
+                f"sandboxed bots do not run as root, so let every user read {closed}, as with chmod -R a+rX"
+            )
         try:
             trial = self._run("true")
+        except Failure as failure:
+            return f"the sandbox cannot start: {failure}"
         except (OSError, subprocess.TimeoutExpired) as error:
             return f"the sandbox cannot start: bwrap does not run ({type(error).__name__})"
         if trial.returncode == 0:
@@ -174,8 +187,10 @@ class Sandbox(Struct, frozen=True):
         return list(_protections())
 
     def _run(self, *command: str) -> subprocess.CompletedProcess[str]:
-        launch = self.wrap(Program(dir="/usr"), command, {})
-        return subprocess.run(launch.words, env={}, capture_output=True, text=True, timeout=60, check=False)
+        launch = self.wrap(Program(dir="/usr", has_folder=False), command, {})
+        return subprocess.run(
+            launch.words, env={}, input="", capture_output=True, text=True, timeout=60, check=False
+        )
 
 
 @cache

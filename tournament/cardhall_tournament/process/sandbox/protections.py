@@ -1,10 +1,9 @@
 """Which of the sandbox's protections hold on this machine, found by trying them."""
 
-import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cardhall_tournament.process.sandbox import caps, seccomp
+from cardhall_tournament.process.sandbox import caps
 
 
 class Protection(NamedTuple):
@@ -31,7 +30,7 @@ def probe(failure: str, succeeds: Callable[[str], bool]) -> list[Protection]:
             "System call filter",
             is_filtered,
             "Calls that a bot never needs, such as ptrace, bpf, io_uring and mount, are refused.",
-            f"A bot may make any system call. {_why_no_filter()}",
+            "The filter could not be shown to work; its test needs taskset, from util-linux.",
         ),
         protection(
             "One core",
@@ -46,7 +45,7 @@ def probe(failure: str, succeeds: Callable[[str], bool]) -> list[Protection]:
             f"The kernel holds a bot to {caps.BOT_THREADS:,} processes and threads, "
             f"and a build to {caps.BUILD_THREADS:,}.",
             "Processes and threads are counted 20 times a second, so a burst can pass the limit before it "
-            f"is stopped. {_why_no_process_cap()}",
+            "is stopped. The kernel's cap needs Linux 5.14 or later, and prlimit from util-linux.",
         ),
         protection(
             "Memory watch",
@@ -74,15 +73,3 @@ def probe(failure: str, succeeds: Callable[[str], bool]) -> list[Protection]:
 
 def _sentences(lines: str) -> str:
     return " ".join(f"{line[0].upper()}{line[1:].rstrip('.')}." for line in lines.splitlines() if line)
-
-
-def _why_no_filter() -> str:
-    if seccomp.filter_path():
-        return "The filter could not be shown to work; its test needs taskset, from util-linux."
-    return "The filter needs the library libseccomp, and a kernel with seccomp."
-
-
-def _why_no_process_cap() -> str:
-    if os.getuid() == 0:
-        return "The kernel's cap does not bind root, so run Cardhall as an ordinary user."
-    return "The kernel's cap needs Linux 5.14 or later, prlimit from util-linux, and a user other than root."

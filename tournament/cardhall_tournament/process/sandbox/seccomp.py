@@ -7,6 +7,8 @@ import tempfile
 from functools import cache
 from typing import BinaryIO
 
+from cardhall_tournament.errors import Failure
+
 # These fail as on a kernel that was built without them, which runtimes are ready for.
 _ABSENT = (
     *("io_uring_setup", "io_uring_enter", "io_uring_register", "userfaultfd", "bpf", "perf_event_open"),
@@ -24,21 +26,20 @@ _FORBIDDEN = (
 _XFS_IOCTLS = 0xFF00, ord("X") << 8  # A mask and a value. Other file systems take these too.
 
 
-def filter_path() -> str | None:
-    """Where a child of this process can read the compiled filter. None if this machine cannot have one."""
-    program = _compiled()
+def filter_path() -> str:
+    """Where a child of this process can read the compiled filter."""
     # A file that is opened anew has its own offset, so any number of sandboxes can start at once.
-    return f"/proc/{os.getpid()}/fd/{program.fileno()}" if program else None
+    return f"/proc/{os.getpid()}/fd/{_compiled().fileno()}"
 
 
 @cache
-def _compiled() -> BinaryIO | None:
-    if not os.path.exists("/proc/sys/kernel/seccomp/actions_avail"):
-        return None
+def _compiled() -> BinaryIO:
     try:
         import pyseccomp as seccomp
-    except RuntimeError:  # The system has no libseccomp.
-        return None
+    except (RuntimeError, OSError):
+        raise Failure(
+            "it needs libseccomp; install the package libseccomp2, or libseccomp on Fedora, Arch and Alpine"
+        ) from None
 
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     # Another ABI, such as 32-bit x86, has other numbers for the same calls.
