@@ -6,18 +6,22 @@ An input that breaks a target is written to runs/fuzz. Mend the cause, and add i
 import argparse
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 FINDINGS = Path("runs/fuzz")
-NAMES = ("move", "state", "observation", "request")
+FILES = ("archive", "roster", "bot_file", "league_file", "contest_file")
+NAMES = ("move", "state", "observation", "request", *FILES)
 
 
 def fuzz(name, seconds, corpus):
     import atheris
 
-    with atheris.instrument_imports(include=["cardhall"]):
-        from tests.fuzz import targets
+    with atheris.instrument_imports(
+        include=["cardhall", "cardhall_tournament", "tarfile", "tomllib", "zipfile"]
+    ):
+        targets = import_module("tests.fuzz.files" if name in FILES else "tests.fuzz.targets")
 
     target = targets.TARGETS[name]
     for number, data in enumerate(targets.first_inputs(target)):
