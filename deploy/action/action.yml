@@ -23,8 +23,10 @@ inputs:
     description: Whether a gate that ends undecided should pass or fail.
     default: fail
   public:
-    description: If true, the report leaves out logs, commands and paths. An unfinished league's always does.
-    default: "false"
+    description: >-
+      If true, the report leaves out logs, commands and paths, as an unfinished league's always does.
+      If auto, it does so unless the repository is private.
+    default: auto
   out:
     description: The run's folder.
     default: cardhall-run
@@ -46,25 +48,28 @@ outputs:
 runs:
   using: composite
   steps:
-    # Cardhall gets a Python of its own. The bots keep the job's, with its packages.
-    - id: python
-      uses: actions/setup-python@v7
+    # Cardhall gets a Python of its own. The bots keep the job's, with its packages. uv's runs wherever it is
+    # put, and setup-python's needs the libraries and the paths of GitHub's own machines.
+    - id: uv
+      uses: astral-sh/setup-uv@v7
       with:
-        python-version: "3.11"
-        update-environment: false
+        version: "0.12.21"
+        enable-cache: false
+        ignore-empty-workdir: true
 
     - id: install
       name: Install Cardhall
       shell: bash
       env:
-        CARDHALL_PYTHON: ${{ steps.python.outputs.python-path }}
+        CARDHALL_UV: ${{ steps.uv.outputs.uv-path }}
         CARDHALL_FLAGS: ${{ inputs.flags }}
       run: |
-        project="$GITHUB_ACTION_PATH/../.."
+        cd "$GITHUB_ACTION_PATH/../.."  # So that uv reads none of the job's own project.
         extra=""
         if [[ "$CARDHALL_FLAGS" == *--cluster* ]]; then extra="[cluster]"; fi
-        "$CARDHALL_PYTHON" -I -m venv "$RUNNER_TEMP/cardhall"
-        "$RUNNER_TEMP/cardhall/bin/pip" install --quiet --constraint "$project/constraints.txt" "$project/$extra"
+        export UV_PYTHON_PREFERENCE="${UV_PYTHON_PREFERENCE:-only-managed}"
+        "$CARDHALL_UV" venv --quiet --no-project --clear --seed --python 3.11 "$RUNNER_TEMP/cardhall"
+        "$CARDHALL_UV" pip install --quiet --python "$RUNNER_TEMP/cardhall" --constraint constraints.txt ".$extra"
 
     - id: play
       name: Play
@@ -77,6 +82,7 @@ runs:
         CARDHALL_FLAGS: ${{ inputs.flags }}
         CARDHALL_UNDECIDED: ${{ inputs.undecided }}
         CARDHALL_PUBLIC: ${{ inputs.public }}
+        CARDHALL_PRIVATE_REPOSITORY: ${{ github.event.repository.private }}
         CARDHALL_OUT: ${{ inputs.out }}
       run: exec "$RUNNER_TEMP/cardhall/bin/python" "$GITHUB_ACTION_PATH/play.py"
 

@@ -15,6 +15,7 @@ CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 # Never the store, which holds the seed.
 KEPT = ("report.html", "summary.md", "standings.json", "standings.csv", "verdict.json", "junit.xml")
 VERDICT_CODES = (0, 1, 3)
+REFUSED = 2
 
 
 class BadInput(Exception):
@@ -25,10 +26,23 @@ def given(name: str) -> str:
     return os.environ.get(f"CARDHALL_{name.upper()}", "")
 
 
-def is_chosen(name: str, this: str, that: str) -> bool:
-    if given(name) not in (this, that):
-        raise BadInput(f"the input {name} must be {this} or {that}")
-    return given(name) == this
+def chosen(name: str, *choices: str) -> str:
+    if given(name) not in choices:
+        raise BadInput(f"the input {name} must be {' or '.join(choices)}")
+    return given(name)
+
+
+def is_public() -> bool:
+    choice = chosen("public", "auto", "true", "false")
+    return given("private_repository") != "true" if choice == "auto" else choice == "true"
+
+
+def trust_the_checkout() -> None:
+    """In a container it is another user's, and git would refuse to read a commit from it."""
+    count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    os.environ[f"GIT_CONFIG_KEY_{count}"] = "safe.directory"
+    os.environ[f"GIT_CONFIG_VALUE_{count}"] = os.getcwd()
+    os.environ["GIT_CONFIG_COUNT"] = str(count + 1)
 
 
 def command() -> list[str]:
@@ -51,16 +65,22 @@ def command() -> list[str]:
     ]
 
 
-def cardhall(words: list[str]) -> int:
-    """Its messages quote the bots, so GitHub is told to obey no command in them."""
+def cardhall(words: list[str], quietly: bool = False) -> int:
+    """Its messages quote the bots, so GitHub is told to obey no command in them.
+
+    A job's log is as public as its report. So with `quietly` it shows only why the command could not finish.
+    """
     token = secrets.token_hex(16)
     print(f"::stop-commands::{token}", flush=True)
-    process = subprocess.Popen([CARDHALL, *words], stderr=subprocess.STDOUT)
+    output = subprocess.PIPE if quietly else None
+    process = subprocess.Popen([CARDHALL, *words], stdout=output, stderr=subprocess.STDOUT)
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda received, _: process.send_signal(received))
-    code = process.wait()
+    said = process.communicate()[0]
+    if said and process.returncode == REFUSED:
+        sys.stdout.buffer.write(said[said.rfind(b"\ncardhall: ") + 1 :])
     print(f"\n::{token}::", flush=True)
-    return code
+    return process.returncode
 
 
 def append(variable: str, text: str) -> None:
@@ -88,8 +108,9 @@ def publish(out: Path, public: bool) -> None:
 
 def main() -> int:
     words = command()
-    public, lenient = is_chosen("public", "true", "false"), is_chosen("undecided", "pass", "fail")
-    code = cardhall(words)
+    public, lenient = is_public(), chosen("undecided", "pass", "fail") == "pass"
+    trust_the_checkout()
+    code = cardhall(words, quietly=public and "--dry-run" not in words)
     if code not in VERDICT_CODES:
         # Whatever the folder holds may be from an earlier run.
         append("GITHUB_STEP_SUMMARY", "Cardhall could not finish. The job's log says why.\n")

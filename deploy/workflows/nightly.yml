@@ -58,7 +58,6 @@ jobs:
         with:
           league: league.toml
           flags: --max-time 5h --label ${{ github.sha }}
-          public: true
 
       - id: seal
         name: Seal this run

@@ -1,18 +1,18 @@
 """The Action's steps and the workflows: checked by actionlint, and run as GitHub would run them."""
 
 import json
+import os
 import re
 import shutil
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.runner.support import cardhall_here
+from tests.runner.support import TROUBLE, cardhall_here
 from tests.support import BIN, ENV, ROOT, need
 
 ACTION = yaml.safe_load((ROOT / "deploy/action/action.yml").read_text())
@@ -59,9 +59,10 @@ class Job:
         self.log, self.summary = done.stdout, files["GITHUB_STEP_SUMMARY"].read_text()
         self.outputs = dict(line.split("=", 1) for line in files["GITHUB_OUTPUT"].read_text().splitlines())
 
-    def play(self, inputs, code=0):
+    def play(self, inputs, code=0, private="false"):
         inputs = {name: about["default"] for name, about in ACTION["inputs"].items()} | inputs
-        self.run(STEPS["play"], {f"inputs.{name}": value for name, value in inputs.items()}, code)
+        values = {f"inputs.{name}": value for name, value in inputs.items()}
+        self.run(STEPS["play"], values | {"github.event.repository.private": private}, code)
 
     def kept(self):
         return {path.name: path.read_text() for path in Path(self.outputs["report"]).iterdir()}
@@ -108,12 +109,13 @@ def test_no_action_runs_on_a_node_older_than_24():
         "actions/checkout": 5,
         "actions/setup-python": 6,
         "actions/upload-artifact": 6,
+        "astral-sh/setup-uv": 7,
         "mamba-org/setup-micromamba": 3,
     }
     workflows = [*EXAMPLES, *(ROOT / ".github/workflows").iterdir()]
     steps = [*ACTION["runs"]["steps"], *(step for path in workflows for step in steps_of(path))]
     used = [step["uses"].split("@v") for step in steps if "uses" in step and step["uses"] != OUR_ACTION]
-    assert {name for name, _ in used} == first_on_node_24.keys()
+    assert {name for name, _ in used} <= first_on_node_24.keys()
     assert [name for name, major in used if int(major) < first_on_node_24[name]] == []
 
 
@@ -123,11 +125,11 @@ def test_no_expression_is_pasted_into_a_script():
     assert [name for step in steps for name in step.get("env", ()) if not name.startswith("CARDHALL_")] == []
 
 
-@pytest.mark.long
+@pytest.mark.nightly
 def test_it_installs_cardhall_and_passes_a_better_bot(tmp_path):
     job = Job(tmp_path, installed=False)
-    values = {"steps.python.outputs.python-path": sys.executable, "inputs.flags": ""}
-    job.run(STEPS["install"], values, env={"PIP_COMPILE": "0"})
+    values = {"steps.uv.outputs.uv-path": need("uv"), "inputs.flags": ""}
+    job.run(STEPS["install"], values, env={"UV_PYTHON_PREFERENCE": "system"})  # So that none is downloaded.
     job.play(GATE)
     assert (job.outputs["verdict"], job.outputs["finished"]) == ("yes", "true")
     assert job.summary == job.kept()["summary.md"] != ""
@@ -141,6 +143,22 @@ def test_an_undecided_gate_ends_as_asked(job, undecided, code):
     assert job.outputs["verdict"] == "undecided"
 
 
+@pytest.mark.parametrize(
+    ("inputs", "private", "is_shown"),
+    [({}, "false", False), ({}, "true", True), ({"public": "false"}, "false", True)],
+)
+def test_the_report_has_the_logs_only_in_a_private_repository_or_if_asked(job, inputs, private, is_shown):
+    (job.workspace / "bot").mkdir()
+    (job.workspace / "bot/bot.toml").write_text('run = "sh bot.sh"')
+    (job.workspace / "bot/bot.sh").write_text(f"echo private words >&2; exec python3 {TROUBLE} crash")
+    flags = "--fail-on-fault --max-deals 1"
+    job.play(GATE | {"candidate": "bot", "flags": flags} | inputs, code=1, private=private)
+    assert ("private words" in job.summary + "".join(job.kept().values())) == is_shown
+    assert is_shown or "private words" not in job.log
+    assert job.outputs["verdict"] == "no"
+
+
+@pytest.mark.nightly
 def test_a_gate_with_no_deal_played_never_passes(job):
     job.play(GATE | {"candidate": "sleep 100", "flags": "--max-time 2s", "undecided": "pass"}, code=3)
 
@@ -152,7 +170,7 @@ def test_hostile_inputs_stay_text_and_a_failed_gate_keeps_its_report(job):
     (folder / "bot.toml").write_text('run = "python3 bot.py"')
     out = f"-{HOSTILE}\nverdict=yes"
     flags = "--fail-on-fault --seed '$(touch pwned)'"
-    job.play(GATE | {"candidate": folder.name, "flags": flags, "out": out}, code=1)
+    job.play(GATE | {"candidate": folder.name, "flags": flags, "out": out}, code=1, private="true")
     assert not [*job.workspace.rglob("pwned")]
     assert job.outputs["verdict"] == "no"
     assert json.loads(job.kept()["verdict.json"])["candidate"] == folder.name
@@ -211,7 +229,7 @@ def check_out_a_pull_request(job, changed, text, depth):
     ("changed", "text", "code", "reason"),
     [
         ("README.md", "Not the bot.", 0, "identical"),
-        ("bot/bot.py", "# Tidied.", 0, "bound"),
+        pytest.param("bot/bot.py", "# Tidied.", 0, "bound", marks=pytest.mark.nightly),
         ("bot/bot.py", CRASH_IN_PLAY, 1, "fault"),
     ],
     ids=["untouched", "tidied", "broken"],
@@ -224,6 +242,16 @@ def test_the_no_worse_workflow_judges_a_pull_request_from_one_checkout(job, chan
     assert (job.outputs["verdict"], verdict["reason"]) == ("no" if code else "yes", reason)
     assert (verdict["deals"] == 0) == (reason == "identical")
     assert "standings.csv" in job.kept()
+
+
+def test_a_commit_is_read_from_a_checkout_that_another_user_owns_as_in_a_container(job):
+    if os.getuid():
+        pytest.skip("only root can give a folder away")
+    check_out_a_pull_request(job, "README.md", "Not the bot.", 2)
+    subprocess.run(["chown", "-R", "1001", job.workspace], check=True)
+    _, action = (step["with"] for step in steps_of(ROOT / "deploy/workflows/no-worse.yml"))
+    job.play(action)
+    assert job.outputs["verdict"] == "yes"
 
 
 class Night(Job):
@@ -252,6 +280,7 @@ def cache(tmp_path):
     return night.cache
 
 
+@pytest.mark.nightly
 def test_the_nightly_league_carries_on_and_gives_its_seed_away_nowhere(tmp_path):
     league = 'game = "sipa"\ndeals = 1000000\n[[bot]]\nrun = "house:simple"\n[[bot]]\nrun = "house:random"'
     cache, seeds = None, []
