@@ -2,8 +2,12 @@
 
 import pytest
 
+from cardhall_tournament.contest.contest_file import write_new
 from cardhall_tournament.contest.roster import read_roster
+from cardhall_tournament.contest.setting_up import add_entrant, take_up
+from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.formats.spreadsheet import cell
+from cardhall_tournament.store.contest.store import opened
 from cardhall_tournament.text import printable
 
 pytestmark = pytest.mark.quick
@@ -20,9 +24,9 @@ MOODLE = '"First name","Last name","ID number",Institution\nAna,Lima,007,\nBen,O
 PERSIAN = "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627"
 
 
-def roster(tmp_path, text, entrants=()):
+def roster(tmp_path, text):
     (tmp_path / "roster.csv").write_text(text, "utf-8")
-    return read_roster(tmp_path / "roster.csv", entrants)
+    return read_roster(tmp_path / "roster.csv")
 
 
 def test_a_canvas_export_has_only_its_students_and_keeps_their_columns(tmp_path, capsys):
@@ -49,8 +53,19 @@ def test_the_names_are_found(tmp_path, text):
 
 
 def test_an_entrant_who_is_called_total_stays(tmp_path):
-    rows = roster(tmp_path, "name\nTotal\nTotal Recall\nAverage\n", entrants={"Total"})
-    assert [row.name for row in rows] == ["Total", "Total Recall"]
+    file = write_new(tmp_path, "sipa")
+    contest = take_up(file, tmp_path)
+    with opened(tmp_path) as store:
+        key = add_entrant(store, contest, "Total", "-", "added").key
+        roster(tmp_path, "name,team\nTotal,reds\nTotal Recall,\nAverage,\n")
+        take_up(file, tmp_path)
+        total, other = store.entrants.all()
+    assert (total.key, total.team, other.name) == (key, "reds", "Total Recall")
+
+
+def test_a_joiner_does_not_tell_two_names_apart(tmp_path):
+    with pytest.raises(Refusal, match="taken"):
+        roster(tmp_path, f"name\n{PERSIAN}\n{PERSIAN}\u200c\n")
 
 
 def test_a_dash_is_no_team(tmp_path):

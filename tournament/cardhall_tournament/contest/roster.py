@@ -108,6 +108,11 @@ def tidy_team(text: str) -> str:
     return "" if _NO_TEAM.fullmatch(tidy(text)) else tidy(text)
 
 
+def _unjoined(name: str) -> str:
+    """Beside some letters a joiner cannot be seen, so it does not tell two names apart."""
+    return name.replace("\u200c", "").replace("\u200d", "")
+
+
 def check_newcomer(row: RosterRow, names: Collection[str]) -> None:
     """`names` are those that are taken."""
     if not row.name:
@@ -117,7 +122,7 @@ def check_newcomer(row: RosterRow, names: Collection[str]) -> None:
             raise Refusal(f"a name has at most {_MAX_NAME_LENGTH} characters, and no control characters")
     if row.name.lower().startswith("house:"):
         raise Refusal("names that begin with house: are for the house bots")
-    if row.name in names:
+    if _unjoined(row.name) in map(_unjoined, names):
         raise Refusal(f"the name {quote(row.name)} is taken; add something that tells the two apart")
     if len(names) >= MAX_ENTRANTS:
         raise Refusal(f"a contest has at most {MAX_ENTRANTS} entrants")

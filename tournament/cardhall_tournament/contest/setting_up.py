@@ -12,7 +12,7 @@ from cardhall_tournament.config.league_file import check_read
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.contest.contest_file import Contest, read_contest
 from cardhall_tournament.contest.disk import make_private
-from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy
+from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy, tidy_team
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
@@ -27,7 +27,6 @@ _TYPING_SECONDS = 60
 def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
     """Changes nothing if either file has a mistake. With no `sandbox` given, that stays as it was."""
     contest = read_contest(file)
-    roster = read_roster(Path(contest.roster_file)) if contest.roster_file else []
     if sandbox and not contest.league.sandbox:
         raise Refusal(f"{file}: a contest plays without the sandbox only with --no-sandbox")
     for bot in contest.league.bots:
@@ -36,6 +35,8 @@ def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
     make_private(folder)
     contest_store.create(folder)
     with opened(folder) as store, store.transaction():
+        names = {entrant.name for entrant in store.entrants.all()}
+        roster = read_roster(Path(contest.roster_file), names) if contest.roster_file else []
         state, league = State(store), contest.league
         if old := state.taken_up:
             league = with_stored_defaults(league, old.league)
@@ -199,7 +200,7 @@ def keys_csv(store: ContestStore, url: str | None = None) -> str:
 
 def add_entrant(store: ContestStore, contest: Contest, name: str, team: str, act: str) -> Entrant:
     """One who is not on the roster."""
-    row = RosterRow(tidy(name), tidy(team), {})
+    row = RosterRow(tidy(name), tidy_team(team), {})
     with store.transaction():
         check_newcomer(row, {*contest.league.names, *(entrant.name for entrant in store.entrants.all())})
         _check_fits(contest, None, [row], store)
