@@ -9,7 +9,13 @@ from cardhall.engine.games import installed
 
 pytestmark = pytest.mark.quick
 
-CODE = ["cribbage/__init__.py", "cribbage/game.py", "cribbage/scoring/runs.py", "cribbage_tables.py"]
+CODE = [
+    "cribbage/__init__.py",
+    "cribbage/game.py",
+    "cribbage/scoring/runs.py",
+    "tables.py",
+    "cribbage/a.json",
+]
 
 
 @pytest.mark.parametrize("edited", [*CODE, "cribbage/rules.md"])

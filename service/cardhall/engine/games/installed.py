@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from importlib.resources.abc import Traversable
 
 _CODE = (".py", ".so")
+_NOT_RULES = ("__pycache__", ".md", "~")
 GROUP = "cardhall.games"
 ID = re.compile(r"(?=.{1,40}\Z)[a-z][a-z0-9]*(-[a-z0-9]+)*")
 ID_RULE = "up to 40 small letters, digits and single hyphens, beginning with a letter"
@@ -87,7 +88,7 @@ def whereabouts(error: BaseException) -> str:
 
 @cache
 def source_digest(entry: "EntryPoint") -> str:
-    """The SHA-256 of a loaded plug-in's code: the module that its entry point names, and then the others."""
+    """The SHA-256 of a loaded plug-in: the module that its entry point names, and its other code and data."""
     from hashlib import sha256
     from importlib.resources import files
     from pkgutil import get_data
@@ -104,9 +105,11 @@ def source_digest(entry: "EntryPoint") -> str:
 
 def _sources(folder: "Traversable") -> Iterator[bytes]:
     for each in folder.iterdir():
+        if each.name.startswith(".") or each.name.endswith(_NOT_RULES):
+            continue
         if each.is_dir():
             yield from _sources(each)
-        elif each.is_file() and each.name.endswith(_CODE):
+        elif each.is_file():
             yield each.read_bytes()
 
 
