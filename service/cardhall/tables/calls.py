@@ -22,7 +22,7 @@ from cardhall.tables.errors import (
 )
 from cardhall.tables.hall import CREATION_SECONDS, Hall
 from cardhall.tables.live import LiveTable
-from cardhall.tables.table import Setup
+from cardhall.tables.table import MAX_OPTIONS, Setup
 from cardhall.tables.timed_thread import TimedThread
 from cardhall.v1 import service_pb2
 from cardhall.v1 import tables_pb2 as pb
@@ -32,8 +32,6 @@ Response = TypeVar("Response")
 
 MAX_NAME_LENGTH = 40
 MAX_MOVE_SECONDS = 7 * 86400
-# A table's moves are all kept, so its game may be no longer than the defaults allow.
-MAX_OPTIONS = {"max_rounds": 200, "max_turns": 200}
 # Control characters, line breaks, and the marks that would turn the text around a name backwards.
 _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 

@@ -18,6 +18,8 @@ from cardhall.tables.errors import BadInvitation, InvalidStep, InvitationUsed, R
 # A move is a person's own, a house bot's for a seat that it plays, or a house bot's when the clock ran out.
 # With "resume" the clock starts afresh, because a player has come back to a table that all had left.
 Kind = Literal["join", "move", "bot-move", "timeout", "resign", "resume"]
+# A table's moves are all kept, so its game may be no longer than the defaults allow.
+MAX_OPTIONS = {"max_rounds": 200, "max_turns": 200}
 # A database may round a time to 15 digits.
 SAME_MOMENT_SECONDS = 1e-4
 
