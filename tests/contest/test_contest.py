@@ -293,4 +293,4 @@ def test_the_systemd_service_is_sound_and_its_command_serves(tmp_path):
         for word in command[command.index("--url") :]
     ]
     with Hosted(tmp_path / "cup", flags=flags) as contest:
-        assert contest.keys("link")["ana"].startswith("https://cup.example.com/me#")
+        assert contest.keys("link")["ana"].startswith("https://cup.example.com/cup/me#")

@@ -3,7 +3,7 @@ import signal
 import subprocess
 from urllib.request import ProxyHandler, build_opener
 
-from cardhall.tables.calls import MAX_OPTIONS
+from cardhall.tables.table import MAX_OPTIONS
 from cardhall.web.practice import page
 from tests.support import BIN, ENV, ROOT, free_address, need, wait_for
 
