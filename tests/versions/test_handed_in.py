@@ -28,7 +28,7 @@ def test_the_bulk_downloads_of_moodle_and_canvas_play(tmp_path):
 @pytest.mark.quick
 def test_accents_from_a_mac_play_even_under_an_ascii_locale(tmp_path):
     files = {
-        "bot.toml": 'run = "python3 -S stratégie.py"',
+        "bot.toml": 'run = "python3\u00a0-S stratégie.py"',
         normalize("NFD", "stratégie.py"): TROUBLE.read_text(),
     }
     KINDS["flat"][1](tmp_path / "zoé.zip", under(normalize("NFD", "zoé"), files))

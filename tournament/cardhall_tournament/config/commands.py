@@ -15,7 +15,7 @@ _SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "&"}
 def split_command(what: str, command: object) -> tuple[str, ...]:
     if isinstance(command, str):
         try:
-            words = shlex.split(command)
+            words = shlex.split(command.replace("\xa0", " "))  # As it is pasted from a page.
         except ValueError as error:
             raise Refusal(f"{what} cannot be split into words: {str(error).lower()}") from None
         if _SHELL_WORDS.intersection(words, command.split()):  # In quotes, | is only an argument.

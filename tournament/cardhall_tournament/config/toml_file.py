@@ -62,5 +62,5 @@ def _toml_hint(text: str, error: str) -> str:
 
 def check_file_version(table: dict[str, object]) -> None:
     version = table.get("format_version", FILE_VERSION)
-    if version != FILE_VERSION:
+    if version not in (FILE_VERSION, str(FILE_VERSION)):
         raise Refusal(f"it has format_version {quote(version)}, and this Cardhall reads {FILE_VERSION}")
