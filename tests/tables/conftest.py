@@ -7,7 +7,7 @@ from tests.server.server import Server
 from tests.support import need_module
 from tests.tables.clients import Grpc
 from tests.tables.postgres import PASSWORD, Postgres
-from tests.tables.stores import write_format_1
+from tests.tables.stores import FORMAT_1, write_store
 
 FLAGS = "--http", ":0", "--metrics", ":0", "--log-level", "debug", "--tables-per-minute", "1000"
 
@@ -40,7 +40,7 @@ def servers(url):
 @pytest.fixture(scope="package")
 def sqlite_file(tmp_path_factory):
     file = tmp_path_factory.mktemp("tables") / "tables.db"
-    write_format_1(file)
+    write_store(file, FORMAT_1)
     return file
 
 

@@ -6,8 +6,10 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-_FORMAT_1 = Path(__file__).with_name("format_1.sql").read_text()
-FORMAT_1_KEY = re.search(r"The key of seat 0 is (\S+)", _FORMAT_1)[1]
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format_{number}.sql").read_text() for number in (1, 2))
+FORMAT_1_KEY, FORMAT_2_KEY = (
+    re.search(r"The key of seat . is (\S+)", each)[1] for each in (FORMAT_1, FORMAT_2)
+)
 
 
 def sql(file, statement, *values):
@@ -15,8 +17,8 @@ def sql(file, statement, *values):
         return connection.execute(statement, values).fetchall()
 
 
-def write_format_1(file):
+def write_store(file, dump):
     with closing(sqlite3.connect(file)) as connection:
-        connection.executescript(_FORMAT_1)
+        connection.executescript(dump)
     # Yesterday, so that its table has been left and has not expired.
     sql(file, "UPDATE cardhall_tables SET seen_at = ?", time.time() - 86400)

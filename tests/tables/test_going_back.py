@@ -13,7 +13,7 @@ from tests.server.calling import refusal
 from tests.server.server import Server
 from tests.tables.clients import Connect, Grpc, events, until
 from tests.tables.postgres import execute
-from tests.tables.stores import FORMAT_1_KEY, sql, write_format_1
+from tests.tables.stores import FORMAT_1, FORMAT_1_KEY, sql, write_store
 
 SETUP = Setup(
     game="sipa",
@@ -138,7 +138,7 @@ def test_servers_and_streams_follow_postgresql_back_to_a_base_backup(servers, po
 
 
 def test_a_table_that_format_1_left_with_a_gap_opens_again(tmp_path):
-    write_format_1(file := tmp_path / "tables.db")
+    write_store(file := tmp_path / "tables.db", FORMAT_1)
     before = sql(file, "SELECT * FROM cardhall_changes ORDER BY number")
     sql(file, "DELETE FROM cardhall_changes WHERE number = ?", len(before) - 3)
     with Server("--tables", file) as server:

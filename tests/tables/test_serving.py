@@ -18,7 +18,7 @@ from tests.server.calling import refusal
 from tests.server.server import Server
 from tests.support import cardhall_process, need_module, wait_for
 from tests.tables.clients import PATH, Connect, Grpc, GrpcWeb, until_step
-from tests.tables.stores import FORMAT_1_KEY, sql
+from tests.tables.stores import FORMAT_1_KEY, FORMAT_2, FORMAT_2_KEY, sql, write_store
 
 TABLE = {"game": "sipa", "seats": [{}, {}]}
 
@@ -159,6 +159,14 @@ def test_a_table_stored_in_format_1_plays_on(client):
         "3C 4C 7C 9C JC KC 5D QD 5H KH 6S 7S KS",
     )
     client("Move", key=key, step=5, move=table.observation.legal[0])
+
+
+def test_a_table_stored_in_format_2_plays_on(tmp_path):
+    write_store(file := tmp_path / "tables.db", FORMAT_2)
+    with Server("--tables", file) as server:
+        view = Grpc(server).view(FORMAT_2_KEY)
+        assert (view.step, " ".join(view.hand)) == (1, "9D 7H JH 9S QS")
+        assert Grpc(server).move(FORMAT_2_KEY)
 
 
 def test_a_store_of_a_later_format_stops_the_start_and_is_left_alone(tmp_path):

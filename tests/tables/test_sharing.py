@@ -13,7 +13,7 @@ from tests.server.server import Server
 from tests.support import wait_for
 from tests.tables.clients import Connect, Grpc, GrpcWeb, events, until, until_step
 from tests.tables.postgres import execute
-from tests.tables.stores import sql, write_format_1
+from tests.tables.stores import FORMAT_1, sql, write_store
 
 
 def test_a_player_moves_on_one_server_and_watches_on_another(servers):
@@ -86,7 +86,7 @@ def test_a_later_format_is_refused(postgres):
 
 def test_format_1_is_migrated(postgres, tmp_path):
     """The fixture's rows are put into what format 1 had of the SQL tables."""
-    write_format_1(file := tmp_path / "tables.db")
+    write_store(file := tmp_path / "tables.db", FORMAT_1)
     prepare(url := postgres.new_database())
     execute(url, "DROP TABLE cardhall_creations; UPDATE cardhall_format SET version = 1")
     for name in "cardhall_tables", "cardhall_changes":
