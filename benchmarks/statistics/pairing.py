@@ -16,29 +16,37 @@ GAMES_A_TABLE = 4
 
 
 def simulate(
-    truth: np.ndarray, seats: int, at_random: bool, rng: np.random.Generator
+    truth: np.ndarray, seats: int, at_random: bool, rng: np.random.Generator, lucky_start: int = 0, longest_block: int = GAMES_A_TABLE
 ) -> Iterator[tuple[int, LadderRatings]]:
-    """The games so far and the ratings, at each fit. Games go as the ratings' model says."""
+    """The games so far and the ratings, at each fit. Games go as the ratings' model says.
+
+    The first entry begins by winning `lucky_start` games against the anchor. As in a contest, a table plays
+    as many games as its newest bot has had, up to `longest_block`.
+    """
     count = len(truth)
     points: Counter[tuple[int, int]] = Counter()
     met: Counter[tuple[int, int]] = Counter()
     rating, information, games, total = np.zeros(count), np.zeros(count), np.zeros(count, int), 0
+    if lucky_start:
+        points[0, len(HOUSE)], met[0, len(HOUSE)] = 0, lucky_start
+        games[[0, len(HOUSE)]] = lucky_start
     while True:
         contenders = [
-            Contender(i, str(i), i < len(HOUSE), rating[i], games[i], information[i]) for i in range(count)
+            Contender(i, str(i), i < len(HOUSE), rating[i], games[i], information[i], met[0, i]) for i in range(count)
         ]
         ladder = Ladder(contenders, seats, rng)
-        for _ in range(max(count // 4, total // GAMES_A_TABLE // 20)):
+        for _ in range(max(count // 4, total // longest_block // 20)):
             table = sorted(
                 rng.choice(count, seats, replace=False) if at_random else ladder.next_table() or ()
             )
-            ladder.count_in(table, GAMES_A_TABLE)
-            form = truth[table] / ELO + rng.gumbel(size=(GAMES_A_TABLE, seats))
+            block = int(np.clip(games[table].min(), GAMES_A_TABLE, longest_block))
+            ladder.count_in(table, block)
+            form = truth[table] / ELO + rng.gumbel(size=(block, seats))
             for a, b in combinations(range(seats), 2):
                 points[table[a], table[b]] += int((form[:, a] > form[:, b]).sum())
-                met[table[a], table[b]] += GAMES_A_TABLE
-            games[table] += GAMES_A_TABLE
-            total += GAMES_A_TABLE
+                met[table[a], table[b]] += block
+            games[table] += block
+            total += block
         first, second = np.array([*met]).T
         pairs = Pairs(
             first, second, np.array([points[pair] for pair in met], float), np.array([*met.values()], float)
@@ -82,6 +90,15 @@ def coverage(seats: int, bots: int, games: int, repeats: int) -> float:
     return float(np.mean(held))
 
 
+def worst_error_after_a_lucky_start(seed: int, longest_block: int) -> float:
+    """In Elo, after 4,000 games of four entries, the first of which is weak but wins its first four games."""
+    rng = np.random.default_rng(seed)
+    truth = np.concatenate([[0.0, -180.0, 60.0, -180.0], rng.uniform(-200, 100, 3)])
+    fits = simulate(truth, 2, False, rng, lucky_start=4, longest_block=longest_block)
+    ratings = next(ratings for total, ratings in fits if total >= 4000)
+    return float(abs(ratings.rating - truth).max())
+
+
 def main() -> None:
     print(
         "| Spread of the entries | Pairs in the right order | Random pairing "
@@ -97,6 +114,12 @@ def main() -> None:
         print(
             f"\nWith {seats} seats, the intervals hold {coverage(seats, 30, 6000, 100):.1%} "
             "of the true ratings."
+        )
+    for block in GAMES_A_TABLE, 200:
+        errors = np.array([worst_error_after_a_lucky_start(seed, block) for seed in range(500)])
+        print(
+            f"\nAfter a lucky start, with blocks of up to {block} games, {(errors >= 100).sum()} of 500 ladders "
+            f"have a bot 100 Elo off. The worst is {errors.max():.0f} Elo off."
         )
 
 

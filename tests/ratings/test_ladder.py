@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.statistics.pairing import coverage, games_to_reach
+from benchmarks.statistics.pairing import coverage, games_to_reach, worst_error_after_a_lucky_start
 from cardhall_tournament.ratings.bradley_terry import Pairs, fit
 from cardhall_tournament.ratings.ladder import rate_ladder
 from cardhall_tournament.scheduling.ladder import Contender, Ladder
@@ -38,8 +38,8 @@ def test_the_ladder_orders_a_hundred_bots_in_half_the_games_of_random_pairing():
 
 
 def test_a_new_version_comes_first_and_never_sits_with_its_team():
-    old = [Contender(id, f"team {id % 3}", False, 10.0 * id, 500, 100) for id in range(6)]
-    ladder = Ladder([*old, Contender(6, "team 0", False, 0, 0, 0)], 3, np.random.default_rng(0))
+    old = [Contender(id, f"team {id % 3}", False, 10.0 * id, 500, 100, 500) for id in range(6)]
+    ladder = Ladder([*old, Contender(6, "team 0", False, 0, 0, 0, 0)], 3, np.random.default_rng(0))
     for _ in range(20):
         table = ladder.next_table()
         assert (table[0], sorted(id % 3 for id in table)) == (6, [0, 1, 2])
@@ -49,7 +49,7 @@ def test_a_new_version_comes_first_and_never_sits_with_its_team():
 @pytest.mark.parametrize("far_off", [-1500, 1200])
 def test_a_bot_far_from_all_others_neither_takes_every_table_nor_is_forgotten(far_off):
     bots = [
-        Contender(id, str(id), id == 0, rating, 500, 5 if rating == far_off else 80)
+        Contender(id, str(id), id == 0, rating, 500, 5 if rating == far_off else 80, 300)
         for id, rating in enumerate([0, -300, -280, -100, 20, far_off])
     ]
     ladder, seated = Ladder(bots, 2, np.random.default_rng(0)), 0
@@ -57,3 +57,25 @@ def test_a_bot_far_from_all_others_neither_takes_every_table_nor_is_forgotten(fa
         ladder.count_in(table := ladder.next_table(), 4)
         seated += 5 in table
     assert 0 < seated < 150
+
+
+@pytest.mark.parametrize(("longest_block", "ladders"), [(4, 3), (200, 20)])
+def test_a_lucky_start_leaves_no_bot_far_off(longest_block, ladders):
+    assert max(worst_error_after_a_lucky_start(seed, longest_block) for seed in range(ladders)) < 100
+
+
+def test_a_pair_that_has_drifted_off_together_meets_the_anchor_next():
+    anchor, neighbour = Contender(0, "0", True, 0, 900, 200, 0), Contender(1, "1", False, 10, 896, 200, 896)
+    pair = [Contender(id, str(id), id == 3, 350, 1650, 400, 4 * (id == 2)) for id in (2, 3)]
+    ladder, tables = Ladder([anchor, neighbour, *pair], 2, np.random.default_rng(0)), []
+    for _ in range(2):
+        ladder.count_in(table := ladder.next_table(), 500)
+        tables.append(sorted(table))
+    assert sorted(tables) == [[0, 2], [0, 3]]
+
+
+def test_a_resting_bot_sits_at_no_table():
+    bots = [Contender(id, str(id), id == 0, 0, 500 * (id != 1), 100 * (id != 1), 500) for id in range(4)]
+    ladder = Ladder(bots, 2, np.random.default_rng(0))
+    assert 1 in ladder.next_table()
+    assert not any(1 in ladder.next_table(resting={1}) for _ in range(20))

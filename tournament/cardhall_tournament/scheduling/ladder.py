@@ -10,8 +10,12 @@ from cardhall_tournament.ratings.results import Floats
 
 # A version comes first until it has this many games.
 NEW_GAMES = 40
-# The share of tables with a house bot, which keeps the scale in place. Any entry may get one of these.
-_HOUSE_SHARE = 0.1
+# Each bot plays a share of its games against the anchor. The others are against its neighbours, so without
+# these a group that had a lucky start could drift away from the scale, and never be brought back.
+# A small field has few other ways to the anchor, so its share is larger.
+_ANCHOR_SHARE_BOUNDS = (0.06, 0.6)
+_ANCHOR_SHARE_TIMES_BOTS = 5
+_FAR_OFF_WEIGHT = 0.2  # However far from the anchor a bot seems, it keeps this much of its share.
 # A bot's rating is worth knowing even when it has no neighbour.
 _LONELY_WORTH = 0.5
 
@@ -23,6 +27,7 @@ class Contender(NamedTuple):
     rating: float
     games: int  # With those in play.
     information: float  # From those games: the inverse of its strength's variance.
+    anchor_games: int  # Those of its games that were against the anchor.
 
 
 def _closeness(gaps: Floats) -> Floats:
@@ -33,12 +38,14 @@ def _closeness(gaps: Floats) -> Floats:
 
 class Ladder:
     def __init__(self, contenders: Sequence[Contender], seats: int, rng: np.random.Generator) -> None:
+        """The first contender is the anchor of the ratings."""
         self._seats, self._rng = seats, rng
         self._ids = [each.id for each in contenders]
         self._team = np.unique([each.team for each in contenders], return_inverse=True)[1]
         self._is_house = np.array([each.is_house for each in contenders], bool)
         self._strength = np.array([each.rating for each in contenders]) / ELO
         self._games = np.array([each.games for each in contenders])
+        self._anchor_games = np.array([each.anchor_games for each in contenders])
         self._information = np.array([each.information for each in contenders]) + PRIOR_INFORMATION
         self._worth = self._weigh_games()
 
@@ -57,20 +64,26 @@ class Ladder:
         if self._is_house[awake].all() or len({*self._team[awake].tolist()}) < self._seats:
             return None
         need = self._worth * self._information**-1.5  # The power is what a game takes off a bot's error.
-        is_new = (self._games < NEW_GAMES) & ~self._is_house & awake
-        wants_house = self._rng.random() < _HOUSE_SHARE
+        is_new = awake & (self._games < NEW_GAMES)
+        owed = np.where(awake & (self._team != self._team[0]), self._anchor_games_owed(), 0)
         if is_new.any():
-            priority = np.where(is_new, -self._games, -np.inf)
+            first = int(np.argmax(np.where(is_new, -self._games, -np.inf)))
+            chosen = [first, 0] if owed[first] > 0 else [first]
+        elif owed.max() > 0:
+            chosen = [int(np.argmax(owed)), 0]
         else:
-            priority = np.where(self._is_house, -1, self._rng.random(len(need)) if wants_house else need)
-        chosen = [int(np.argmax(np.where(awake, priority, -np.inf)))]
+            chosen = [int(np.argmax(np.where(awake, need, -1)))]
         while len(chosen) < self._seats:
             free = awake & ~np.isin(self._team, self._team[chosen])
-            if wants_house and len(chosen) == 1 and (free & self._is_house).any():
-                free &= self._is_house
             weights = free * (self._closeness_to(chosen[0]) ** 4 * need + 1e-300)
             chosen.append(int(self._rng.choice(len(weights), p=weights / weights.sum())))
         return [self._ids[index] for index in chosen]
+
+    def _anchor_games_owed(self) -> Floats:
+        share = np.clip(_ANCHOR_SHARE_TIMES_BOTS / len(self._ids), *_ANCHOR_SHARE_BOUNDS)
+        weight = _FAR_OFF_WEIGHT + (1 - _FAR_OFF_WEIGHT) * self._closeness_to(0)
+        owed: Floats = share * weight * self._games - self._anchor_games
+        return owed
 
     def _closeness_to(self, index: int) -> Floats:
         return _closeness(self._strength - self._strength[index])
@@ -80,6 +93,7 @@ class Ladder:
         indexes = [self._ids.index(id) for id in table if id in self._ids]
         for index in indexes:
             self._games[index] += games
+            self._anchor_games[index] += games * (0 in indexes)
             self._information[index] += (
                 games * (self._closeness_to(index)[indexes].sum() - 1) * 0.75 / (self._seats + 1)
             )

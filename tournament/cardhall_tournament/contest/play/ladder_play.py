@@ -63,17 +63,17 @@ class LadderPlay:
         self._state.leagues = leagues
 
     def refresh(self, seats: list[Seat]) -> None:
-        """After the players or their ratings have changed."""
+        """After the players or their ratings have changed. The first seat is the anchor's."""
         self._seats = {seat.player_id: seat for seat in seats}
-        players = [player for player in self._store.players.present() if player.id in self._seats]
+        present = {player.id: player for player in self._store.players.present()}
+        players = [present[id] for id in self._seats]
         self._paces = {player.id: (player.games, player.seconds) for player in players}
-        contenders = []
+        contenders, anchor_games = [], self._store.players.games_against(players[0].id)
         for player in players:
             seat = self._seats[player.id]
             is_house = isinstance(seat.bot.program, House)
-            contenders.append(
-                Contender(player.id, seat.side, is_house, player.rating, player.games, player.information)
-            )
+            figures = player.rating, player.games, player.information, anchor_games.get(player.id, 0)
+            contenders.append(Contender(player.id, seat.side, is_house, *figures))
         self._ladder = Ladder(contenders, self._conditions.players, self._rng)
         for table in self.in_play.values():
             self._ladder.count_in([seat.player_id for seat in table.seats], table.games)

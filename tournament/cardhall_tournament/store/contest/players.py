@@ -76,6 +76,10 @@ class Players:
         """Each pair once: the two ids, the first one's points, and their games."""
         return self._db.execute("SELECT * FROM pairs WHERE player_id < opponent_id")
 
+    def games_against(self, player_id: int) -> dict[int, int]:
+        """By opponent."""
+        return dict(self._db.execute("SELECT opponent_id, games FROM pairs WHERE player_id = ?", (player_id,)))
+
     def set_ratings(
         self, ratings: Iterable[tuple[float, float, int]], errors: Iterable[tuple[float, int]]
     ) -> None:
