@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import chdir, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from unittest.mock import patch
@@ -56,6 +57,8 @@ def cardhall(*words, cwd=None, code=0, stdin=None, env=None):
         patch.dict(os.environ, ENV | (env or {})),
         patch("sys.argv", done.args),
         patch("gc.freeze"),  # Or no garbage of the tests so far would ever be collected.
+        # --max-time counts the processor time that the command took to start.
+        patch("time.process_time", partial(_since, time.process_time, time.process_time())),
         _stream("stdin", 0, stdin or ""),
         _stream("stdout", 1) as printed,
         _stream("stderr", 2) as said,
@@ -70,6 +73,10 @@ def cardhall(*words, cwd=None, code=0, stdin=None, env=None):
             signal.signal(signal.SIGTERM, on_sigterm)
         done.stdout, done.stderr = printed(), said()
     return _checked(done, code)
+
+
+def _since(clock, start):
+    return clock() - start
 
 
 @contextmanager

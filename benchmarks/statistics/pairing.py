@@ -16,7 +16,12 @@ GAMES_A_TABLE = 4
 
 
 def simulate(
-    truth: np.ndarray, seats: int, at_random: bool, rng: np.random.Generator, lucky_start: int = 0, longest_block: int = GAMES_A_TABLE
+    truth: np.ndarray,
+    seats: int,
+    at_random: bool,
+    rng: np.random.Generator,
+    lucky_start: int = 0,
+    longest_block: int = GAMES_A_TABLE,
 ) -> Iterator[tuple[int, LadderRatings]]:
     """The games so far and the ratings, at each fit. Games go as the ratings' model says.
 
@@ -32,7 +37,8 @@ def simulate(
         games[[0, len(HOUSE)]] = lucky_start
     while True:
         contenders = [
-            Contender(i, str(i), i < len(HOUSE), rating[i], games[i], information[i], met[0, i]) for i in range(count)
+            Contender(i, str(i), i < len(HOUSE), rating[i], games[i], information[i], met[0, i])
+            for i in range(count)
         ]
         ladder = Ladder(contenders, seats, rng)
         for _ in range(max(count // 4, total // longest_block // 20)):

@@ -3,14 +3,14 @@
 import csv
 import io
 import json
+import os
+import pty
 import subprocess
 import urllib.error
 import urllib.request
 from contextlib import ExitStack
 from urllib.parse import urlencode
 
-from cardhall_tournament.contest.state import State
-from cardhall_tournament.store.contest.store import opened
 from tests.runner.support import TROUBLE
 from tests.support import CARDHALL, ENV, cardhall, free_address, wait_for
 from tests.versions.archives import write_zip
@@ -31,7 +31,7 @@ roster = "roster.csv"
 """
 
 
-def archive(habit="", trap="pass", **toml):
+def archive(habit="", trap="pass", more=None, **toml):
     """A zip of a bot that runs `trap` before each move."""
     source = TROUBLE.read_text().replace("def act(message):", f"def act(message):\n    {trap}")
     keys = {"run": f"python3 -S bot.py {habit}"} | toml
@@ -39,7 +39,7 @@ def archive(habit="", trap="pass", **toml):
         "bot.py": source,
         "bot.toml": "".join(f"{key} = {json.dumps(text)}\n" for key, text in keys.items()),
     }
-    return write_zip(io.BytesIO(), files).getvalue()
+    return write_zip(io.BytesIO(), files | (more or {})).getvalue()
 
 
 class Hosted(ExitStack):
@@ -51,7 +51,7 @@ class Hosted(ExitStack):
             flags,
             free_address(),
         )
-        self.url, self.wrapper, self.tls, self.organiser = f"http://{self.address}", [], None, ""
+        self.url, self.wrapper, self.tls = f"http://{self.address}", [], None
         folder.mkdir(exist_ok=True)
         (folder / "roster.csv").write_text(roster)
         self.file.write_text(
@@ -64,22 +64,17 @@ class Hosted(ExitStack):
         return self
 
     def start(self):
+        """On a terminal, which is the only place to which it prints the organiser's link."""
         words = [*self.wrapper, CARDHALL, "contest", "serve", self.file, "--http", self.address, *self.flags]
-        with (self.folder / "said").open("a") as said:
-            self.process = subprocess.Popen(
-                map(str, words), env=ENV, stdout=subprocess.PIPE, stderr=said, text=True
-            )
-        with self.process.stdout:
-            line = self.process.stdout.readline()
-        assert line, self.said
-        self.organiser = self.organiser or self._organisers_key()
-        self.organiser_link = f"{self.url}/organiser#{self.organiser}"
-        assert self.organiser not in line
-
-    def _organisers_key(self):
-        out = self.flags[self.flags.index("--out") + 1] if "--out" in self.flags else self.folder
-        with opened(out) as store:
-            return State(store).organiser_key
+        screen, terminal = pty.openpty()
+        with (self.folder / "said").open("a") as said, open(screen) as printed:
+            self.process = subprocess.Popen(map(str, words), env=ENV, stdout=terminal, stderr=said)
+            os.close(terminal)
+            try:
+                self.organiser_link = printed.readline().split()[-1]
+            except OSError:
+                raise AssertionError(self.said) from None
+        self.organiser = self.organiser_link.partition("#")[2]
 
     def stop(self):
         self.process.terminate()
@@ -147,6 +142,14 @@ class Hosted(ExitStack):
             return row and row["version"] == version and row["games"] and row
 
         return wait_for(playing)
+
+    def edit(self, old, new):
+        self.file.write_text(self.file.read_text().replace(old, new))
+        self.printed_keys()  # It takes the file up at once, where the server would take two seconds.
+
+    def health(self):
+        status, body = self.call("/healthz")
+        return status, "problem" in json.loads(body)
 
     def marks(self):
         wait_for(lambda: self.call("/marks.csv", self.organiser)[0] == 200, 120)

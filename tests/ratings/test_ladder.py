@@ -49,7 +49,7 @@ def test_a_new_version_comes_first_and_never_sits_with_its_team():
 @pytest.mark.parametrize("far_off", [-1500, 1200])
 def test_a_bot_far_from_all_others_neither_takes_every_table_nor_is_forgotten(far_off):
     bots = [
-        Contender(id, str(id), id == 0, rating, 500, 5 if rating == far_off else 80, 300)
+        Contender(id, str(id), id == 0, rating, 500, 5 if rating == far_off else 80, 50)
         for id, rating in enumerate([0, -300, -280, -100, 20, far_off])
     ]
     ladder, seated = Ladder(bots, 2, np.random.default_rng(0)), 0

@@ -28,6 +28,22 @@ def test_the_verdict_is_the_same_at_any_jobs_and_after_a_stop(tmp_path):
     assert len(export(tmp_path / "one")) == verdict["games"]
 
 
+def test_a_bot_that_runs_in_place_is_never_given_an_old_verdict(tmp_path):
+    """It may read files that are no part of it."""
+    bot, weights = entry(tmp_path / "bot", "sh start"), tmp_path / "weights.txt"
+    (bot / "start").write_text('exec python3 -S bot.py "$(cat ../weights.txt)"')
+    words = bot, "house:random", "--elo0", -400, "--elo1", -200, "--option", "max_rounds=1", "--fail-on-fault"
+    for text, code in ("plain", 0), ("no-move", 1), ("plain", 0):
+        weights.write_text(text)
+        gate(tmp_path / "out", *words, code=code)
+
+
+def test_the_files_rate_the_baseline_at_0_and_the_candidate_by_its_gain(tmp_path):
+    verdict, _ = gate(tmp_path, "house:simple", "house:random", code=0)
+    rows = json.loads((tmp_path / "standings.json").read_text())["standings"]
+    assert [(row["rank"], row["rating"]) for row in rows] == [(1, verdict["gain"]), (2, 0)]
+
+
 def test_a_worse_candidate_fails_both_questions(tmp_path):
     for flags in [], ["--no-worse"]:
         assert gate(tmp_path, "house:random", "house:simple", *flags, code=1)[0]["verdict"] == "no"

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.runner.support import League, cardhall_here, records, trouble
-from tests.support import cardhall, wait_for
+from tests.support import cardhall, need, wait_for
 
 HOUSE = {"simple": "house:simple", "random": "house:random"}
 
@@ -128,6 +130,30 @@ def test_without_duplicate_play_each_seating_has_its_own_deal(tmp_path):
     assert len({game["seed"] for game in league.games()}) == 4
     assert league.summary()["duplicate"] is False
     League(tmp_path, HOUSE).run(code=2)
+
+
+def test_no_sandboxed_league_plays_a_deal_twice_unless_it_says_so_or_began_so(tmp_path):
+    need("bwrap")
+    new, old = (League(tmp_path / name, HOUSE, sandbox=True) for name in ("new", "old"))
+    old.keys["duplicate"] = True
+    old.run()
+    del old.keys["duplicate"]
+    old.keys["deals"] = 3
+    for league, seeds in (new, 4), (old, 3):
+        league.run()
+        assert len({game["seed"] for game in league.games()}) == seeds
+    cardhall("match", "sipa", *HOUSE.values(), "--sandbox", "--deals", 1, "--out", tmp_path / "match")
+    assert len({game["seed"] for game in records(tmp_path / "match")}) == 2
+
+
+def test_a_swiss_ranks_a_win_above_a_bye_unless_it_began_otherwise(tmp_path):
+    league = League(tmp_path, HOUSE | {"other": "house:random"}, format="swiss")
+    league.run()
+    assert "played_points" in league.standings()["simple"]["ranked_by"]
+    with closing(sqlite3.connect(league.out / "results.sqlite")) as db, db:
+        db.execute("UPDATE meta SET value = replace(value, '\"played\"', 'null') WHERE key = 'league'")
+    league.run()
+    assert "played_points" not in league.standings()["simple"]["ranked_by"]
 
 
 def test_with_the_same_deals_every_opponent_of_a_gauntlet_gets_the_same_cards(tmp_path):

@@ -1,5 +1,6 @@
 """A store that is read, damaged, old, or in an awkward place."""
 
+import fcntl
 import json
 import shutil
 import sqlite3
@@ -28,6 +29,14 @@ def test_an_open_reader_does_not_hold_up_the_run(tmp_path):
         assert paged.poll() is None
         assert len(paged.stdout.readlines()) == 299
     assert len(league.games()) == 302
+
+
+def test_a_run_is_locked_by_a_file_which_nfs_shows_to_other_machines(tmp_path):
+    league = League(tmp_path, HOUSE)
+    league.run()
+    with (league.out / ".lock").open("a") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert "another run" in league.run(code=2).stderr
 
 
 def flip(store, table, column):

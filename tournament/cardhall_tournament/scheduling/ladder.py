@@ -82,7 +82,8 @@ class Ladder:
     def _anchor_games_owed(self) -> Floats:
         share = np.clip(_ANCHOR_SHARE_TIMES_BOTS / len(self._ids), *_ANCHOR_SHARE_BOUNDS)
         weight = _FAR_OFF_WEIGHT + (1 - _FAR_OFF_WEIGHT) * self._closeness_to(0)
-        owed: Floats = share * weight * self._games - self._anchor_games
+        games = np.maximum(self._games, self._games.mean())  # Or a bot with no neighbour would be forgotten.
+        owed: Floats = share * weight * games - self._anchor_games
         return owed
 
     def _closeness_to(self, index: int) -> Floats:

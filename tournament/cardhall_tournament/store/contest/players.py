@@ -78,7 +78,9 @@ class Players:
 
     def games_against(self, player_id: int) -> dict[int, int]:
         """By opponent."""
-        return dict(self._db.execute("SELECT opponent_id, games FROM pairs WHERE player_id = ?", (player_id,)))
+        return dict(
+            self._db.execute("SELECT opponent_id, games FROM pairs WHERE player_id = ?", (player_id,))
+        )
 
     def set_ratings(
         self, ratings: Iterable[tuple[float, float, int]], errors: Iterable[tuple[float, int]]
