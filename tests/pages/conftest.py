@@ -1,3 +1,4 @@
+import shutil
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -16,7 +17,8 @@ FLAGS = [
 
 @pytest.fixture(scope="package")
 def browser():
-    chromium = need("chromium")
+    # The shell is Chromium without its windows, and halves what these tests cost.
+    chromium = shutil.which("chromium-headless-shell") or need("chromium")
     with need_module("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 

@@ -7,18 +7,27 @@ from tests.support import need_module
 
 
 @pytest.fixture(scope="package")
-def address():
-    """Of a server with no tables, so that the browser keeps the games."""
+def server():
+    """It has no tables, so the browser keeps the games."""
     need_module("connectrpc")
     with Server("--http", "127.0.0.1:0") as server:
-        yield f"http://{server.addresses['http']}/"
+        yield server
 
 
 @pytest.fixture(scope="package")
-def hall(tmp_path_factory):
+def address(server):
+    return f"http://{server.addresses['http']}/"
+
+
+@pytest.fixture(scope="package")
+def store(tmp_path_factory):
+    return tmp_path_factory.mktemp("hall") / "tables.db"
+
+
+@pytest.fixture(scope="package")
+def hall(store):
     """The address of a server with tables, which only the token's holder may make."""
     need_module("connectrpc")
-    store = tmp_path_factory.mktemp("hall") / "tables.db"
     with Server("--http", "127.0.0.1:0", "--tables", store, env={"CARDHALL_TOKEN": TOKEN}) as server:
         yield f"http://{server.addresses['http']}/"
 

@@ -3,10 +3,15 @@
 import json
 from pathlib import Path
 
+from tests.pages.access import check_access
 from tests.pages.practice.playing import KNOCK, at_turn, cards, follow_hints, press, remember, sit_down
 
 # What a browser held after a round and a half of SIPA. Never make it again: every later page must open it.
 STORED = json.loads(Path(__file__).with_name("stored_game_1.json").read_text())
+
+
+def put_in_storage(page, games):
+    page.evaluate("(all) => { for (const id in all) localStorage[`cardhall.game.${id}`] = all[id]; }", games)
 
 
 def test_a_reload_or_a_return_finds_the_same_game_and_settings(page, address):
@@ -63,9 +68,7 @@ def test_a_stored_game_opens_and_one_of_a_later_version_is_left_alone(page, addr
     later = json.dumps({**STORED, "id": "later", "format_version": 2})
     stored = {STORED["id"]: json.dumps(STORED), "later": later, "damaged": "{"}
     remember(page, address)
-    page.evaluate(
-        "(all) => Object.keys(all).forEach((id) => localStorage[`cardhall.game.${id}`] = all[id])", stored
-    )
+    put_in_storage(page, stored)
     page.goto(f"{address}#game=later")
     page.wait_for_selector("#trouble")
     page.click("#unfinished .primary")
@@ -87,3 +90,40 @@ def test_a_browser_that_stores_nothing_still_plays(open_tab, address):
     at_turn(page, "yours")
     page.click("#open-company")
     assert page.is_visible("#company .alert")
+
+
+def test_no_key_leaves_a_finished_game_and_it_stays_listed(page, address):
+    sit_down(page, address, "gin-rummy", **KNOCK, target=1)
+    press(page, "take", "hand-QS")
+    page.keyboard.press("d")  # It has drawn already, and D does not discard.
+    page.keyboard.press("k")
+    at_turn(page, "over")
+    finished, result = page.url, page.inner_text("#felt")
+    page.evaluate("() => { const real = fetch; fetch = (...all) => (window.called = true) && real(...all); }")
+    for key in "a", "s", "p", "n", "Enter", "Space":
+        page.keyboard.press(key)
+    assert not page.evaluate("window.called") and page.locator("dialog[open]").count() == 0
+    press(page, "again")
+    page.wait_for_selector(".own-hand")
+    page.goto(f"{address}#new")
+    page.wait_for_selector("#finished li")
+    check_access(page)
+    page.click("#finished .primary")
+    at_turn(page, "over")
+    assert (page.url, page.inner_text("#felt")) == (finished, result)
+
+
+def test_a_damaged_game_leads_to_the_lobby_and_is_kept(browser, address):
+    undrawable = {**STORED, "shown": {**STORED["shown"], "view": {**STORED["shown"]["view"], "sipa": {}}}}
+    unlistable = {**STORED, "id": "unlistable", "started": 1, "shown": {}}
+    with browser.new_page() as page:  # It is not watched, as its script does throw.
+        remember(page, address, games=None)
+        put_in_storage(page, {each["id"]: json.dumps(each) for each in (undrawable, unlistable)})
+        page.goto(address)
+        page.wait_for_selector("#deal")
+        assert page.is_visible("#trouble") and page.locator("#unfinished li").count() == 1
+        page.reload()
+        page.wait_for_selector("#deal")
+        assert page.is_hidden("#trouble")
+        page.click("#unfinished >> text=Forget")
+        assert page.is_hidden("#unfinished")

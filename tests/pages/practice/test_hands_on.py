@@ -1,5 +1,6 @@
 """Taps, keys, small screens and bad connections."""
 
+import re
 import time
 
 from tests.pages.access import check_access
@@ -152,3 +153,24 @@ def test_cards_glide_and_a_redrawing_spares_the_card_under_the_finger(page, addr
       return card.isConnected;
     }""")
     assert is_kept
+
+
+def test_the_page_works_under_a_path_behind_a_busy_proxy_and_keeps_to_its_own_games(page, address):
+    refusals = [429]
+
+    def proxy(route):
+        if "StartGame" in route.request.url and refusals:
+            return route.fulfill(status=refusals.pop(), body="<h1>Slow down</h1>")
+        path = route.request.url.removeprefix(f"{address}cards").removeprefix("/")
+        return route.fulfill(response=route.fetch(url=address + path))
+
+    page.route(f"{address}cardhall.*/*", lambda route: route.fulfill(status=404))
+    page.route(re.compile(f"{address}cards"), proxy)
+    page.goto(f"{address}cards")
+    page.click("#deal")
+    at_turn(page, "yours")
+    assert not refusals and page.url.startswith(f"{address}cards#game=")
+    page.unroute_all(behavior="wait")
+    page.goto(address)
+    page.wait_for_selector("#deal")
+    assert page.is_hidden("#unfinished")

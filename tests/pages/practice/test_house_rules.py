@@ -1,6 +1,9 @@
 """Jokers, twins and eight seats on the playing page."""
 
-from tests.pages.practice.playing import PHONE, at_turn, cards, press, sit_down
+import re
+
+from tests.pages.access import check_access
+from tests.pages.practice.playing import PHONE, at_turn, cards, choose_game, press, sit_down
 
 
 def test_twins_and_jokers_are_played_at_a_table_of_eight(page, address):
@@ -43,3 +46,28 @@ def test_a_refusal_and_the_rules_name_the_house_rules_that_are_on(page, address)
     page.get_by_role("button", name="Rules", exact=True).click()
     shown = page.locator("#rules [data-option]").all()
     assert [each.get_attribute("data-option") for each in shown] == ["first_meld", "jokers"]
+
+
+def test_three_kings_and_a_joker_go_down_at_once(page, address):
+    sit_down(page, address, "rummy-500", hands=["KC KD KH XX 2C"], moves=[(0, "draw")], jokers=2)
+    press(page, "hand-KC", "hand-KD", "hand-2C", "hand-XX", "meld")
+    page.wait_for_selector("#advice[data-code=not-a-meld]")
+    press(page, "hand-2C", "hand-KH")
+    page.wait_for_selector("[data-key=meld].primary")
+    page.keyboard.press("m")
+    at_turn(page, "yours", 2)
+    assert cards(page, ".melds") == ["KC", "KD", "KH", "XX=KS"]
+
+
+def test_the_form_has_a_tables_limits_and_its_own_labels(page, hall):
+    choose_game(page, hall, "rummy", jokers=4)
+    page.click("#setup summary")
+    rounds = page.get_by_label("Max rounds")
+    rounds.fill("500")
+    assert rounds.evaluate("(field) => field.validity.rangeOverflow && field.max") == "200"
+    rounds.fill("200")
+    page.press("#deal", "Enter")
+    refusal = page.wait_for_selector("#trouble[data-code=INVALID_OPTIONS]").inner_text()
+    labels = re.findall("“(.+?)”", refusal)
+    assert len(labels) == 2 and set(labels) <= set(page.locator("#options b").all_inner_texts())
+    check_access(page)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 from tests.pages.access import check_access
 from tests.pages.practice.playing import (
@@ -15,6 +16,7 @@ from tests.pages.practice.playing import (
     press,
     remember,
 )
+from tests.tables.test_going_back import lose_last_change
 
 NAME = "<img src=x onerror=alert(2)>"
 
@@ -37,6 +39,18 @@ def join(guest, link, name):
     guest.goto(link)
     guest.fill("#guest", name)
     guest.press("#guest", "Enter")
+
+
+def table_call(page, hall, call, **request):
+    """As another player's page would make it."""
+    answer = page.request.post(f"{hall}cardhall.v1.TableService/{call}", data=request)
+    assert answer.ok, answer.text()
+    return answer.json()
+
+
+def seat_guest(page, hall, link, name):
+    invitation = parse_qs(urlsplit(link).fragment)["invitation"][0]
+    return table_call(page, hall, "JoinTable", invitation=invitation, name=name)["key"]
 
 
 def resign(page):
@@ -174,3 +188,53 @@ def test_the_page_asks_for_the_token_and_explains_a_dead_link(page, hall):
     page.wait_for_selector("#deal")
     page.goto(f"{hall}#key=0123.4567")
     page.wait_for_selector("#trouble[data-code=BAD_KEY]")
+
+
+def test_namesakes_are_told_apart_and_a_resignation_in_turn_stays_told(page, hall):
+    links = host(page, hall, "rummy", 4, friends=3)
+    keys = [seat_guest(page, hall, link, name) for link, name in zip(links, ["Ann", "Ann", "You"])]
+    page.wait_for_selector("#company", state="hidden")
+    names = page.locator(".plate .who").all_inner_texts()
+    assert len(set(names)) == 4 and names[-1] == "You"
+    press(page, "draw")
+    at_turn(page, "yours", 1)
+    press(page, f"hand-{cards(page)[0]}", "discard")
+    at_turn(page, "theirs", 2)
+
+    table_call(page, hall, "Resign", key=keys[0])
+    page.wait_for_selector("#advice .who[data-seat='2']")  # The house has played the turn.
+    assert f"{names[0]} resigned" in page.inner_text("#advice")
+    page.reload()
+    lines = page.wait_for_selector("#story li") and page.locator("#story li").all_inner_texts()
+    assert 0 < lines.index(f"{names[0]} resigned") < len(lines) - 2
+
+
+def test_a_move_that_the_clock_made_is_said_to_be_so(page, hall):
+    def hurry(route):
+        route.continue_(post_data={**route.request.post_data_json, "move_seconds": 1})
+
+    page.route("**/CreateTable", hurry)
+    [link] = host(page, hall, "gin-rummy", friends=1)
+    key = seat_guest(page, hall, link, "Bob")
+    page.wait_for_selector("#advice[data-kind=news]:has-text('ran out of time')")
+    page.wait_for_selector("#story li:has-text('Bob ran out of time')")
+    table_call(page, hall, "Resign", key=key)
+    at_turn(page, "over")
+    lines = page.locator("#story li").all_inner_texts()
+    assert lines[2].startswith("You ran out of time") and lines[3].startswith(("You passed", "You took"))
+
+
+def test_the_page_goes_back_with_a_table_that_has_lost_a_move(page, hall, store):
+    [link] = host(page, hall, "rummy", friends=1)
+    table = table_call(page, hall, "GetTable", key=seat_guest(page, hall, link, "Bob"))["table"]
+    page.wait_for_selector("#company", state="hidden")
+    hand, story = cards(page), page.inner_text("#story")
+    press(page, "draw")
+    at_turn(page, "yours", 1)
+    lose_last_change(store, table)
+    press(page, f"hand-{hand[0]}")  # At the next call the server finds that out.
+    at_turn(page, "yours", 0)
+    assert (cards(page), page.inner_text("#story")) == (hand, story)
+    assert page.get_attribute("#advice", "data-kind") == "news"
+    press(page, "take")
+    at_turn(page, "yours", 1)

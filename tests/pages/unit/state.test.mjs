@@ -11,7 +11,7 @@ import { legalMoves, seatNames } from "#web/practice/state/saved.mjs";
 const person = (name, more) => ({ name, bot: "", joined: true, resigned: false, timeouts: 0, ...more });
 const event = (step, kind) => ({ step, kind, cards: [] });
 const seen = (step, events = [], view = {}, legal = []) => ({
-  view: { step, seat: 0, round: 1, hand: [], ...view },
+  view: { step, seat: 0, round: 1, scores: [0, 0], hand: [], ...view },
   events,
   legal,
 });

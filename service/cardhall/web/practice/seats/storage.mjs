@@ -44,7 +44,13 @@ export function storedGame(id) {
   const stored = readStored(GAME_KEY + id);
   // A seat that has not yet heard from its table may have been stored with no players.
   const saved = stored && { players: [], ...stored };
-  return saved && [saved.players, saved.waiting, saved.sheet, saved.story].every(Array.isArray) ? saved : null;
+  if (!saved || ![saved.players, saved.waiting, saved.sheet, saved.story].every(Array.isArray)) return null;
+  // One damaged game must not keep the lobby from listing the others.
+  const views = [saved.shown ?? [], saved.waiting].flat().map((frame) => frame?.view);
+  const isListable = views.every(
+    (view) => view?.scores?.length === saved.players.length && saved.players[view.seat ?? 0],
+  );
+  return isListable ? saved : null;
 }
 
 /**

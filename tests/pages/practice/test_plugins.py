@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.pages.access import check_access
+from tests.pages.practice.playing import PHONE, cards, press, remember
 from tests.plugins.installing import with_hearts
 from tests.server.server import Server
 from tests.support import cardhall_process, need_module, wait_for
@@ -56,23 +58,46 @@ def test_the_engine_carries_a_plugin_as_plain_json(server):
 
 
 def deal(page, server, name):
-    page.goto(f"http://{server.addresses['http']}/")
+    remember(page, address := f"http://{server.addresses['http']}/")
+    page.goto(f"{address}#new")
     page.get_by_role("radio", name=name).check()
     page.click("#deal")
     page.wait_for_selector('#stage[data-turn="yours"]')
 
 
-def test_hearts_is_played_at_the_table(page, server):
+def play_hint(page):
+    step = page.wait_for_selector('#stage[data-turn="yours"]').get_attribute("data-step")
+    page.keyboard.press("h")
+    page.wait_for_selector("#actions [data-move][data-hinted]:focus")
+    page.keyboard.press("Enter")
+    page.wait_for_selector(f'#stage[data-turn="yours"]:not([data-step="{step}"])')
+
+
+def test_hearts_gives_its_reasons_and_its_words_and_is_kept_while_it_is_missing(page, server, hall):
+    page.set_viewport_size(PHONE)
     deal(page, server, "Hearts")
-    for _ in range(3):
-        step = page.wait_for_selector('#stage[data-turn="yours"]').get_attribute("data-step")
-        page.keyboard.press("h")
-        page.wait_for_selector("#actions [data-move^=pass][data-hinted]:focus")
-        page.keyboard.press("Enter")
-        page.wait_for_selector(f'#stage:not([data-step="{step}"])')
-    page.wait_for_selector("[data-pile] [data-card]")
+    # Notes each trick's winner, which is on the table only until the next card.
+    page.evaluate("""() => new MutationObserver(() => window.won ||= felt.querySelector(".why-line .who"))
+        .observe(felt, { childList: true })""")
+    while not (page.evaluate("Boolean(window.won)") and page.locator("[data-idle]").count()):
+        play_hint(page)
+    barred = page.get_attribute("[data-idle]", "data-card")
+    press(page, f"hand-{barred}")
+    refusal = page.wait_for_selector("#advice[data-kind=refusal]").get_attribute("data-code")
+    assert refusal in ("must-follow-suit", "hearts-not-broken") and cards(page, "#advice") == [barred]
+    lines = page.locator("#story li").all_text_contents()
+    assert {"passed", "received", "played", "won"} <= {word for line in lines for word in line.split()}
+    assert not any(":" in line for line in lines)
+    check_access(page)
     page.click("#open-rules")
     assert "shot the moon" in page.text_content("#rules-text")
+
+    stored = page.evaluate("({ ...localStorage })")
+    remember(page, hall)
+    page.evaluate("(stored) => Object.assign(localStorage, stored)", stored)
+    page.goto(hall)
+    page.wait_for_selector("#deal")
+    assert "hearts" in page.inner_text("#trouble") and page.locator("#unfinished li").count() == 1
 
 
 def test_a_game_with_no_piles_is_drawn_from_its_view(page, server):
