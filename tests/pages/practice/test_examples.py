@@ -7,13 +7,16 @@ import subprocess
 from urllib.request import ProxyHandler, build_opener
 
 from cardhall.tables.table import MAX_OPTIONS
-from cardhall.web.practice import page
+from cardhall.web import practice
 from tests.server.test_guide import example_server
 from tests.support import BIN, ENV, ROOT, free_address, need, wait_for
+
+SHORT = {"options": {"max_rounds": 2}}
 
 
 def test_the_guides_page_plays_a_game_and_a_seat_waits_for_its_player(page, server):
     with example_server(server, away_ms=1) as site:
+        page.route("**/tables", lambda route: route.continue_(post_data=route.request.post_data_json | SHORT))
         page.goto(f"http://{site.address}/")
         page.fill("[name=game]", "sipa")
         page.click("text=Make a table")
@@ -56,6 +59,6 @@ def test_make_play_serves_tables_and_opens_the_page(tmp_path):
             url = wait_for(lambda: opened.exists() and opened.read_text().strip())
             assert url == f"http://{address}/"
             with build_opener(ProxyHandler({})).open(url, timeout=60) as answer:
-                assert answer.read().decode() == page(tuple(MAX_OPTIONS.items()))
+                assert answer.read().decode() == practice.page(tuple(MAX_OPTIONS.items()))
         finally:
             os.killpg(make.pid, signal.SIGTERM)

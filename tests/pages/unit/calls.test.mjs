@@ -31,7 +31,7 @@ describe("a call", { concurrency: true }, () => {
     });
   }
 
-  for (const status of [403, 404, 413, 500]) {
+  for (const status of [403, 404, 413]) {
     test(`is refused by a proxy's ${status}, which it names`, async () => {
       assert.match((await callThrough([status, "<p>No"])).outcome.message, new RegExp(String(status)));
     });

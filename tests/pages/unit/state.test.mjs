@@ -5,7 +5,7 @@ import { newGame, storedGames, storeGame } from "#web/practice/seats/storage.mjs
 import { hasGoneBack } from "#web/practice/seats/table.mjs";
 import { advance, skipsToEnd, stay, takeNews } from "#web/practice/state/frames.mjs";
 import { handLayout, heldCards, idsOf } from "#web/practice/state/hand.mjs";
-import { movesWithSelected, toggled } from "#web/practice/state/moves.mjs";
+import { movesWithSelected, toggled, whyUseless } from "#web/practice/state/moves.mjs";
 import { legalMoves, seatNames } from "#web/practice/state/saved.mjs";
 
 const person = (name, more) => ({ name, bot: "", joined: true, resigned: false, timeouts: 0, ...more });
@@ -108,6 +108,16 @@ test("twins are selected one at a time, and the engine's word replaces the liste
   const moves = (choice) => movesWithSelected({ saved, choice });
   assert.deepEqual([moves({ selected: ["7H'"] }), moves({ selected: ["XX"] })], [["discard 7H"], ["layoff XX=2C 0"]]);
   assert.deepEqual(moves({ selected: ["7H"], attempts: [{ moves: ["novel 7H"] }] }), ["novel 7H"]);
+});
+
+test("a plug-in's selection is refused only if no more cards could make it a move", () => {
+  const saved = begun(seen(0, [], { hand: ["2C", "3C", "4C"], plugin: {} }, ["pass 2C,3C"]));
+  const attempts = [
+    { verb: "pass", moves: [], rule: "number-of-cards" },
+    { verb: "play", moves: [], rule: "wrong-phase" },
+  ];
+  const refused = (...selected) => whyUseless({ saved, choice: { selected, attempts } })?.verb;
+  assert.deepEqual([refused("3C"), refused("4C")], [undefined, "pass"]);
 });
 
 test("a hand of any size keeps all its cards, and a meld stays in one row", () => {

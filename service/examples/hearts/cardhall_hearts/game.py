@@ -10,6 +10,11 @@ from .bot import penalty, rank, simple
 
 SEATS = (0, 1, 2, 3)
 TWO_OF_CLUBS = card_set(["2C"])
+WHY_NOT = {
+    "must-follow-suit": "you must follow suit",
+    "no-points-on-first-trick": "the first trick takes no points",
+    "hearts-not-broken": "nobody has played a heart yet",
+}
 
 
 class Play(Value, frozen=True):
@@ -89,7 +94,7 @@ def check(round: Round, seat: int, move: Move, options: Options) -> None:
         raise IllegalMove(f"you do not hold {move.card}", rule="card-not-held")
     cards, rule = allowed(round, seat)
     if move.card not in cards:
-        raise IllegalMove(f"you may not play {move.card}: {rule.replace('-', ' ')}", rule=rule)
+        raise IllegalMove(f"you may not play {move.card}, since {WHY_NOT[rule]}", rule=rule)
 
 
 def apply(round: Round, seat: int, move: Move, state: State) -> tuple[Round, RoundResult | None]:

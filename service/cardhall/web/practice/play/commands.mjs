@@ -10,7 +10,7 @@ import { capital } from "../../base/text.mjs";
 import { ignoring, isRefusal } from "../seats/connect.mjs";
 import { remember } from "../seats/storage.mjs";
 import { heldCards, nameOf } from "../state/hand.mjs";
-import { attemptFor, cardsIn, movesWithSelected, ownCardsIn, verbOf, wordsOf } from "../state/moves.mjs";
+import { attemptFor, cardsIn, movesWithSelected, ownCardsIn, verbOf, whyUseless, wordsOf } from "../state/moves.mjs";
 import { legalMoves } from "../state/saved.mjs";
 import { hintWords } from "./hints.mjs";
 
@@ -54,9 +54,8 @@ export function commandsFor(session, game) {
   /** Marks the moves that the listed ones leave out. A plug-in has no button to press for a reason, so gives it now. */
   async function checkSelection() {
     const listed = movesWithSelected(game).length;
-    const found = await attempts();
-    if (!found) return;
-    const refused = saved.shown.view.plugin && !listed && found.find((attempt) => attempt.rule !== "number-of-cards");
+    if (!(await attempts())) return;
+    const refused = saved.shown.view.plugin && whyUseless(game);
     if (refused) advise(refusal(refused.message, refused.rule));
     else if (movesWithSelected(game).length !== listed) session.draw();
   }

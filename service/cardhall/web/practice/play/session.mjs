@@ -64,7 +64,8 @@ export class Session {
     this.#begin();
     this.#showNext();
     // A finished game is whole in the browser, and outlives its table.
-    if (!isOver(this.saved)) this.host.attempt(this.seat.start);
+    const harmless = isOver(this.saved) ? ["BAD_KEY"] : [];
+    this.host.attempt(() => this.seat.start().catch(ignoring(...harmless)));
   }
 
   close() {

@@ -151,13 +151,13 @@ export class App {
   }
 
   /**
-   * Leaves a game that cannot go on. It is kept, unless it was never more than a dead link.
+   * Leaves a game that cannot go on. It is kept, unless it was never more than a link that gave no seat.
    * @param {string} words
    * @param {boolean} isDead
    */
   #giveUp(words, isDead) {
     const saved = this.session?.saved;
-    if (saved && isDead && !hasBegun(saved)) forgetGame(saved);
+    if (saved && !hasBegun(saved) && (isDead || (saved.table && !saved.table.key))) forgetGame(saved);
     else if (saved) storeGame({ ...saved, stuck: true });
     this.#openLobby(words);
   }

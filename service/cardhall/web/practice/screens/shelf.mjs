@@ -13,7 +13,7 @@ import { isOver, isPlaying, latestFrame, seatNames } from "../state/saved.mjs";
 
 /** @type {(saved: Begun, view: View) => string} */
 function standingText(saved, view) {
-  const scores = seatNames(saved).map((name, seat) => `${isolated(name)} ${withMinus(view.scores[seat])}`);
+  const scores = seatNames(saved).map((name, seat) => `${isolated(name)}\u00a0${withMinus(view.scores[seat])}`);
   return `, ${view.outcome ? "game over" : `round ${view.round}`}: ${scores.join(", ")}`;
 }
 

@@ -1,7 +1,10 @@
 // The Connect protocol, with JSON.
 
-// Connect counts these as "unavailable" when a proxy sends them.
-const PASSING_STATUSES = [429, 502, 503, 504];
+/**
+ * From a proxy, Connect counts 429, 502, 503 and 504 as "unavailable". Some proxies have more of their own above 500.
+ * @param {number} status
+ */
+const isPassing = (status) => status === 429 || status >= 500;
 
 /** The call was answered with a no. `reason` and `rule` are the server's fixed codes, and a proxy gives neither. */
 export class Refusal extends Error {
@@ -44,8 +47,7 @@ export async function post(address, request) {
   const { ok, status, headers } = response;
   if (ok) return response;
   const reason = headers.get("cardhall-reason") ?? "";
-  if (!reason && PASSING_STATUSES.includes(status))
-    throw new Unavailable(1000 * Number(headers.get("retry-after")) || 0);
+  if (!reason && isPassing(status)) throw new Unavailable(1000 * Number(headers.get("retry-after")) || 0);
   const answer = await response.json().catch(() => null);
   throw new Refusal(
     answer?.message ?? `its answer had the status ${status}`,

@@ -47,6 +47,20 @@ export function movesWithSelected({ saved, choice }) {
 }
 
 /**
+ * Why the selected cards are of no use, unless they make a move or more cards could complete one.
+ * @type {(game: Game) => Attempt | undefined}
+ */
+export function whyUseless(game) {
+  const { saved, choice } = game;
+  const isPartOfMove = legalMoves(saved).some((move) =>
+    choice.selected.every((id) => ownCardsIn(saved, move).includes(id)),
+  );
+  if (isPartOfMove || movesWithSelected(game).length) return undefined;
+  const telling = choice.attempts?.find(({ verb, rule }) => offers(saved, verb) && rule !== "number-of-cards");
+  return telling ?? choice.attempts?.[0];
+}
+
+/**
  * The selection after a card is pressed. A single card that has been refused gives way to the next.
  * @type {(game: Game, id: string) => string[]}
  */
