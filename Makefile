@@ -56,7 +56,7 @@ lint: $(VENV)/with-web,cluster,lint $(NODE_PACKAGES)
 # The pages link to files outside docs/. Zensical gets copies, since it can hang when it walks the whole checkout.
 docs: $(VENV)/with-docs
 	rm -rf dist/pages && mkdir -p dist/pages
-	cp -R README.md LICENSE docs deploy protos dist/pages
+	cp -R README.md CHANGELOG.md LICENSE docs deploy protos dist/pages
 	$(BIN)/zensical build --clean --strict
 	@echo "The manual is in dist/manual. To read and search it, run: $(BIN)/zensical serve"
 

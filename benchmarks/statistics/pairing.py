@@ -124,8 +124,8 @@ def main() -> None:
     for block in GAMES_A_TABLE, 200:
         errors = np.array([worst_error_after_a_lucky_start(seed, block) for seed in range(500)])
         print(
-            f"\nAfter a lucky start, with blocks of up to {block} games, {(errors >= 100).sum()} of 500 ladders "
-            f"have a bot 100 Elo off. The worst is {errors.max():.0f} Elo off."
+            f"\nAfter a lucky start, with blocks of up to {block} games, {(errors >= 100).sum()} of 500 "
+            f"ladders have a bot 100 Elo off. The worst is {errors.max():.0f} Elo off."
         )
 
 

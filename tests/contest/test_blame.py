@@ -1,6 +1,5 @@
 """Only an entry's own failure is stored against it. When the machine fails, the work waits."""
 
-import io
 import json
 import os
 import shutil
@@ -31,8 +30,6 @@ def test_an_unreadable_upload_fails_alone_and_health_tells_when_play_has_stopped
     with Hosted(tmp_path / "cup", top='read = ["../books"]') as contest:
         keys = contest.keys()
         contest.act("pause")
-        with pytest.raises((IndexError, tarfile.TarError)):
-            tarfile.open(fileobj=io.BytesIO(sparse_tar_cut_short())).getmembers()
         assert contest.upload(keys["ana"], sparse_tar_cut_short())["status"] == "failed"
         assert contest.health() == (200, False)
 

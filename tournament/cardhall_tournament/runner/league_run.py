@@ -45,18 +45,21 @@ class LeagueRun:
             say(f"the two bots differ in {', '.join(field.gate_differences()[:3])}")
         register(self._lineup.league, field, store, say)
         store.copies = copies
-        if league.kind == "gate" and self._lineup.bots and field.in_place:
-            self._doubt_stored_verdict()
+        unseen = [
+            bot.name for bot in league.bots if bot.name in field.in_place or (league.read and not bot.house)
+        ]
+        if league.kind == "gate" and self._lineup.bots and unseen:
+            self._doubt_stored_verdict(unseen)
         keep_lineup(self._lineup, store, say)
 
-    def _doubt_stored_verdict(self) -> None:
-        """A bot that runs in place may read any file of the machine, so no verdict on it is given twice."""
+    def _doubt_stored_verdict(self, unseen: list[str]) -> None:
+        """These bots may read files that are no part of them, so no verdict on them is given twice."""
         league, store, say = self._lineup.league, self._store, self._progress.say
         seat_stage(league, [], store, self._settings.stop)
         was_decided = store.finished and stored_verdict(store, store.league or league).verdict != "undecided"
         if was_decided or stored_verdict(store, league).reason != "stopped":
-            say("a bot that runs in place may have changed unseen, so the gate starts afresh")
-            for name in self._field.in_place:
+            say("what a bot reads may have changed unseen, so the gate starts afresh")
+            for name in {*unseen} & {*league.names}:
                 store.versions.spoil(store.version_ids[name])
             register(league, self._field, store, lambda text: None)
 
