@@ -26,6 +26,7 @@ def contest(tmp_path_factory):
     need("bwrap")
     own = 'upload_mb = 1\nuploads_per_hour = 3\nopen = true\njoin_code = "sesame"'
     folder, roster = tmp_path_factory.mktemp("guards"), "name\nana\nben\ncho\ndee\neve\n"
+    folder.chmod(0o755)  # Root's bots are another user.
     with Hosted(folder / "cup", roster, top='read = [".."]', own=own) as contest:
         (folder / "book").touch()
         yield contest

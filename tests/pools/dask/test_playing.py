@@ -112,6 +112,7 @@ def test_the_sandbox_hides_the_other_entries_on_the_workers(cluster, home):
     write_bot(home / "entries" / "spy" / "bot", before=look)
     (home / "entries" / "spy" / "link").symlink_to(secret)
     write(home / "entries" / "spy" / "bot.toml", f'run = "./bot {secret} ../rival/secret.txt"')
+    cluster.folder.chmod(0o755)  # Root's bots are another user.
     # It shows the bots the very folder under which the workers keep their copies.
     run(write_league(home, [], 1, f'entries = "entries"\nread = ["{cluster.folder}"]'), cluster)
     assert faults(home / "out") == {}
