@@ -12,6 +12,9 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # No page lives long enough to repay optimising its scripts.
+    "--js-flags=--no-opt --no-maglev",
+    "--disable-software-rasterizer",
 ]
 
 

@@ -113,8 +113,7 @@ def at_turn(page, turn, step=None):
 def press(page, *keys):
     """Presses cards and buttons one by one, as a player would who is not tapping twice."""
     for key in keys:
-        page.keyboard.press("Shift")
-        page.press(f'[data-key="{key}"]', "Enter")
+        page.press(f'[data-key="{key}"]', "Shift+Enter")
 
 
 def cards(page, path=".own-hand"):

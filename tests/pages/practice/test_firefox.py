@@ -65,9 +65,7 @@ def test_a_round_of_each_other_game_in_the_browser(firefox, find, address, game)
 
 
 def test_a_report_opens_from_a_disk_and_leads_from_a_bot_to_a_replay(firefox, find, tmp_path):
-    cardhall(
-        "match", "house:simple", "house:random", "--game", "sipa", "--deals", 2, "--out", tmp_path / "run"
-    )
+    cardhall("match", "sipa", "house:simple", "house:random", "--deals", 2, "--out", tmp_path / "run")
     firefox.get((tmp_path / "run/report.html").as_uri())
     find("#standings a[href^='#bot=']").click()
     find("#bot-games .watch").click()
