@@ -79,3 +79,13 @@ def test_a_resting_bot_sits_at_no_table():
     ladder = Ladder(bots, 2, np.random.default_rng(0))
     assert 1 in ladder.next_table()
     assert not any(1 in ladder.next_table(resting={1}) for _ in range(20))
+
+
+def test_in_a_small_field_the_anchor_leaves_most_tables_to_the_others():
+    bots = [Contender(id, str(id), id < 3, 0, 0, 0, 0) for id in range(5)]
+    ladder, tables = Ladder(bots, 2, np.random.default_rng(0)), []
+    for _ in range(300):
+        ladder.count_in(table := ladder.next_table(), 4)
+        tables.append(sorted(table))
+    assert 75 < sum(0 in table for table in tables) < 150
+    assert [3, 4] in tables

@@ -13,8 +13,8 @@ NEW_GAMES = 40
 # Each bot plays a share of its games against the anchor. The others are against its neighbours, so without
 # these a group that had a lucky start could drift away from the scale, and never be brought back.
 # A small field has few other ways to the anchor, so its share is larger.
-_ANCHOR_SHARE_BOUNDS = (0.06, 0.6)
-_ANCHOR_SHARE_TIMES_BOTS = 5
+_ANCHOR_SHARE_BOUNDS = (0.04, 0.3)
+_ANCHOR_SHARE_TIMES_BOTS = 2
 _FAR_OFF_WEIGHT = 0.2  # However far from the anchor a bot seems, it keeps this much of its share.
 # A bot's rating is worth knowing even when it has no neighbour.
 _LONELY_WORTH = 0.5
@@ -82,7 +82,8 @@ class Ladder:
     def _anchor_games_owed(self) -> Floats:
         share = np.clip(_ANCHOR_SHARE_TIMES_BOTS / len(self._ids), *_ANCHOR_SHARE_BOUNDS)
         weight = _FAR_OFF_WEIGHT + (1 - _FAR_OFF_WEIGHT) * self._closeness_to(0)
-        games = np.maximum(self._games, self._games.mean())  # Or a bot with no neighbour would be forgotten.
+        # At least the usual number, or a bot with no neighbour would be forgotten.
+        games = np.maximum(self._games, self._games[1:].mean())
         owed: Floats = share * weight * games - self._anchor_games
         return owed
 
