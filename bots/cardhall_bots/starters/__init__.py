@@ -1,7 +1,11 @@
-"""The bots that `cardhall new-bot` hands out. Each folder here is copied as it is."""
+"""The bots that `cardhall new-bot` and a contest hand out. Each folder here is copied.
+
+The lines between the comments "FOR some games" and "END" are left out of a starter for another game.
+"""
 
 import errno
 import os
+import re
 from pathlib import Path
 
 # For each language, the file that has the function to change.
@@ -13,10 +17,11 @@ MAIN_FILES = {
     "java": "Bot.java",
     "c": "bot.c",
 }
+_PART = re.compile(r"^[ \t]*(?:#|//) FOR ([\w -]+)\n(.*?)^[ \t]*(?:#|//) END\n", re.MULTILINE | re.DOTALL)
 
 
-def write_starter(language: str, folder: Path) -> None:
-    """Raises FileExistsError, having written nothing, if anything is in the way."""
+def write_starter(language: str, folder: Path, game: str | None = None) -> None:
+    """For one game, or for all. Raises FileExistsError, having written nothing, if a file is in the way."""
     source = Path(__file__).with_name(language)
     # pip compiles the Python starter as it installs it.
     files = [path for path in source.rglob("*") if path.is_file() and "__pycache__" not in path.parts[-2:]]
@@ -31,5 +36,6 @@ def write_starter(language: str, folder: Path) -> None:
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(blocked[0]))
     for target, path in targets.items():
         target.parent.mkdir(parents=True, exist_ok=True)
-        with target.open("xb") as file:
-            file.write(path.read_bytes())
+        text = path.read_text(encoding="utf-8")
+        with target.open("x", encoding="utf-8") as file:
+            file.write(_PART.sub(lambda part: part[2] if game in (None, *part[1].split()) else "", text))

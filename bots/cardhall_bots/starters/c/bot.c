@@ -1,4 +1,4 @@
-/* A Cardhall bot for all five games. Log with fprintf(stderr, ...). */
+/* A Cardhall bot. Log with fprintf(stderr, ...). */
 #define _POSIX_C_SOURCE 200809L /* For getline. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,6 +6,7 @@
 
 #include "json.h"
 
+// FOR gin-rummy rummy rummy-500
 static int rank(const char *card) {
     if (card[0] == 'X') return -1; /* A joker. */
     return (int)strcspn("A23456789TJQK", (char[]){card[0], 0});
@@ -28,6 +29,8 @@ static const char *find(const Json *legal, const char *verb) {
     return NULL;
 }
 
+// END
+// FOR gin-rummy rummy rummy-500 syncd
 /* This game's own part of the view: "gin_rummy" in the game "gin-rummy". */
 static const Json *table_of(const Json *view) {
     char name[64];
@@ -36,13 +39,21 @@ static const Json *table_of(const Json *view) {
     return json_get(view, name);
 }
 
-/* CHANGE THIS FUNCTION. It returns one of the legal moves, such as "draw" or "discard 7H".
+// END
+/* CHANGE THIS FUNCTION. It returns one of the legal moves, each of which is a text.
  * turn also has "events", all that happened since your last move, and "time_ms". */
 static const char *choose(const Json *turn) {
-    const Json *view = json_get(turn, "view"), *legal = json_get(turn, "legal");
+    const Json *legal = json_get(turn, "legal");
+    // FOR gin-rummy rummy rummy-500 sipa syncd
+    const Json *view = json_get(turn, "view");
+    // END
+    // FOR gin-rummy rummy rummy-500 syncd
     const Json *hand = json_get(view, "hand"); /* Like ["AC", "7H", "TS"]. */
-    const Json *pile = json_get(table_of(view), "discards");
+    const Json *table = table_of(view);
+    // END
 
+    // FOR gin-rummy rummy rummy-500
+    const Json *pile = json_get(table, "discards");
     if (find(legal, "take") && neighbours(pile->items[pile->count - 1].text, hand) >= 2) return "take";
     const char *verbs[] = {"big-gin", "knock", "meld", "layoff", "draw", "pass", NULL};
     for (const char **verb = verbs; *verb; verb++)
@@ -56,6 +67,26 @@ static const char *choose(const Json *turn) {
         }
         return legal->items[best].text;
     }
+    // END
+    // FOR sipa
+    if (!strcmp(json_get(view, "game")->text, "sipa")) {
+        /* Only the last trick counts, so keep the highest card for it. */
+        for (const char *low = "789TJQKA"; *low; low++)
+            for (int i = 0; i < legal->count; i++)
+                if (legal->items[i].text[strlen("play ")] == *low) return legal->items[i].text;
+    }
+    // END
+    // FOR syncd
+    if (!strcmp(json_get(view, "game")->text, "syncd") && !strcmp(json_get(table, "phase")->text, "bid")) {
+        /* Bid one trick for each trump. */
+        static char bid[16];
+        int trumps = 0;
+        for (int i = 0; i < hand->count; i++)
+            trumps += hand->items[i].text[1] == json_get(table, "trump_card")->text[1];
+        snprintf(bid, sizeof bid, "bid %d", trumps);
+        return bid;
+    }
+    // END
     return legal->items[rand() % legal->count].text;
 }
 

@@ -1,4 +1,4 @@
-// A Cardhall bot for all five games. Log with log.Println.
+// A Cardhall bot. Log with log.Println.
 package main
 
 import (
@@ -7,16 +7,24 @@ import (
 	"log"
 	"math/rand"
 	"os"
+	// FOR syncd
+	"strconv"
+	// END
+	// FOR gin-rummy rummy rummy-500 sipa
 	"strings"
+	// END
 )
 
-// CHANGE THIS FUNCTION. It returns one of the legal moves, such as "draw" or "discard 7H".
+// CHANGE THIS FUNCTION. It returns one of the legal moves, each of which is a text.
 // turn also has Events, all that happened since your last move, and TimeMs. See view.go.
 func choose(turn *Message, rng *rand.Rand) string {
 	legal := turn.Legal
+	// FOR gin-rummy rummy rummy-500 syncd
 	hand := turn.View.Hand     // Like ["AC", "7H", "TS"].
 	table := turn.View.Table() // This game's own part of the view.
+	// END
 
+	// FOR gin-rummy rummy rummy-500
 	if find(legal, "take") != "" && neighbours(table.Discards[len(table.Discards)-1], hand) >= 2 {
 		return "take"
 	}
@@ -37,9 +45,34 @@ func choose(turn *Message, rng *rand.Rand) string {
 		}
 		return best
 	}
+	// END
+	// FOR sipa
+	if turn.View.Game == "sipa" { // Only the last trick counts, so keep the highest card for it.
+		height := func(move string) int { return strings.IndexByte("789TJQKA", move[len(move)-2]) }
+		lowest := legal[0]
+		for _, move := range legal {
+			if height(move) < height(lowest) {
+				lowest = move
+			}
+		}
+		return lowest
+	}
+	// END
+	// FOR syncd
+	if turn.View.Game == "syncd" && table.Phase == "bid" { // Bid one trick for each trump.
+		trumps := 0
+		for _, card := range hand {
+			if card[1] == table.TrumpCard[1] {
+				trumps++
+			}
+		}
+		return "bid " + strconv.Itoa(trumps)
+	}
+	// END
 	return legal[rng.Intn(len(legal))]
 }
 
+// FOR gin-rummy rummy rummy-500
 // find gives the first move with this verb, or "".
 func find(legal []string, verb string) string {
 	for _, move := range legal {
@@ -65,6 +98,7 @@ func neighbours(card string, hand []string) (count int) {
 	return count
 }
 
+// END
 func main() {
 	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	rng := rand.New(rand.NewSource(0))

@@ -7,9 +7,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 
-/** A Cardhall bot for all five games. Log with System.err.println. */
+/** A Cardhall bot. Log with System.err.println. */
 public class Bot {
-    // CHANGE THIS FUNCTION. It returns one of the legal moves, such as "draw" or "discard 7H".
+    // CHANGE THIS FUNCTION. It returns one of the legal moves, each of which is a text.
     // turn also has "events", all that happened since your last move, and "time_ms".
     static String choose(Json turn, Random random) {
         Json view = turn.get("view");
@@ -17,6 +17,7 @@ public class Bot {
         List<String> hand = view.get("hand").texts(); // Like ["AC", "7H", "TS"].
         Json table = view.get(view.get("game").text().replace('-', '_')); // This game's own part of the view.
 
+        // FOR gin-rummy rummy rummy-500
         List<String> pile = table.get("discards").texts();
         if (legal.contains("take") && neighbours(pile.get(pile.size() - 1), hand) >= 2) return "take";
         for (String verb : List.of("big-gin", "knock", "meld", "layoff", "draw", "pass")) {
@@ -30,9 +31,23 @@ public class Bot {
                 return 13 * neighbours(card, hand) - rank(card);
             }));
         }
+        // END
+        // FOR sipa
+        if (view.get("game").text().equals("sipa")) { // Only the last trick counts, so keep the highest card for it.
+            return Collections.min(legal, Comparator.comparingInt(move -> "789TJQKA".indexOf(move.charAt(5))));
+        }
+        // END
+        // FOR syncd
+        if (view.get("game").text().equals("syncd") && table.get("phase").text().equals("bid")) {
+            // Bid one trick for each trump.
+            char trumps = table.get("trump_card").text().charAt(1);
+            return "bid " + hand.stream().filter(card -> card.charAt(1) == trumps).count();
+        }
+        // END
         return legal.get(random.nextInt(legal.size()));
     }
 
+    // FOR gin-rummy rummy rummy-500
     static int rank(String card) {
         return "A23456789TJQK".indexOf(card.charAt(0));
     }
@@ -44,6 +59,7 @@ public class Bot {
                 .count();
     }
 
+    // END
     public static void main(String[] args) throws IOException {
         var in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         var random = new Random(0);

@@ -1,13 +1,14 @@
-// A Cardhall bot for all five games. Log with console.error.
+// A Cardhall bot. Log with console.error.
 import { createInterface } from "node:readline";
 
-// CHANGE THIS FUNCTION. It returns one of the legal moves, such as "draw" or "discard 7H".
+// CHANGE THIS FUNCTION. It returns one of the legal moves, each of which is a text.
 // `turn` also has `events`, all that happened since your last move, and `time_ms`.
 function choose(turn, random) {
   const { view, legal } = turn;
   const hand = view.hand; // Like ["AC", "7H", "TS"].
   const table = view[view.game.replaceAll("-", "_")]; // This game's own part of the view.
 
+  // FOR gin-rummy rummy rummy-500
   if (legal.includes("take") && neighbours(table.discards.at(-1), hand) >= 2) return "take";
   for (const verb of ["big-gin", "knock", "meld", "layoff", "draw", "pass"]) {
     const found = legal.find((move) => move.startsWith(verb));
@@ -18,9 +19,24 @@ function choose(turn, random) {
     const worth = (move) => 13 * neighbours(move.slice(-2), hand) - rank(move.slice(-2));
     return legal.reduce((best, move) => (worth(move) < worth(best) ? move : best));
   }
+  // END
+  // FOR sipa
+  if (view.game === "sipa") {
+    // Only the last trick counts, so keep the highest card for it.
+    const height = (move) => "789TJQKA".indexOf(move.at(-2));
+    return legal.reduce((best, move) => (height(move) < height(best) ? move : best));
+  }
+  // END
+  // FOR syncd
+  if (view.game === "syncd" && table.phase === "bid") {
+    // Bid one trick for each trump.
+    return `bid ${hand.filter((card) => card[1] === table.trump_card[1]).length}`;
+  }
+  // END
   return legal[Math.floor(random() * legal.length)];
 }
 
+// FOR gin-rummy rummy rummy-500
 const rank = (card) => "A23456789TJQK".indexOf(card[0]);
 
 // How many cards of the hand have the same rank, or are next to it in its suit.
@@ -28,6 +44,7 @@ function neighbours(card, hand) {
   return hand.filter((other) => Math.abs(rank(other) - rank(card)) === (other[1] === card[1] ? 1 : 0)).length;
 }
 
+// END
 // Like Math.random, which cannot be seeded and so would make games unrepeatable.
 function seeded(state) {
   return () => {

@@ -1,14 +1,12 @@
-"""A Cardhall bot for all five games. Log with print(..., file=sys.stderr)."""
+"""A Cardhall bot. Log with print(..., file=sys.stderr)."""
 
 import json
 import sys
 from random import Random
 from typing import Any
 
-RANKS = "A23456789TJQK"
 
-
-# CHANGE THIS FUNCTION. It returns one of the legal moves, such as "draw" or "discard 7H".
+# CHANGE THIS FUNCTION. It returns one of the legal moves, each of which is a text.
 # `turn` also has "events", all that happened since your last move, and "time_ms".
 def choose(turn: dict[str, Any], rng: Random) -> str:
     view = turn["view"]
@@ -16,6 +14,7 @@ def choose(turn: dict[str, Any], rng: Random) -> str:
     hand = view["hand"]  # Like ["AC", "7H", "TS"].
     table = view.get("plugin") or view[view["game"].replace("-", "_")]  # This game's own part of the view.
 
+    # FOR gin-rummy rummy rummy-500
     if "take" in legal and neighbours(table["discards"][-1], hand) >= 2:
         return "take"
     for verb in "big-gin", "knock", "meld", "layoff", "draw", "pass":
@@ -24,11 +23,21 @@ def choose(turn: dict[str, Any], rng: Random) -> str:
                 return move
     if legal[0].startswith("discard"):  # The highest of the loneliest cards.
         return min(legal, key=lambda move: 13 * neighbours(move[-2:], hand) - rank(move[-2:]))
+    # END
+    # FOR sipa
+    if view["game"] == "sipa":  # Only the last trick counts, so keep the highest card for it.
+        return min(legal, key=lambda move: "789TJQKA".index(move[-2]))
+    # END
+    # FOR syncd
+    if view["game"] == "syncd" and table["phase"] == "bid":  # Bid one trick for each trump.
+        return f"bid {sum(card[1] == table['trump_card'][1] for card in hand)}"
+    # END
     return rng.choice(legal)
 
 
+# FOR gin-rummy rummy rummy-500
 def rank(card: str) -> int:
-    return RANKS.find(card[0])  # -1 for a joker, "XX".
+    return "A23456789TJQK".find(card[0])  # -1 for a joker, "XX".
 
 
 def neighbours(card: str, hand: list[str]) -> int:
@@ -36,6 +45,7 @@ def neighbours(card: str, hand: list[str]) -> int:
     return sum(abs(rank(other) - rank(card)) == (1 if other[1] == card[1] else 0) for other in hand)
 
 
+# END
 def main() -> None:
     rng = Random(0)
     for line in sys.stdin:

@@ -1,15 +1,21 @@
-//! A Cardhall bot for all five games. Log with `eprintln!`.
+//! A Cardhall bot. Log with `eprintln!`.
 mod json;
 
 use json::Json;
 
-/// CHANGE THIS FUNCTION. It returns one of the legal moves, such as "draw" or "discard 7H".
+/// CHANGE THIS FUNCTION. It returns one of the legal moves, each of which is a text.
 /// `turn` also has "events", all that happened since your last move, and "time_ms".
 fn choose(turn: &Json, rng: &mut Rng) -> String {
-    let (view, legal) = (&turn["view"], turn["legal"].texts());
+    let legal = turn["legal"].texts();
+    // FOR gin-rummy rummy rummy-500 sipa syncd
+    let view = &turn["view"];
+    // END
+    // FOR gin-rummy rummy rummy-500 syncd
     let hand = view["hand"].texts(); // Like ["AC", "7H", "TS"].
     let table = &view[&view["game"].text().replace('-', "_")]; // This game's own part of the view.
+    // END
 
+    // FOR gin-rummy rummy rummy-500
     let pile = table["discards"].texts();
     if legal.contains(&"take") && neighbours(pile[pile.len() - 1], &hand) >= 2 {
         return "take".into();
@@ -21,12 +27,28 @@ fn choose(turn: &Json, rng: &mut Rng) -> String {
     }
     // The highest of the loneliest cards.
     let cards = legal.iter().filter_map(|choice| choice.strip_prefix("discard "));
-    match cards.min_by_key(|card| 13 * neighbours(card, &hand) - rank(card)) {
-        Some(card) => format!("discard {card}"),
-        None => legal[rng.below(legal.len())].into(),
+    if let Some(card) = cards.min_by_key(|card| 13 * neighbours(card, &hand) - rank(card)) {
+        return format!("discard {card}");
     }
+    // END
+    // FOR sipa
+    if view["game"].text() == "sipa" {
+        // Only the last trick counts, so keep the highest card for it.
+        let lowest = legal.iter().min_by_key(|choice| "789TJQKA".find(&choice[5..6]));
+        return lowest.unwrap().to_string();
+    }
+    // END
+    // FOR syncd
+    if view["game"].text() == "syncd" && table["phase"].text() == "bid" {
+        // Bid one trick for each trump.
+        let trumps = &table["trump_card"].text()[1..];
+        return format!("bid {}", hand.iter().filter(|card| card.ends_with(trumps)).count());
+    }
+    // END
+    legal[rng.below(legal.len())].into()
 }
 
+// FOR gin-rummy rummy rummy-500
 fn rank(card: &str) -> i32 {
     "A23456789TJQK".find(&card[..1]).map_or(-1, |at| at as i32) // -1 for a joker, "XX".
 }
@@ -37,6 +59,7 @@ fn neighbours(card: &str, hand: &[&str]) -> i32 {
     hand.iter().filter(|other| is_near(other)).count() as i32
 }
 
+// END
 /// A small generator, since the standard library has none that takes a seed.
 struct Rng(u64);
 
