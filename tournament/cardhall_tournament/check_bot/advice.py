@@ -125,6 +125,12 @@ _ADVICE = {
     "stray": "write logs to standard error. A half line on standard output would spoil a reply.",
     "repeat": "take all randomness from bot_seed, or else a seed cannot bring back the same games.",
 }
+# As the system and each language's library say it.
+_NO_NETWORK = re.compile(
+    r"network is unreachable|connection refused|name resolution|name or service not known|address family"
+    r"|E(NETUNREACH|CONNREFUSED|AI_AGAIN|NOTFOUND)|UnknownHostException|dial (tcp|udp)",
+    re.IGNORECASE,
+)
 
 
 def language_of(bot: Program) -> Language | None:
@@ -142,14 +148,16 @@ def error_advice(detail: str, sandboxed: bool) -> str:
     """For the errors that come from where a bot runs, and not from its play."""
     if sandboxed and "Read-only file system" in detail:
         return "Fix: in the sandbox its folder is read-only. Write logs to standard error, and files to /tmp."
+    if sandboxed and _NO_NETWORK.search(detail):
+        return "Fix: the sandbox has no network. Put all that the bot needs in its folder."
     missing = re.search(r"No module named '(\w+)", detail)
     is_ours = missing and missing[1].startswith("cardhall")
     if is_ours and sandboxed:
-        return "Fix: run it with python3, and have libraries in the league file, if only as libraries = []."
+        return "Fix: run it with python3. If it does, ask whoever runs the league to set libraries = []."
     if is_ours:
         return f"Fix: run it with the Python that has Cardhall installed: {shlex.quote(sys.executable)}"
     if missing and sandboxed:
-        return f"Fix: put {missing[1]} in the bot's folder, or have it added to the league's libraries."
+        return f"Fix: put {missing[1]} in the bot's folder, or ask for it in the league's libraries."
     return ""
 
 

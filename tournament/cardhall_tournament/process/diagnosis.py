@@ -13,6 +13,8 @@ from cardhall_tournament.process.sandbox.bubblewrap import BOT_FOLDER, Sandbox, 
 
 _BINARIES = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _SCRIPT = re.compile(r".*\.(py|[mc]?js|ts|jar|java|kt|go|rs|cc?|cpp|rb|pl|php|lua|jl|r|hs|sh|dll|exe)", re.I)
+# An entrant cannot change the machine.
+_WITHOUT_IT = "send a program that is built already, use another language, or ask the organiser to add it"
 _NO_SHELL = "no shell runs the command, so "
 _SHELL_HABITS = {
     r"(^| )~/": _NO_SHELL + "~ is not your home folder; write the path in full, or from the bot's folder",
@@ -97,7 +99,7 @@ def _not_found(bot: Program, program: str, sandbox: Sandbox | None) -> str:
     if sandbox and program in ("python", "py") and find_program(bot, "python3", sandbox):
         return f"there is no program {shown} in the sandbox; write python3"
     if sandbox and (program.startswith("../") or find_program(bot, program, None)):
-        return f"{shown} is not visible in the sandbox; add its installation to read, or give it with --read"
+        return f"{shown} is not visible in the sandbox; {_WITHOUT_IT} with read or --read"
     if os.sep in program:
         return f"there is no file {shown}{_similar_file(bot, program)}"
     if os.path.isfile(os.path.join(bot.dir, program)):
@@ -110,6 +112,7 @@ def _not_found(bot: Program, program: str, sandbox: Sandbox | None) -> str:
         )
     house = near_miss(program, [*LEVELS, *(f"house:{level}" for level in LEVELS)])
     hint = f"; did you mean 'house:{house.removeprefix('house:')}'?" if house else _similar_file(bot, program)
+    hint = hint or f"; {_WITHOUT_IT}" * bool(sandbox)
     return f"there is no program {shown} on PATH{hint}"
 
 
