@@ -9,6 +9,7 @@ import sqlite3
 import urllib.request
 from contextlib import closing
 
+import httpx
 import pytest
 
 from tests.contest.hosting import Hosted, archive
@@ -71,7 +72,14 @@ def test_no_entrant_sees_what_is_anothers(contest):
     for path in f"/api/uploads/{rivals['id']}", f"/game?number={game}", f"/transcript?number={game}":
         assert (contest.call(path, keys["cho"])[0], contest.call(path)[0]) == (404, 401)
     assert contest.call("/choose", keys["cho"], {"upload": rivals["id"]})[0] == 404
-    for path in "/organiser", "/keys.csv", "/marks.csv", "/dispute?game=x", "/version?upload=x":
+    for path in (
+        "/organiser",
+        "/keys.csv",
+        "/marks.csv",
+        "/dispute?game=x",
+        "/version?upload=x",
+        "/link?entrant=2",
+    ):
         assert contest.call(path, keys["ana"])[0] == 401
     assert contest.call("/act", keys["ana"], {"act": "pause"})[0] == 401
     contest.act("pause")
@@ -120,10 +128,14 @@ def test_a_cookie_alone_changes_nothing(contest):
 
 def test_registering_needs_the_code_and_a_free_name_and_a_replaced_key_is_dead(contest):
     def register(name, code="sesame"):
-        return contest.call("/register", body={"name": name, "code": code})[0]
+        return httpx.post(
+            f"{contest.url}/register", data={"name": name, "code": code}, trust_env=False
+        ).status_code
 
     assert register("zed", "wrong") == 403
-    assert [register(name) for name in ("ana", " ", "house:expert", "x" * 101, "=zed")] == [400] * 4 + [200]
+    assert [register(name) for name in ("ana", "Ana", " ", "house:expert", "x" * 101, "=zed")] == [
+        400
+    ] * 5 + [303]
     key = contest.keys()["'=zed"]
     assert contest.act("new key", entrant=6) == 200
     assert (contest.call("/me", key)[0], contest.call("/me", contest.keys()["'=zed"])[0]) == (401, 200)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.contest.hosting import Hosted, archive
 from tests.contest.test_guards import SLIPS
+from tests.pages.access import check_access
 from tests.pages.runs import fits_a_phone
 from tests.support import need
 
@@ -15,7 +16,9 @@ NAME = "<img src=x onerror=alert(1)>"
 @pytest.fixture
 def contest(tmp_path):
     need("bwrap")
-    with Hosted(tmp_path / "cup", own="deadline = 2999-03-01T17:00:00Z") as contest:
+    with Hosted(
+        tmp_path / "cup", own='deadline = 2999-03-01T17:00:00Z\nopen = true\njoin_code = "sesame"'
+    ) as contest:
         yield contest
 
 
@@ -27,6 +30,7 @@ def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
         page.click("#upload button")
         page.wait_for_selector(f'.upload:first-child[data-status="{status}"]')
 
+    contest.act("pause")
     addresses, key = [], contest.keys()["ana"]
     page.on("request", lambda request: addresses.append(request.url + request.headers.get("referer", "")))
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
@@ -39,23 +43,36 @@ def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
     upload(archive(build=["sh", "-c", f"echo '{NAME}'; false"]), "failed")
     assert NAME in page.inner_text(".upload:first-child")
     upload(archive(trap=SLIPS), "accepted")
+    contest.act("resume")
     page.wait_for_selector("#rating polyline", state="attached")
     page.wait_for_selector("#opponents td")
     assert "private words" in page.inner_text("#faults")
     assert fits_a_phone(page)
     assert page.locator("img").count() == 0
 
+    contest.act("pause")  # The ladder takes every core that it is given.
     page.click(".upload:nth-child(3) summary")
     page.click("text=Make this one count")
     page.wait_for_selector(".upload:nth-child(3) .counts")
+    check_access(page)
+    assert page.inner_text("#faults summary").startswith("Upload 3")
     page.click("text=See the table")
     page.wait_for_selector(".near .card")
-    page.goto(f"{contest.url}/games?show=lost")
+    assert "upload 3" in page.inner_text(".intro")
+    page.goto(f"{contest.url}/games?show=faulted")
     assert fits_a_phone(page)
+    assert page.locator("#games .played").all_inner_texts()[0] == "Your upload 3"
     page.click("text=Watch")
     page.locator(".near .who", has_text="ana").wait_for()
     assert page.is_visible("nav >> text=My entry")
-    page.goto(f"{contest.url}/points#show=lost")
+    page.goto(f"{contest.url}/points")
+    page.locator("#bot .overview", has_text="Upload 1, which counts").wait_for()
+    assert page.inner_text("#show [data-key=faulted] span") == "0"
+    page.goto(f"{contest.url}/me")
+    page.click("#rating a:has-text('Upload 3')")
+    page.locator("#bot .overview", has_text="Upload 3").wait_for()
+    page.click("#show [data-key=faulted]")
+    page.wait_for_selector("#show [aria-current][data-key=faulted]")
     page.click(".watch")
     page.locator(".near .who", has_text="ana").wait_for()
     assert fits_a_phone(page)
@@ -64,13 +81,63 @@ def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
     assert not any(key in address for address in [*addresses, page.url])
 
 
+def test_two_students_share_a_computer_and_an_open_tab_says_what_happened(contest, page):
+    def register(name):
+        page.goto(contest.url)
+        page.fill("[name=name]", name)
+        page.fill("[name=code]", "sesame")
+        page.click("button:text('Register')")
+
+    contest.act("pause")
+    assert fits_a_phone(page)
+    register("Alpha")
+    link = page.inner_text("#link")
+    page.reload()
+    assert page.inner_text("#link") == link
+    check_access(page)
+    page.click("nav >> text=My entry")
+    assert page.inner_text("#entry h2") == "Alpha"
+
+    for length in 12, 0:
+        page.goto(link)
+        page.wait_for_function("!location.hash && document.querySelector('#upload')")
+        page.goto(contest.keys("link")["ana"][: length - 40])
+        page.wait_for_selector("#trouble:visible")
+        assert page.locator("#upload").count() == 0
+        page.reload()
+        assert page.is_visible("#refusal")
+    register("alpha")
+    page.click("#refusal >> text=Go back")
+    page.wait_for_selector("[name=code]")
+
+    page.clock.install()
+    page.goto(link)
+    page.wait_for_selector("#upload")
+    for act, outcome in [
+        ("disqualify", "main:not(:has(#upload)) #entry .alert"),
+        ("reinstate", "#upload"),
+        ("new key", "main:not(:has(#entry)) #trouble:has-text('replaced')"),
+    ]:
+        contest.act(act, entrant=3)
+        page.clock.fast_forward(5000)
+        page.wait_for_selector(outcome)
+
+    page.goto(contest.keys("link")["ben"])
+    page.click("text=Sign out")
+    page.click("nav >> text=My entry")
+    page.wait_for_selector("#refusal")
+
+
 def test_the_organiser_runs_the_contest_from_the_page(contest, page):
+    contest.act("pause")  # The ladder takes every core that it is given.
     page.goto(f"{contest.url}/organiser#{'0' * 40}")
     page.wait_for_selector("#trouble:visible")
     page.goto(contest.organiser_link)
     page.fill("[name=name]", NAME)
     page.click("text=Add an entrant")
     key = page.inner_text("#link").partition("#")[2]
+    page.reload()
+    assert page.inner_text("#link").endswith(key)
 
     # The leaderboard takes the newcomer in by itself.
     page.goto(contest.url)
@@ -81,16 +148,23 @@ def test_the_organiser_runs_the_contest_from_the_page(contest, page):
     page.goto(f"{contest.url}/organiser")
     page.wait_for_selector("#sandbox dd")
     row = page.locator("#entrants tr", has_text=NAME)
+    assert page.inner_text("#join-code") == "sesame"
+    page.evaluate("window.confirm = (question) => !(window.asked = question); 0")
+    row.get_by_text("Disqualify").click()
+    assert NAME in page.evaluate("window.asked") and NAME in contest.ladder()
+    page.evaluate("window.confirm = () => true")
     row.get_by_text("Withdraw").click()
     row.get_by_text("withdrawn").wait_for()
     assert NAME not in contest.ladder()
     row.get_by_text("Reinstate").click()
+    page.click("text=Resume the ladder")
     page.click("text=Pause the ladder")
     page.wait_for_selector("text=Resume the ladder")
     page.fill("[type=datetime-local]", "2998-01-02T03:04")
     page.click("text=Move the deadline")
     page.locator("#phase", has_text="Jan 2, 2998, 3:04").wait_for()
-    assert page.locator("#acts p").count() == 5
+    assert page.locator("#acts p").count() == 7
+    check_access(page)
     assert fits_a_phone(page)
     assert page.locator("img").count() == 0
 

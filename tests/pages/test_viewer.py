@@ -217,9 +217,7 @@ def test_hostile_names_stay_text_and_fit_a_phone(show):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_too_many_games_or_none_are_refused():
+def test_too_many_games_are_refused():
     record, _ = played("sipa", max_rounds=1)
     with pytest.raises(Refusal, match="5,000"):
         replay_page([record] * (MAX_GAMES + 1))
-    with pytest.raises(Refusal):
-        replay_page([])

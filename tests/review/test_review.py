@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sqlite3
 import sys
+import tarfile
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -17,9 +18,11 @@ from cardhall import Start, apply, legal, observe, start
 from cardhall.engine.record import RECORD_VERSION, Record
 from cardhall.engine.state import SeatMove
 from cardhall_bots.house import choose
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.results import Results
 from cardhall_tournament.review.judging import decisions
 from cardhall_tournament.review.reviewing import review
-from cardhall_tournament.review.saved import SavedReviews
+from cardhall_tournament.review.saved import marks_in
 from cardhall_tournament.store.folder import reading
 from tests.runner.support import League
 from tests.support import ROOT, cardhall
@@ -31,6 +34,19 @@ def stored(folder):
     with reading(folder) as store:
         records = store.records()
         return {record.id: record for record in (records.load(row).record for row in records.rows())}
+
+
+def saved(folder, entrant=None):
+    """The reviews that a page may show."""
+    with reading(folder) as store:
+        return Facts(Results(store, folder), bool(entrant), entrant).reviews
+
+
+def shown(folder, bot):
+    """The review on this bot's page, and the games that the report holds for it."""
+    with reading(folder) as store:
+        facts = Facts(Results(store, folder), public=False)
+        return facts.review(bot), {record.id for record in facts.reviewed_games()}
 
 
 def reviewed(folder, bot, *flags, **how):
@@ -60,7 +76,8 @@ def test_it_names_a_planted_habit_first(tmp_path, game, players, number, deals):
     assert review(game, "expert", records.values(), 0, 1).cost_per_round < found["cost_per_round"] / 4
     costs = [each["cost"] for each in found["costliest"]]
     assert costs == sorted(costs, reverse=True) and costs[-1] > 0
-    saved = SavedReviews(league.out)
+    reviews, (_, linked) = saved(league.out), shown(league.out, name)
+    assert saved(league.out, "expert") == []
     for each in found["costliest"]:
         assert bool(each["taken"]) == (each["better"] == "take")
         record, index, seat = records[each["game_id"]], each["move_index"], each["seat"]
@@ -71,8 +88,8 @@ def test_it_names_a_planted_habit_first(tmp_path, game, players, number, deals):
         assert each["better"] in set(legal(state, seat)) - {each["move"]}
         link = parse_qs(urlsplit(each["link"]).fragment)
         assert link == {"game": [record.id], "seat": [str(seat)], "move": [str(index + 1)]}
-        assert index in [mark.move_index for mark in saved.marks(record)]
-        assert record.id in saved.linked_games(name) and saved.marks(record, "expert") == []
+        assert index in [mark.move_index for mark in marks_in(record, reviews)]
+        assert record.id in linked
 
 
 @pytest.fixture
@@ -121,9 +138,49 @@ def test_damage_costs_only_what_is_damaged(tmp_path):
     assert (found["games"], found["games_played"]) == (3, 4)
 
     (league.out / "reviews/cut.json").write_bytes(b'{"format_version": 1, "bot": "\xff')
-    saved, record = SavedReviews(league.out), records[found["costliest"][0]["game_id"]]
-    assert list(saved.reviews) == ["a"] and saved.marks(record)
-    assert saved.marks(replace(record, moves=record.moves[::-1])) == []
+    reviews, record = saved(league.out), records[found["costliest"][0]["game_id"]]
+    assert [each.bot for each in reviews] == ["a"] and marks_in(record, reviews)
+    assert marks_in(replace(record, moves=record.moves[::-1]), reviews) == []
+
+
+def test_a_review_belongs_to_the_version_that_played(tmp_path):
+    def play(run):
+        League(tmp_path, {"a": run, "b": "house:simple"}).play("--jobs", 1)
+
+    out = tmp_path / "out"
+    play("house:random")
+    first = reviewed(out, "a")
+    play("house:simple")
+    assert shown(out, "a") == (None, set())
+    second = reviewed(out, "a")
+    assert shown(out, "a")[0].version == second["version"] != first["version"]
+    play("house:random")
+    review, games = shown(out, "a")
+    assert (review.version, review.cost_per_round) == (first["version"], first["cost_per_round"])
+    assert games == {mark["game_id"] for mark in first["costliest"]}
+
+
+def test_a_review_of_format_1_opens_as_that_of_its_version(tmp_path):
+    with tarfile.open(ROOT / "tests/fixtures/run-3.tar.xz") as fixture:
+        fixture.extractall(tmp_path, filter="data")
+    out = tmp_path / "out"
+    [then] = [json.loads(path.read_text()) for path in out.glob("reviews/*.json")]
+    rows = json.loads((out / "standings.json").read_text())["standings"]
+    review, games = shown(out, "clumsy")
+    assert (then["format_version"], review.cost_per_round) == (1, then["cost_per_round"])
+    assert games == {mark["game_id"] for mark in then["costliest"]}
+    assert review.version == {row["name"]: row["version"] for row in rows}["clumsy"]
+
+    reviewed(out, "clumsy", "--games", 1)
+    assert [each.games for each in saved(out)] == [1]
+    next(path for path in out.glob("reviews/*.json") if '"version"' in path.read_text()).unlink()
+    text = (tmp_path / "league.toml").read_text()
+    (tmp_path / "league.toml").write_text(text.replace("deals = 3", "deals = 1"))
+    with (tmp_path / "bot.py").open("a") as bot:
+        bot.write("# Changed.\n")
+    cardhall("run", "league.toml", "--out", "out", "--jobs", 1, cwd=tmp_path)
+    assert shown(out, "clumsy")[0] is None
+    assert [each.version for each in saved(out)] == [review.version]
 
 
 def one_round(**how):

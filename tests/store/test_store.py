@@ -11,7 +11,9 @@ from contextlib import closing
 import psutil
 import pytest
 
-from cardhall_tournament.review.saved import SavedReviews
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.results import Results
+from cardhall_tournament.store.folder import reading
 from cardhall_tournament.store.format import opening
 from tests.runner.support import League, cardhall_here, play_here, records
 from tests.support import CARDHALL, ROOT, cardhall, need
@@ -145,4 +147,5 @@ def test_a_league_its_review_and_a_gate_of_version_3_open_whole_and_carry_on(tmp
         now = {game["id"]: game for game in records(tmp_path / name)}
         assert len(now) > len(games)
         assert all(now[game["id"]] | game == now[game["id"]] for game in games)
-    assert SavedReviews(tmp_path / "out").linked_games("clumsy")
+    with reading(tmp_path / "out") as store:
+        assert Facts(Results(store, tmp_path / "out"), public=False).review("clumsy").costliest

@@ -25,12 +25,15 @@ def export(
 ) -> None:
     """Print a run's games, one record a line, in schedule order."""
     from cardhall_tournament.report.formats.export import export
+    from cardhall_tournament.report.results import Results
     from cardhall_tournament.store.folder import reading
 
     if lost and bot is None:
         raise Refusal("--lost needs --bot, to say whose losses to print")
     with reading(folder) as store:
-        if not export(store, bot, superseded=superseded, public=public, lost=lost, rounds=rounds):
+        results = Results(store, folder)
+        export(results, bot, superseded=superseded, public=public, lost=lost, rounds=rounds)
+        if results.has_damage:
             raise Exit(1)
 
 

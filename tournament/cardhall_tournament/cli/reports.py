@@ -87,11 +87,12 @@ def review(
     as_json: Annotated[bool, Option("--json", help="Print the review as JSON.")] = False,
 ) -> None:
     """List the decisions of a bot that cost it most, in the house expert's opinion."""
+    from cardhall_tournament.report.results import Results
     from cardhall_tournament.report.review import print_review
     from cardhall_tournament.store.folder import reading
 
     with reading(folder) as store:
-        if not print_review(store, folder, bot, games, top, as_json):
+        if not print_review(Results(store, folder), bot, games, top, as_json):
             raise Exit(1)
 
 

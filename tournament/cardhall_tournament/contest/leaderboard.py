@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from cardhall_tournament.config.league import BotSpec, League
+from cardhall_tournament.config.league import League
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD
 from cardhall_tournament.ratings.gain import Z_95, rounded
@@ -28,13 +28,10 @@ class Leaderboard:
             if player.entrant_id is None or entrants[player.entrant_id].is_active
         ]
         players.sort(key=lambda player: (player.error is None, -player.rating, player.name))
-        teams = {bot.name: bot.team for bot in league.bots} | {
-            each.name: each.team for each in entrants.values()
-        }
+        teams = {bot.name: bot.team for bot in league.bots}
+        teams |= {entrant.name: entrant.team for entrant in entrants.values()}
         rows = [standing_of(player, rank, league.players) for rank, player in enumerate(players, 1)]
-        self.standings = with_teams(
-            rows, [BotSpec(name=row.name, team=teams.get(row.name, "")) for row in rows]
-        )
+        self.standings = with_teams(rows, {row.name: teams.get(row.name, "") for row in rows})
         self.faults = {row.name: row.faults for row in rows if row.faults}
         apart = {*State(store).apart}
         self.too_close = [(a.name, b.name) for a, b in pairwise(players) if (a.id, b.id) not in apart]

@@ -13,7 +13,6 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report import files
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.pages.report_page import report_part
-from cardhall_tournament.report.public import public_record
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.contest.store import CONTEST_FILE, opened
 from cardhall_tournament.store.folder import reading
@@ -26,11 +25,7 @@ def publish(folder: Path, site: Path) -> None:
         raise Refusal(
             f"{folder} holds no contest that has been served; give the --out that it was served with"
         )
-    if (
-        site.exists()
-        and any(not each.name.startswith(".") for each in site.iterdir())
-        and not (site / _GAMES).exists()
-    ):
+    if any(site.glob("[!.]*")) and not (site / _GAMES).exists():
         raise Refusal(f"{site} holds other files; give --to a new or empty folder")
     with opened(folder) as store:
         state = State(store)
@@ -39,8 +34,8 @@ def publish(folder: Path, site: Path) -> None:
         contest = state.contest
         ladder = Leaderboard(store, contest.league)
     with reading(folder / FINAL) as final:
-        results, records = Results(final, folder / FINAL), final.records()
-        facts, figures = Facts(results, public=True), files.figures(results, public=True)
+        facts = Facts(Results(final, folder / FINAL), public=True)
+        figures, records = files.figures(facts), facts.results.records
         texts = {name: figures[name] for name in ("standings.json", "standings.csv")}
         page = partial(render, "published.html", contest.title, contest=contest)
         texts["index.html"] = page(facts=facts, is_final=True)
@@ -49,7 +44,5 @@ def publish(folder: Path, site: Path) -> None:
         site.mkdir(parents=True, exist_ok=True)
         with (site / _GAMES).open("wb") as games:
             for row in records.rows():
-                games.write(
-                    msgspec.json.encode(public_record(records.load(row).record, results.public_names)) + b"\n"
-                )
+                games.write(msgspec.json.encode(facts.shown(records.load(row).record)) + b"\n")
     files.write_all(site, texts)

@@ -20,7 +20,6 @@ from cardhall_tournament.contest.setting_up import organisers_link, take_up
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.contest.web.app import build_app
 from cardhall_tournament.contest.web.metrics import ContestMetrics
-from cardhall_tournament.contest.web.public import draw_ladder
 from cardhall_tournament.contest.web.visits import Site
 from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
@@ -117,7 +116,7 @@ async def _keep_drawing(site: Site) -> None:
     while True:
         seconds = 0.0
         with suppress(Failure, OSError):  # The other pages report a store that cannot be read.
-            seconds = await asyncio.to_thread(draw_ladder, site)
+            seconds = (await asyncio.to_thread(site.draw_ladder)).seconds
         await asyncio.sleep(max(_WATCH_SECONDS, 20 * seconds))
 
 

@@ -1,5 +1,6 @@
 """Taking up the contest file and the roster: at the start, and whenever either changes."""
 
+import hmac
 import secrets
 import time
 from pathlib import Path
@@ -12,7 +13,7 @@ from cardhall_tournament.config.league_file import check_read
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.contest.contest_file import Contest, read_contest
 from cardhall_tournament.contest.disk import make_private
-from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy, tidy_team
+from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
@@ -131,21 +132,25 @@ def _note_roster_changed(store: ContestStore, before: list[Entrant]) -> None:
     note_entrants_changed(state)
 
 
-def _follow_deadline(store: ContestStore, contest: Contest, reopening: bool = False) -> None:
+def _follow_deadline(store: ContestStore, contest: Contest) -> None:
     """Puts the file's deadline in force. One that is still ahead opens a closed contest again."""
-    state, is_ahead = State(store), (contest.deadline or 0) > time.time()
-    state.deadline = None if reopening and not is_ahead else contest.deadline
-    if reopening or (state.final and is_ahead):
-        state.set_final(None)
-        state.restart_play()
-        state.final_seed = new_seed(contest.league)  # The old one may have been revealed.
-        store.log(
-            f"opened the contest again, with {'the deadline of its file' if is_ahead else 'no deadline'}"
-        )
+    state = State(store)
+    state.deadline, state.cut_short = contest.deadline, None
+    if state.has_final and (contest.deadline or 0) > time.time():
+        reopen(store, contest)
 
 
 def reopen(store: ContestStore, contest: Contest) -> None:
-    _follow_deadline(store, contest, reopening=True)
+    state = State(store)
+    state.deadline = deadline_on_reopening(state, contest)
+    state.set_final(None)
+    state.restart_play()
+    state.final_seed = new_seed(contest.league)  # The old one may have been revealed.
+    store.log("opened the contest again" + ", with no deadline" * (state.deadline is None))
+
+
+def deadline_on_reopening(state: State, contest: Contest) -> float | None:
+    return next((each for each in (state.cut_short, contest.deadline) if each and each > time.time()), None)
 
 
 def new_seed(league: League) -> str:
@@ -198,13 +203,21 @@ def keys_csv(store: ContestStore, url: str | None = None) -> str:
     return csv_text([["name", "key", "link"], *rows])
 
 
-def add_entrant(store: ContestStore, contest: Contest, name: str, team: str, act: str) -> Entrant:
-    """One who is not on the roster."""
-    row = RosterRow(tidy(name), tidy_team(team), {})
+def add_entrant(store: ContestStore, contest: Contest, row: RosterRow, act: str, form_id: str) -> Entrant:
+    """One who is not on the roster. The key follows from the form, so a form sent twice adds them once."""
+    form = f"{form_id or new_key()} {row.name}".encode(errors="replace")
+    key = hmac.new(State(store).organiser_key.encode(), form, "sha256").hexdigest()[:40]
     with store.transaction():
-        check_newcomer(row, {*contest.league.names, *(entrant.name for entrant in store.entrants.all())})
-        _check_fits(contest, None, [row], store)
-        entrant = store.entrants.get(store.entrants.add(row))
-        store.log(act, row.name)
+        if not store.entrants.with_key(key):
+            names = {*contest.league.names, *(entrant.name for entrant in store.entrants.all())}
+            check_newcomer(row, names)
+            if alike := [name for name in names if name.casefold() == row.name.casefold()]:
+                raise Refusal(
+                    f"the name {quote(alike[0])} is taken, and capitals do not tell two names apart"
+                )
+            _check_fits(contest, None, [row], store)
+            store.entrants.add(row, key)
+            store.log(act, row.name)
+        entrant = store.entrants.with_key(key)
     assert entrant
     return entrant

@@ -45,6 +45,7 @@ class State:
     url = Stored[str]("")  # At which it was last served.
     organiser_key = Stored[str]("")
     deadline = Stored[float | None](None)
+    cut_short = Stored[float | None](None)  # The deadline before the organiser started the final early.
     is_paused = Stored[bool](False, "paused")
     final = Stored[Final | None](None)  # Set it with `set_final`.
     has_final = Stored[bool](False)  # Much quicker to read than the final.

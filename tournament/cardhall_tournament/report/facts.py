@@ -4,9 +4,8 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Record
@@ -17,18 +16,24 @@ from cardhall_tournament.report.results import FaultExample, Results, Seed
 from cardhall_tournament.report.standings import Standing
 from cardhall_tournament.report.text import counted
 from cardhall_tournament.review.findings import Mark, Review
-from cardhall_tournament.review.saved import SavedReviews
+from cardhall_tournament.review.saved import marks_in, saved_reviews
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.store.history import PastStandings
 from cardhall_tournament.text import printable
 
 _MOST_HISTORY = 200
-
-
-class BotSetup(NamedTuple):
-    name: str
-    limits: dict[str, int]
-    setup: dict[str, str]  # Its commands and its folder. Empty in public.
+_SETTINGS = (
+    "game",
+    "players",
+    "format",
+    "deals",
+    "tables",
+    "rounds",
+    "tie_break",
+    "duplicate",
+    "same_deals",
+    "sandbox",
+)
 
 
 class Facts:
@@ -36,7 +41,7 @@ class Facts:
 
     def __init__(self, results: Results, public: bool, entrant: str | None = None) -> None:
         self.results, self.public, self.entrant = results, public, entrant
-        league = results.league
+        self.league = league = results.league
         if league.kind == "tuning":
             raise Refusal(
                 f"{results.folder} holds a tuning; the folder gate in it is the run that has a report"
@@ -45,12 +50,10 @@ class Facts:
             name: shown if public and name != entrant else name
             for name, shown in results.public_names.items()
         }
-        self.game = GAMES[league.game].name
-        self.title = f"{self.game} {league.kind}"
+        self.title = f"{GAMES[league.game].name} {league.kind}"
         self.unit = "round" if league.by_rounds else "game"  # What is stored as a game.
         self.anchor = league.anchor and self.names[league.anchor]
-        self.options = league.options
-        self.version, self.finished = results.cardhall_version, results.finished
+        self.finished = results.finished
         self.command = "" if public else league.command
         self.shows_cards = results.finished or not public
         # Who was disqualified from a contest, or had no working entry, is between them and its organiser.
@@ -81,17 +84,13 @@ class Facts:
     @cached_property
     def history(self) -> list[PastStandings]:
         """Of the bots that are still in the league."""
-        return [
-            replace(
-                past,
-                ratings=[
-                    replace(each, name=self.names[each.name])
-                    for each in past.ratings
-                    if each.name in self.names
-                ],
-            )
-            for past in self.results.history(_MOST_HISTORY)
-        ]
+        history = []
+        for past in self.results.history(_MOST_HISTORY):
+            rated = [
+                replace(bot, name=self.names[bot.name]) for bot in past.ratings if bot.name in self.names
+            ]
+            history.append(replace(past, ratings=rated))
+        return history
 
     @cached_property
     def ranking_cells(self) -> dict[str, dict[str, str]]:
@@ -107,33 +106,21 @@ class Facts:
 
     @property
     def overview(self) -> str:
-        results, league = self.results, self.results.league
+        results, league = self.results, self.league
         if self.finished:
-            progress = counted(self.games, self.unit)
+            progress = counted(results.games, self.unit)
         elif league.by_rounds:
-            progress = f"not finished: {counted(self.games, 'round')} so far"
+            progress = f"not finished: {counted(results.games, 'round')} so far"
         else:
-            progress = f"not finished: {self.games:,} of {counted(results.games_planned, 'game')}"
+            progress = f"not finished: {results.games:,} of {counted(results.games_planned, 'game')}"
         shape = [] if league.gate else [league.format.replace("-", " ")]
         return " · ".join([counted(len(league.bots), "bot"), *shape, f"{league.players} seats", progress])
 
     @property
     def settings(self) -> dict[str, object]:
         """Under the names that they have in a league file."""
-        league = self.results.league
-        keys = (
-            "game",
-            "players",
-            "format",
-            "deals",
-            "tables",
-            "rounds",
-            "tie_break",
-            "duplicate",
-            "same_deals",
-            "sandbox",
-        )
-        settings = {key: getattr(league, key) for key in keys}
+        league = self.league
+        settings = {key: getattr(league, key) for key in _SETTINGS}
         settings["challenger"] = league.challenger and self.names[league.challenger]
         settings["anchor"] = self.anchor
         # A requirement may be a path, or an address with a password in it.
@@ -159,11 +146,6 @@ class Facts:
                 return examples
         return [each._replace(bot=self.names[each.bot], detail="", log="", command="") for each in examples]
 
-    def head_to_head(self, most: int) -> list[list[tuple[float, int] | None]]:
-        """Among the first bots of the standings, in that order."""
-        names = [each.name for each in self.results.standings.rows[:most]]
-        return [[self.results.standings.head_to_head.get((row, column)) for column in names] for row in names]
-
     @property
     def move_times(self) -> list[tuple[str, int, float, float]]:
         """For each bot that has moved: its name, its moves, and the seconds of its typical and slowest."""
@@ -175,48 +157,41 @@ class Facts:
         if self.shows_cards:
             return self.results.seeds
         # A seed that somebody chose could be guessed from its hash.
-        return [] if self.results.league.seed else [Seed(each.sha256) for each in self.results.seeds]
+        return [] if self.league.seed else [Seed(each.sha256) for each in self.results.seeds]
 
-    @property
-    def entrants(self) -> list[BotSetup]:
-        return [
-            BotSetup(
-                self.names[bot.name], asdict(bot.limits), {} if self.public else _setup(bot, self.results)
-            )
-            for bot in self.results.league.bots
-        ]
+    def setup(self, bot: BotSpec) -> dict[str, str]:
+        """Its version, and in private its commands and its folder."""
+        setup = {"version": self.results.versions[bot.name]}
+        if not self.public:
+            settings = self.results.settings_of(bot.name)
+            setup["run"] = f"house:{bot.house}" if bot.house else shlex.join(settings["command"])
+            setup["build"] = shlex.join(settings["build"])
+            setup["dir"] = bot.source or bot.dir
+            setup["env"] = ", ".join(bot.env)  # Only the names: the values may be secrets.
+        return {key: value for key, value in setup.items() if value}
 
     def shown(self, record: Record) -> Record:
         """A game under the names that its bots have here. A page holds no seed or fault's detail of it."""
         return public_record(record, self.names) if self.public else record
 
     @cached_property
-    def _reviews(self) -> SavedReviews:
-        return SavedReviews(self.results.folder)
+    def reviews(self) -> list[Review]:
+        """Of any version. A review tells a bot's weak points, so it is private."""
+        saved = saved_reviews(self.results.folder, self.results.records, self.results.versions)
+        return [review for review in saved if self._shows_private(review.bot) and self.shows_cards]
 
     def review(self, bot: str) -> Review | None:
-        """A review tells a bot's weak points, so it is private."""
-        review = self._reviews.reviews.get(bot) if self._shows_private(bot) and self.shows_cards else None
-        return review and replace(review, bot="", marks={})
+        """That of the version which plays now, or else one that does not say its version."""
+        by_version = {review.version: review for review in self.reviews if review.bot == bot}
+        return by_version.get(self.results.versions[bot]) or by_version.get(None)
 
     def marks(self, record: Record) -> list[Mark]:
-        return self._reviews.marks(record, self.entrant) if self.entrant or not self.public else []
+        return marks_in(record, self.reviews)
 
     def reviewed_games(self) -> Iterator[Record]:
-        """Those to which `cardhall review` has printed links."""
-        for id in self._reviews.linked_games(self.entrant) if self.entrant or not self.public else ():
+        """Those to which `cardhall review` has printed links, the costliest first."""
+        marks = [mark for review in self.reviews for mark in review.costliest]
+        for id in dict.fromkeys(mark.game_id for mark in sorted(marks, key=lambda mark: -mark.cost)):
             with suppress(Refusal):
                 if not (record := self.results.records.find(id).record).superseded:
                     yield record
-
-
-def _setup(bot: BotSpec, results: Results) -> dict[str, str]:
-    sha256, settings = results.versions[bot.name]
-    setup = {
-        "run": f"house:{bot.house}" if bot.house else shlex.join(settings["command"]),
-        "build": shlex.join(settings["build"]),
-        "dir": bot.source or bot.dir,
-        "version": sha256,
-        "env": ", ".join(bot.env),  # Only the names: the values may be secrets.
-    }
-    return {key: value for key, value in setup.items() if value}

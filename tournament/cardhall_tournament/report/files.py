@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 
 import msgspec
+from prometheus_client import generate_latest
 
-from cardhall_tournament.config.league import League
 from cardhall_tournament.process.bot_log import log_path
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.formats.metrics import metrics_text
+from cardhall_tournament.report.formats.metrics import RunMetrics
 from cardhall_tournament.report.formats.spreadsheet import standings_csv
 from cardhall_tournament.report.results import Results
 
@@ -18,16 +18,17 @@ FORMAT_VERSION = 1  # Of standings.json and verdict.json.
 
 def write_figures(results: Results) -> None:
     """The files that are quick to make."""
-    write_all(results.folder, figures(results, public=False))
+    write_all(results.folder, figures(Facts(results, public=False)))
 
 
 def write_reports(results: Results) -> None:
-    write_all(results.folder, _reports(results, public=False))
+    write_all(results.folder, _reports(Facts(results, public=False)))
 
 
 def write_public(results: Results) -> None:
     """In a folder of their own, so that a public file and a private one never share a path."""
-    write_all(results.folder / PUBLIC, figures(results, public=True) | _reports(results, public=True))
+    facts = Facts(results, public=True)
+    write_all(results.folder / PUBLIC, figures(facts) | _reports(facts))
 
 
 def write_entrants_page(results: Results, name: str) -> Path:
@@ -39,12 +40,11 @@ def write_entrants_page(results: Results, name: str) -> Path:
     return path
 
 
-def figures(results: Results, public: bool) -> dict[str, str]:
-    facts = Facts(results, public)
+def figures(facts: Facts) -> dict[str, str]:
     texts = {
-        "standings.json": json_text(_standings(results.league, facts)),
+        "standings.json": json_text(_standings(facts)),
         "standings.csv": standings_csv(facts),
-        "metrics.prom": metrics_text(results, public),
+        "metrics.prom": generate_latest(RunMetrics(facts)).decode(),
     }
     if verdict := facts.verdict:
         fields = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(verdict), "faults": facts.faults}
@@ -52,16 +52,16 @@ def figures(results: Results, public: bool) -> dict[str, str]:
     return texts
 
 
-def _reports(results: Results, public: bool) -> dict[str, str]:
+def _reports(facts: Facts) -> dict[str, str]:
     # Slow to import, and a run that is interrupted has no time for them.
     from cardhall_tournament.report.formats.junit import junit_xml
     from cardhall_tournament.report.formats.summary import summary_markdown
-    from cardhall_tournament.report.pages.report_page import report_page
+    from cardhall_tournament.report.pages.report_page import whole_page
 
     return {
-        "summary.md": summary_markdown(results, public),
-        "junit.xml": junit_xml(results, public),
-        "report.html": report_page(results, public),
+        "summary.md": summary_markdown(facts),
+        "junit.xml": junit_xml(facts),
+        "report.html": whole_page(facts),
     }
 
 
@@ -71,12 +71,12 @@ def remove_verdict(folder: Path) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
-def _standings(league: League, facts: Facts) -> dict[str, object]:
+def _standings(facts: Facts) -> dict[str, object]:
     return {
         "format_version": FORMAT_VERSION,
-        "game": league.game,
-        "duplicate": league.duplicate,
-        "same_deals": league.same_deals,
+        "game": facts.league.game,
+        "duplicate": facts.league.duplicate,
+        "same_deals": facts.league.same_deals,
         "anchor": facts.anchor,
         "games": facts.games,
         "finished": facts.finished,

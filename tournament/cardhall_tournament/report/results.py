@@ -1,7 +1,6 @@
 """What a run has to show, read from its store: all that the terminal, the files and the metrics use."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,10 +18,9 @@ from cardhall_tournament.runner.gate import Verdict, stored_verdict
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.store.counts import FaultRow
 from cardhall_tournament.store.history import PastStandings
-from cardhall_tournament.store.records import DamagedGame, Records
+from cardhall_tournament.store.records import DamagedGame
 from cardhall_tournament.store.store import Store
 
-FAULT_KINDS = ("start", "timeout", "crash", "memory", "illegal", "protocol", "retired")
 _EXAMPLES_OF_A_KIND = 3
 
 
@@ -53,7 +51,8 @@ class Results:
         self.tables = {table.id: table for table in store.tables.current()}
         self.lists = store.lists(league.deals)
         self.finished, self.cardhall_version = store.finished, store.cardhall_version
-        self.left_out = store.left_out
+        self.left_out, self.records = store.left_out, store.records()
+        self.has_damage = False  # Among the games that have been loaded.
         self.public_names = public_names(league, self.left_out)
         groups = ([name for name in names if name in league.names] for names in store.copies)
         self.copies = [names for names in groups if len(names) > 1]
@@ -93,22 +92,19 @@ class Results:
             _, stage, names = self.tables[row.table_id]
             game_id = schedule.game_id(stage, names, row.deal, row.seating, row.replay, row.round)
             command = transcript_command(self.folder, game_id, row.seat)
-            examples.append(
-                FaultExample(
-                    row.bot, row.kind, game_id, row.seat, row.move_index, row.detail, row.log, command
-                )
-            )
+            where = game_id, row.seat, row.move_index
+            examples.append(FaultExample(row.bot, row.kind, *where, row.detail, row.log, command))
         return examples
 
-    @cached_property
-    def records(self) -> Records:
-        return self._store.records()
-
-    def load(self, rows: Iterable[int]) -> Iterator[Record]:
-        """Without those that are damaged."""
+    def load(self, rows: Iterable[int], tell: Callable[[str], object] | None = None) -> Iterator[Record]:
+        """Without those that are damaged, of which it can `tell`."""
         for row in rows:
-            with suppress(DamagedGame):
+            try:
                 yield self.records.load(row).record
+            except DamagedGame as damaged:
+                self.has_damage = True
+                if tell:
+                    tell(f"cardhall: {damaged}")
 
     def rows_of(
         self, bot: str, against: str | None = None, which: str = "all", *, skip: int = 0, most: int
@@ -129,12 +125,13 @@ class Results:
         return {name: self._store.versions.move_times(versions[name]) for name in self.league.names}
 
     @cached_property
-    def versions(self) -> dict[str, tuple[str | None, dict[str, Any]]]:
-        """Each bot's SHA-256, and the settings that went into it."""
-        ids, stored = self._store.version_ids, self._store.versions
-        return {
-            name: (stored.sha256(ids[name]), stored.get(ids[name]).settings) for name in self.league.names
-        }
+    def versions(self) -> dict[str, str | None]:
+        """Each bot's SHA-256."""
+        return {name: self._store.versions.sha256(id) for name, id in self._store.version_ids.items()}
+
+    def settings_of(self, bot: str) -> dict[str, Any]:
+        """Those that went into its version."""
+        return self._store.versions.get(self._store.version_ids[bot]).settings
 
     @cached_property
     def seeds(self) -> list[Seed]:

@@ -2,23 +2,23 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain, pairwise, product
+from itertools import chain, pairwise, permutations
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
-from cardhall_tournament.config.league import BotSpec, League, side_of
-from cardhall_tournament.ratings.gain import rounded
+from cardhall_tournament.config.league import League, side_of
+from cardhall_tournament.ratings.gain import lead_of, rounded
 from cardhall_tournament.ratings.intervals import Ratings, rate
-from cardhall_tournament.ratings.results import Floats, Games, Ints, head_to_head
+from cardhall_tournament.ratings.results import Floats, Games, Ints
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.scheduling.formats import scheduler_for
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
+
+ENDLESS = rounded(lead_of(1))  # What a gate's figures have in place of an endless lead.
 
 
 class Standing(Struct, frozen=True):
@@ -54,7 +54,8 @@ class Standings:
             for stage in whole
             if league.has_stages
         ]
-        self._points, self._meetings = head_to_head(self.games)
+        self.met, self.ahead = _meetings(self.games)
+        self.points = (self.met + self.ahead - self.ahead.T) / 2  # A tie counts half.
         if verdict:
             self.rows = _by_verdict(self._rows(*np.zeros((3, len(league.names)))), verdict)
         else:
@@ -66,39 +67,13 @@ class Standings:
         return rate(self.games, None if league.anchor is None else league.names.index(league.anchor))
 
     @cached_property
-    def head_to_head(self) -> dict[tuple[str, str], tuple[float, int]]:
-        """For two bots that met: how often the first finished ahead (a tie is half), in how many games."""
-        names = self._league.names
-        return {
-            (names[a], names[b]): (float(self._points[a, b]), int(self._meetings[a, b]))
-            for a, b in zip(*np.nonzero(self._meetings))
-        }
-
-    @cached_property
     def too_close(self) -> list[tuple[str, str]]:
         """Neighbours that cannot be told apart yet."""
+        pairs, index = pairwise(row.name for row in self.rows), self._league.names.index
         if verdict := self._verdict:
             is_apart = not verdict.gain_low <= 0 <= verdict.gain_high
-            pairs = pairwise(row.name for row in self.rows)
             return [pair for pair in pairs if not (is_apart and verdict.candidate in pair)]
-        index = self._league.names.index
-        order = [row.name for row in self.rows]
-        return [(a, b) for a, b in pairwise(order) if not self._ratings.apart(index(a), index(b))]
-
-    @cached_property
-    def meetings(self) -> tuple[Ints, Ints, Ints]:
-        """For two bots, the games that both sat in, and those of them that the first won, and lost.
-
-        On the diagonal are all of a bot's games.
-        """
-        games, count = self.games, self.games.bot_count
-        kinds = np.ones_like(games.places, bool), _sole_winners(games), games.places > 1
-        sums = np.zeros((3, count * count), np.int64)
-        for a, b in product(range(self._league.players), repeat=2):
-            pair = games.bots[:, a] * count + games.bots[:, b]
-            sums += [np.bincount(pair[kind[:, a]], minlength=count * count) for kind in kinds]
-        met, won, lost = sums.reshape(3, count, count)
-        return met, won, lost
+        return [(a, b) for a, b in pairs if not self._ratings.apart(index(a), index(b))]
 
     @cached_property
     def ranking_cells(self) -> dict[str, dict[str, str]]:
@@ -123,11 +98,11 @@ class Standings:
         """From the bots' ratings, and the low and high ends of their intervals."""
         store, league, counted = self._store, self._league, self.games
         names = league.names
-        scores = (self._points.sum(axis=1) / np.maximum(self._meetings.sum(axis=1), 1)).tolist()
+        scores = (self.points.sum(axis=1) / np.maximum(self.met.sum(axis=1), 1)).tolist()
         games = np.bincount(counted.bots.ravel(), minlength=len(names))
-        wins = np.bincount(counted.bots[_sole_winners(counted)], minlength=len(names))
-        # Adding 0.0 turns a rounded -0.0 into 0.0.
-        rating, low, high = ((np.round(each, 1) + 0.0).tolist() for each in ratings)
+        first = counted.places == 1
+        wins = np.bincount(counted.bots[first & (first.sum(axis=1) == 1)[:, None]], minlength=len(names))
+        rating, low, high = ([*map(rounded, each.tolist())] for each in ratings)
         ranked_by = scheduler_for(league).ranked_by(self.played_stages)
         # In a gauntlet, or with teams, the scores are against different opponents.
         last = rating if (league.format == "gauntlet" and not league.gate) or league.has_teammates else scores
@@ -150,30 +125,43 @@ class Standings:
             )
             for index, name in enumerate(names)
         ]
-        return with_teams(sorted(rows, key=lambda row: (row.rank, row.name)), league.bots)
+        rows.sort(key=lambda row: (row.rank, row.name))
+        return with_teams(rows, {bot.name: bot.team for bot in league.bots})
 
 
-def _sole_winners(games: Games) -> NDArray[np.bool_]:
-    """For each game and seat, whether it finished first alone."""
-    first = games.places == 1
-    alone: NDArray[np.bool_] = first & (first.sum(axis=1) == 1)[:, None]
-    return alone
+def _meetings(games: Games) -> tuple[Ints, Ints]:
+    """For two bots, the games that both sat in, and those in which the first finished ahead."""
+    count = games.bot_count
+    met, ahead = np.zeros((2, count * count), np.int64)
+    for a, b in permutations(range(games.bots.shape[1]), 2):
+        pair = games.bots[:, a] * count + games.bots[:, b]
+        met += np.bincount(pair, minlength=len(met))
+        ahead += np.bincount(pair[games.places[:, a] < games.places[:, b]], minlength=len(met))
+    return met.reshape(count, count), ahead.reshape(count, count)
 
 
 def _by_verdict(rows: list[Standing], verdict: Verdict) -> list[Standing]:
     """Rates a gate's bots by its gain, with the baseline at 0."""
-    figures = verdict.gain, verdict.gain_low, verdict.gain_high
     rated = []
     for row in rows:
-        is_candidate = row.name == verdict.candidate
-        rating, *ends = (rounded(is_candidate * figure) for figure in figures)
-        row = replace(row, rating=rating, rating_low=min(ends), rating_high=max(ends), open_end=None)
+        row = replace(row, open_end=None)
+        if is_candidate := row.name == verdict.candidate:
+            low, high = verdict.gain_low, verdict.gain_high
+            row = replace(
+                row, rating=verdict.gain, rating_low=low, rating_high=high, open_end=open_gain(verdict)
+            )
         if verdict.by_rounds:  # The places in single rounds do not say who would win games.
             score = verdict.score if is_candidate else (len(rows) / 2 - verdict.score) / (len(rows) - 1)
             is_behind = verdict.score < 0.5 if is_candidate else verdict.score > 0.5
             row = replace(row, score=score, rank=(len(rows) if is_candidate else 2) if is_behind else 1)
         rated.append(row)
     return sorted(rated, key=lambda row: (row.rank, row.name))
+
+
+def open_gain(verdict: Verdict) -> str | None:
+    """The one end of the gain's interval that the games do not bound."""
+    is_low, is_high = verdict.gain_low <= -ENDLESS, verdict.gain_high >= ENDLESS
+    return None if is_low == is_high else "low" if is_low else "high"
 
 
 def _heading(key: str) -> str:
@@ -186,9 +174,8 @@ def knockout_stage(to_come: int) -> str:
     return names[to_come] if to_come < len(names) else f"last {2 ** (to_come + 1)}"
 
 
-def with_teams(rows: list[Standing], bots: Iterable[BotSpec]) -> list[Standing]:
+def with_teams(rows: list[Standing], teams: dict[str, str]) -> list[Standing]:
     """`rows` are in the order of their ranks."""
-    teams = {bot.name: bot.team for bot in bots}
     if not any(teams.values()):
         return rows
     best = {side_of(row.name, teams[row.name]): row.rank for row in reversed(rows)}

@@ -2,17 +2,16 @@
 
 import sys
 import time
-from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from rich.cells import cell_len
 
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.games.stages import knockout_sentences
+from cardhall_tournament.report.games.stages import stage_sentences
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.text import clip, counted, interval, tally
+from cardhall_tournament.report.text import clip, counted, gain_sentence, interval, rating, score, tally
 from cardhall_tournament.runner.gate import Verdict
-from cardhall_tournament.text import elo, printable
+from cardhall_tournament.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -32,7 +31,7 @@ class Terminal:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *error: object) -> None:
         if self._bar and self._bar.live.is_started:
             self._bar.stop()
         elif self._last:
@@ -111,40 +110,24 @@ def results_text(results: Results) -> str:
     state = "" if results.finished else f"{planned} (not finished)"
     unit = "rounds" if league.by_rounds else "games"
     cells = results.standings.ranking_cells
+    counts = [unit, "won" if league.by_rounds else "wins", "score"]
     own = cells[results.standings.rows[0].name]
-    rows = [
-        [
-            "#",
-            "bot",
-            *own,
-            unit,
-            "won" if league.by_rounds else "wins",
-            "score",
-            "rating",
-            "95% interval",
-            "move ms",
-            "slowest",
-            "faults",
-        ]
-    ]
+    rows = [["#", "bot", *own, *counts, "rating", "95% interval", "move ms", "slowest", "faults"]]
     for each in results.standings.rows:
         times = results.move_times[each.name]
         place = [str(each.rank), clip(each.name, 120), *cells[each.name].values()]
-        counts = [f"{each.games:,}", f"{each.wins:,}", f"{each.score:.1%}"]
-        rating = [elo(each.rating), interval(each)]
+        counts = [f"{each.games:,}", f"{each.wins:,}", score(each)]
         speed = [_milliseconds(times.typical), _milliseconds(times.slowest)]
-        rows.append([*place, *counts, *rating, *speed, tally(each.faults)])
+        rows.append([*place, *counts, rating(each), interval(each), *speed, tally(each.faults)])
     table = aligned(rows, on_the_left={1, len(rows[0]) - 1})
     lines = [f"{league.game}, {results.games:,} {unit}{state}", "", *table, ""]
     teams = {row.team: row.team_rank for row in results.standings.rows if row.team}
     lines += [f"Team {clip(team)} has rank {rank}." for team, rank in teams.items()]
     if verdict := results.verdict:
-        lines += [verdict.sentence, verdict.gain_sentence, f"The test: {_figures(verdict)}."]
-        lines += [
-            f"Faults of {clip(name)}: {tally(counts)}." for name, counts in results.faults.items() if counts
-        ]
+        lines += [verdict.sentence, gain_sentence(verdict), f"The test: {_figures(verdict)}."]
+        lines += [f"Faults of {clip(bot)}: {tally(kinds)}." for bot, kinds in results.faults.items() if kinds]
     elif league.has_stages:  # Its ranks come from matches, and not from ratings.
-        lines += knockout_sentences(Facts(results, public=False), clip)
+        lines += stage_sentences(Facts(results, public=False), clip)
     else:
         lines += [
             f"{clip(a)} and {clip(b)} cannot be told apart yet." for a, b in results.standings.too_close

@@ -3,11 +3,12 @@
 from hashlib import sha256
 from urllib.parse import quote_plus
 
-from cardhall_tournament.report.standings import Standing
+from cardhall_tournament.report.standings import ENDLESS, Standing, open_gain
+from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.text import elo, printable
 
 # For each kind of fault: one of them, several of them, and what the bot did.
-_FAULTS = {
+FAULTS = {
     "start": ("failure to start", "failures to start", "failed to start"),
     "timeout": ("timeout", "timeouts", "ran out of time"),
     "crash": ("crash", "crashes", "crashed"),
@@ -20,6 +21,7 @@ _FAULTS = {
         "was not started, having faulted in each of its first ten games",
     ),
 }
+_NONE = "\N{EN DASH}"
 _LONGEST_KEY = 60  # In an address. A report has thousands of links to bots.
 
 
@@ -43,19 +45,56 @@ def bot_key(name: str) -> str:
 def tally(kinds: dict[str, int]) -> str:
     """Faults in words. The games that a retired bot never played come last, as they follow from the rest."""
     order = sorted(kinds, key=lambda kind: kind == "retired")
-    return ", ".join(f"{kinds[kind]:,} {_FAULTS[kind][kinds[kind] != 1]}" for kind in order)
+    return ", ".join(f"{kinds[kind]:,} {FAULTS[kind][kinds[kind] != 1]}" for kind in order)
 
 
 def fault_deed(kind: str) -> str:
     """What the bot did. A record from a file may have a kind that is unknown here."""
-    return _FAULTS[kind][2] if kind in _FAULTS else f"faulted ({clip(kind)})"
+    return FAULTS[kind][2] if kind in FAULTS else f"faulted ({clip(kind)})"
+
+
+def span(low: float, high: float, open_end: str | None) -> str:
+    if open_end:
+        return f"at least {elo(low)}" if open_end == "high" else f"at most {elo(high)}"
+    if (low, high) == (-ENDLESS, ENDLESS):
+        return "unbounded"
+    return "fixed at 0" if low == high == 0 else f"{elo(low)} to {elo(high)}"
 
 
 def interval(bot: Standing) -> str:
-    if bot.rating_low == bot.rating_high == 0:
-        return "fixed at 0"
-    if bot.open_end:
-        return (
-            f"at least {elo(bot.rating_low)}" if bot.open_end == "high" else f"at most {elo(bot.rating_high)}"
+    return span(bot.rating_low, bot.rating_high, bot.open_end)
+
+
+def rating(bot: Standing) -> str:
+    return elo(bot.rating) if bot.games and abs(bot.rating) != ENDLESS else _NONE
+
+
+def score(bot: Standing) -> str:
+    return f"{bot.score:.1%}" if bot.games else _NONE
+
+
+def gain(verdict: Verdict) -> str:
+    ends = span(verdict.gain_low, verdict.gain_high, open_gain(verdict))
+    if abs(verdict.gain) == ENDLESS and open_gain(verdict):
+        return f"{ends} Elo, with 95% confidence"
+    return f"{elo(verdict.gain)} Elo (95% interval {ends})"
+
+
+def gain_sentence(verdict: Verdict) -> str:
+    """The gain, and how it goes with the verdict."""
+    if not verdict.games:
+        return "No game was played" + (
+            ", since a copy gains nothing." if verdict.reason == "identical" else "."
         )
-    return f"{elo(bot.rating_low)} to {elo(bot.rating_high)}"
+    method = "For whole games, as estimated from paired rounds, the" if verdict.by_rounds else "The"
+    text = f"{method} candidate's gain is {gain(verdict)}."
+    if verdict.reason == "bound" and not open_gain(verdict):
+        bent = "high" if verdict.verdict == "yes" else "low"
+        return f"{text} A gate stops on a run of strong evidence, so this tends to be a little {bent}."
+    if verdict.reason not in ("max-deals", "stopped"):
+        return text
+    if verdict.gain_high < verdict.elo0 or verdict.gain_low > verdict.elo1:
+        answer = "no" if verdict.gain_high < verdict.elo0 else "yes"
+        text += f" That points to a {answer}, but the test needs more evidence than an interval does."
+    how = "A higher --max-deals" if verdict.reason == "max-deals" else "The same command"
+    return f"{text} The gate ended before it reached either bound. {how} carries on."

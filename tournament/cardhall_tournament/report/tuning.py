@@ -9,8 +9,8 @@ from cardhall_tournament.config.league import League
 from cardhall_tournament.ratings.gain import lead_of
 from cardhall_tournament.report.files import json_text, remove_verdict, write_all
 from cardhall_tournament.report.pages.charts import Chart, Point, Series, elo_axis
-from cardhall_tournament.report.pages.templates import axis_between, styled_page, templates
-from cardhall_tournament.report.text import counted
+from cardhall_tournament.report.pages.templates import axis_between, drawn, styled_page
+from cardhall_tournament.report.text import counted, gain
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.text import elo
 from cardhall_tournament.tuning.parameters import Parameter, Trial, values_text
@@ -44,7 +44,7 @@ def _warning(search: Search) -> str:
 def results_text(search: Search, verdict: Verdict | None) -> str:
     so_far = "" if verdict else " so far"
     lines = [f"The best of {counted(len(search.trials), 'trial')}{so_far}: {values_text(search.best.values)}"]
-    lines += [f"On fresh deals those values gain {verdict.gain_text}."] if verdict else []
+    lines += [f"On fresh deals those values gain {gain(verdict)}."] if verdict else []
     return "\n".join(["", *lines, _warning(search)]).rstrip()
 
 
@@ -74,32 +74,24 @@ def write_files(folder: Path, league: League, search: Search, verdict: Verdict |
         "trials": trials,
     }
     title = f"{GAMES[league.game].name} tuning"
-    body = (
-        templates()
-        .get_template("tuning.html")
-        .render(
-            title=title,
-            search=search,
-            best=values_text(search.best.values),
-            verdict=verdict,
-            gate=GATE,
-            warning=_warning(search),
-            trials=[
-                _trial_text(search, each) for each in sorted(search.trials, key=Trial.merit, reverse=True)
-            ],
-            charts={parameter.name: _chart(search, parameter) for parameter in search.parameters},
-        )
+    body = drawn(
+        "tuning.html",
+        title=title,
+        search=search,
+        best=values_text(search.best.values),
+        verdict=verdict,
+        gate=GATE,
+        warning=_warning(search),
+        trials=[_trial_text(search, each) for each in sorted(search.trials, key=Trial.merit, reverse=True)],
+        charts={parameter.name: _chart(search, parameter) for parameter in search.parameters},
     )
-    write_all(
-        folder,
-        {BEST: json_text(best), PAGE: styled_page(f"{title} · Cardhall", body, scripts=None)},
-    )
+    write_all(folder, {BEST: json_text(best), PAGE: styled_page(f"{title} · Cardhall", body, scripts=None)})
 
 
 def _chart(search: Search, parameter: Parameter) -> Chart:
     def point(trial: Trial) -> Point:
-        gain = lead_of(trial.scores[-1])
-        return Point(trial.values[parameter.name], gain, gain, gain, _trial_text(search, trial))
+        lead = lead_of(trial.scores[-1])
+        return Point(trial.values[parameter.name], lead, lead, lead, _trial_text(search, trial))
 
     series = [
         Series(counted(deals, "deal"), colour, points, is_joined=False)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 OPINION = (
     "This is the opinion of house:expert, which saw only what the bot saw. "
     "It can be wrong, and a stronger bot is charged for its better moves too."
@@ -45,3 +45,4 @@ class Review(Struct, frozen=True):
     kinds: list[KindTotal]  # The costliest first.
     costliest: list[Mark]
     marks: dict[str, list[Mark]]  # For the viewer: by game id, the game's costliest, in the order of play.
+    version: str | None = None  # The bot's. Format 1 did not have it, nor has a run of release 1.0.

@@ -17,7 +17,8 @@ def review_json(review: Review, page: str) -> str:
 
 def review_text(review: Review, page: str) -> str:
     more = "; --games reviews more" if review.games < review.games_played else ""
-    lines = [f"{review.bot} at {review.game}, in {review.games:,} of its {review.games_played:,} games{more}"]
+    bot = f"{review.bot} (version {review.version[:8]})" if review.version else review.bot
+    lines = [f"{bot} at {review.game}, in {review.games:,} of its {review.games_played:,} games{more}"]
     if review.forfeits:
         lines.append(f"It forfeited {review.forfeits:,} of them. The house's moves after that are left out.")
     if not review.decisions:
@@ -28,11 +29,10 @@ def review_text(review: Review, page: str) -> str:
 
 
 def _kinds(review: Review) -> list[str]:
-    lines = [f"{'decision':<8} {'made':>9} {'differed':>9} {'points lost a round':>20}"]
-    for kind in review.kinds:
-        lines.append(f"{kind.kind:<8} {kind.decisions:>9,} {kind.differed:>9,} {kind.cost_per_round:>20.2f}")
-    differed = sum(kind.differed for kind in review.kinds)
-    return [*lines, f"{'all':<8} {review.decisions:>9,} {differed:>9,} {review.cost_per_round:>20.2f}"]
+    rows = [(kind.kind, kind.decisions, kind.differed, kind.cost_per_round) for kind in review.kinds]
+    rows.append(("all", review.decisions, sum(kind.differed for kind in review.kinds), review.cost_per_round))
+    heading = f"{'decision':<8} {'made':>9} {'differed':>9} {'points lost a round':>20}"
+    return [heading, *("{:<8} {:>9,} {:>9,} {:>20.2f}".format(*row) for row in rows)]
 
 
 def _costliest(review: Review, page: str) -> list[str]:

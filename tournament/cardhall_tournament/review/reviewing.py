@@ -1,25 +1,16 @@
-"""Chooses some of a bot's games, and adds up what the expert thinks of them."""
+"""Adds up what the expert thinks of some of a bot's games."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from heapq import nlargest
 from operator import attrgetter
-from random import Random
 
 from cardhall.engine.record import Record
 from cardhall_tournament.review.findings import FORMAT_VERSION, KindTotal, Mark, Review
 from cardhall_tournament.review.judging import decisions, forfeited_at
-from cardhall_tournament.store.records import Records
 
 MARKS_IN_A_GAME = 20
 _COST = attrgetter("cost")
-
-
-def choose_rows(records: Records, bot: str, most: int) -> tuple[list[int], int]:
-    """The games to review, and how many the bot has played."""
-    rows = list(records.rows(bot))
-    # At random, since every nth game might have one seat or one opponent. The same run gives the same games.
-    return sorted(Random(0).sample(rows, min(most, len(rows)))), len(rows)
 
 
 def review(game: str, bot: str, records: Iterable[Record], games_played: int, top: int) -> Review:

@@ -53,6 +53,8 @@ export interface Library {
   /** Whether the cards may not be shown yet. */
   secret?: boolean;
   is_ladder?: boolean;
+  /** Whether each deal was played in every seating, even if this page lacks some. */
+  duplicate?: boolean;
   /** In a report: the figures for the bots' pages. */
   bots?: unknown[];
 }

@@ -90,7 +90,13 @@ export class Viewer {
   }
 
   async otherSeating() {
-    if (!this.replay || this.replay.seatings.length < 2) return;
+    if (!this.replay || byId("seating").hidden) return;
+    if (this.replay.seatings.length < 2) {
+      const where = isServed(this.#library)
+        ? "This run has no other seating of these cards."
+        : "This file does not hold the other seating. The command cardhall view opens every game of a run.";
+      return say(byId("lost"), where);
+    }
     const { game, seatings, stops, at } = this.replay;
     const other = await this.#tryToOpen(seatings[(seatings.indexOf(game) + 1) % seatings.length]);
     // A round has the same cards however the earlier ones went, if the game lasted that long.
@@ -157,7 +163,7 @@ export class Viewer {
     this.offer();
     const seats = this.replay.game.names.map((name, seat) => option(seat, name));
     fill(byId("seat"), option("", "All hands open"), seats);
-    byId("seating").hidden = this.replay.seatings.length < 2;
+    byId("seating").hidden = this.replay.seatings.length < 2 && !this.#library.duplicate;
     byId("viewer").classList.remove("empty");
     return this.replay;
   }

@@ -1,20 +1,24 @@
 """The contest's routes."""
 
-import sys
-
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cardhall_tournament.contest.web import entrant, final, games, organiser, public, uploads
-from cardhall_tournament.contest.web.visits import HEADERS, Site, endpoint, in_store, json_response
+from cardhall_tournament.contest.web import access, entrant, final, games, organiser, public, uploads
+from cardhall_tournament.contest.web.visits import Site, endpoint, in_store, json_response
 from cardhall_tournament.errors import Failure, Refusal
-from cardhall_tournament.text import printable
+from cardhall_tournament.text import printable, say
 
+_HEADERS = {
+    "cache-control": "no-store",
+    "referrer-policy": "no-referrer",
+    "x-content-type-options": "nosniff",
+    "x-frame-options": "DENY",
+}
 _GET = {
     "/": public.leaderboard,
     "/api/standings": public.standings,
@@ -27,6 +31,7 @@ _GET = {
     "/manual/{path:path}": public.manual,
     "/api/uploads/{id}": uploads.describe,
     "/me": entrant.own_page,
+    "/link": access.show_link,
     "/games": games.games,
     "/points": games.points,
     "/api/game": games.frames,
@@ -41,11 +46,13 @@ _GET = {
     "/version": organiser.version,
 }
 _POST = {
-    "/session": public.sign_in,
-    "/register": public.register,
+    "/session": access.sign_in,
+    "/sign-out": access.sign_out,
+    "/register": access.register,
     "/choose": entrant.choose,
     "/act": organiser.act,
 }
+_ERRORS = HTTPException, Refusal, ClientDisconnect, Failure, OSError, Exception
 
 
 def build_app(site: Site) -> ASGIApp:
@@ -55,16 +62,14 @@ def build_app(site: Site) -> ASGIApp:
             *(Route(path, endpoint(handler), methods=["POST"]) for path, handler in _POST.items()),
             Route("/api/uploads", uploads.receive, methods=["POST"]),
         ],
-        exception_handlers=dict.fromkeys(
-            (HTTPException, Refusal, ClientDisconnect, Failure, OSError), _refuse
-        ),
+        exception_handlers=dict.fromkeys(_ERRORS, _refuse),
     )
     app.state.site = site
 
     async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         await app(scope, receive, send_with_headers)
@@ -78,10 +83,17 @@ async def _refuse(request: Request, error: Exception) -> Response:
         status, problem, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, Failure | OSError):
         status, problem = 503, "The server could not read or write its files. Try again in a moment."
-        print(f"a request failed: {printable(str(error))}", file=sys.stderr, flush=True)
+        say(f"a request failed: {error}")
+    elif not isinstance(error, Refusal | ClientDisconnect):
+        status, problem = 500, "Cardhall has a bug here. Tell the organiser, whose log has the details."
     if request.url.path.startswith(("/api/", "/healthz", "/session")):
         response = json_response({"problem": printable(problem)}, status)
     else:
-        response = await in_store(request, lambda visit: visit.page("refusal.html", status, problem=problem))
+        try:
+            response = await in_store(
+                request, lambda visit: visit.page("refusal.html", status, problem=problem)
+            )
+        except (Refusal, Failure, OSError):  # A page needs the store.
+            response = PlainTextResponse(printable(problem), status)
     response.headers.update(headers or {})
     return response

@@ -1,86 +1,76 @@
 """An entrant's own pages. Each begins by asking who is there, and reads only what is theirs."""
 
 import json
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from cardhall_tournament.contest.disk import FINAL
 from cardhall_tournament.contest.leaderboard import standing_of
-from cardhall_tournament.contest.web.chart import chart_of
-from cardhall_tournament.contest.web.games import own_games
-from cardhall_tournament.contest.web.public import current_leaderboard, guide_values
+from cardhall_tournament.contest.web.games import OwnUploads, own_games
+from cardhall_tournament.contest.web.public import guide_values
 from cardhall_tournament.contest.web.visits import Visit, not_found, see
 from cardhall_tournament.process.bot_log import log_path
-from cardhall_tournament.store.contest.entrants import Entrant
-from cardhall_tournament.store.contest.players import LadderPlayer
-from cardhall_tournament.store.contest.uploads import Upload
+from cardhall_tournament.ratings.gain import Z_95
+from cardhall_tournament.report.pages.charts import COLOURS, Chart, Point, Series
+from cardhall_tournament.report.pages.templates import Axis, axis_between
 from cardhall_tournament.text import printable
 
 _FAULTS_SHOWN = 5
 _UPLOADS_SHOWN = 100
+_MOST_POINTS = 1000
 
 
 def own_page(visit: Visit) -> Response:
     entrant, store = visit.entrant(), visit.store
-    board, seats = current_leaderboard(visit), visit.contest.league.players
-    uploads, players = store.uploads.of(entrant.id), store.players.of(entrant.id)
-    numbers = {upload.id: number for number, upload in enumerate(uploads, 1)}
-    upload_of = {player.id: numbers.get(player.upload_id or 0, 0) for player in players}
-    playing = _playing(entrant, uploads, players)
-    shown = [
-        upload
-        for upload in uploads[::-1]
-        if numbers[upload.id] > len(uploads) - _UPLOADS_SHOWN or upload.id == entrant.upload_id
-    ]
-    rows = {(row.name, row.version): row for row in board.standings}
+    store.hold_still()
+    own, standings = OwnUploads(visit, entrant), visit.ladder.board.standings
+    latest = own.uploads[-_UPLOADS_SHOWN:]
+    shown = [upload for upload in own.uploads[::-1] if upload in latest or upload.id == entrant.upload_id]
     queue = [upload.id for upload in store.uploads.pending() if upload.status == "queued"]
+    rows = {(row.name, row.version): row for row in standings}
+    marks = (visit.site.folder / FINAL / "standings.json").read_bytes() if visit.final_is_over else "{}"
+    final_rows = {row["name"]: row for row in json.loads(marks).get("standings", ())}
+    players, seats = own.players[::-1][:_UPLOADS_SHOWN], visit.contest.league.players
     return visit.page(
         "entrant.html",
         entrant=entrant,
-        standing=playing and rows.get((entrant.name, playing.version)),
-        field_size=len(board.standings),
-        final_row=_final_row(visit, entrant),
+        own=own,
+        standing=own.playing and rows.get((entrant.name, own.playing.version)),
+        field_size=len(standings),
+        final_row=final_rows.get(entrant.name),
         lapsed=store.uploads.lapsed().get(entrant.id),
-        uploads=shown,
-        numbers=numbers,
+        uploads=[(upload, store.uploads.checks(upload.id)) for upload in shown],
         ahead={id: place for place, id in enumerate(queue)},
-        checks={upload.id: store.uploads.checks(upload.id) for upload in shown[:10]},
-        versions=[(player, standing_of(player, 0, seats)) for player in players[::-1][:_UPLOADS_SHOWN]],
-        upload_of=upload_of,
-        chart=chart_of(store.players.history(entrant.id), upload_of),
-        opponents=store.players.opponents(playing.id) if playing else [],
+        versions=[(player, standing_of(player, 0, seats)) for player in players],
+        chart=_chart(store.players.history(entrant.id), own),
+        opponents=store.players.opponents(own.playing.id) if own.playing else [],
         faults=own_games(visit, entrant, "faulted", _FAULTS_SHOWN),
         **guide_values(visit),
     )
 
 
-def _playing(entrant: Entrant, uploads: list[Upload], players: list[LadderPlayer]) -> LadderPlayer | None:
-    """None for the moment in which the version that counts has not been seated yet."""
-    versions: dict[int | None, str | None] = {upload.id: upload.version for upload in uploads}
-    for player in players:
-        if player.is_present and versions.get(entrant.upload_id) in (
-            player.version,
-            versions[player.upload_id],
-        ):
-            return player
-    return None
-
-
-def _final_row(visit: Visit, entrant: Entrant) -> dict[str, Any] | None:
-    """Their row of the final's standings."""
-    final = visit.state.final
-    if not (final and final.is_over):
+def _chart(history: list[tuple[float, int, float, float]], own: OwnUploads) -> Chart | None:
+    """Their rating over time, from the time, player, rating and error of each point."""
+    if len(history) < 2:
         return None
-    standings = json.loads((visit.site.folder / FINAL / "public" / "standings.json").read_bytes())
-    return next((row for row in standings["standings"] if row["name"] == entrant.name), None)
+    history = history[:: -1 - len(history) // _MOST_POINTS][::-1]
+    numbers, series = {player.id: own.by_version[player.version] for player in own.players}, []
+    for id, group in groupby(history, itemgetter(1)):
+        points = [Point(at, elo, elo - Z_95 * error, elo + Z_95 * error) for at, _, elo, error in group]
+        points *= 1 + (len(points) == 1)  # A line needs two.
+        series.append(Series(f"Upload {numbers[id]}", numbers[id] % COLOURS, points))
+    ratings = [rating for _, _, rating, _ in history]
+    # The first intervals are very wide, and would flatten the rest.
+    up = axis_between(min(ratings) - 100, max(ratings) + 100)
+    return Chart(Axis(history[0][0], history[-1][0] + 1e-3, []), up, series)
 
 
 def log(visit: Visit) -> Response:
     entrant, is_final = visit.entrant(), "final" in visit.request.query_params
-    final = visit.state.final
-    if is_final and not (final and final.is_over):  # It may quote the cards of games still to come.
+    if is_final and not visit.final_is_over:  # It may quote the cards of games still to come.
         raise HTTPException(404, "Your log of the final will be here once the final is over.")
     names = [name for name, id in visit.store.entrants.former_names.items() if id == entrant.id]
     folder = visit.site.folder / FINAL if is_final else visit.site.folder

@@ -18,15 +18,12 @@ from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.folder import reading
 
 
-def _folder(visit: Visit) -> Path:
-    if not ((final := visit.state.final) and final.is_over):
+def _stamp(visit: Visit) -> tuple[Path, int]:
+    """The final's folder, and a time that changes when it is counted again, as after a disqualification."""
+    if not visit.final_is_over:
         raise HTTPException(404, "The final's report will be here once the final is over.")
-    return visit.site.folder / FINAL
-
-
-def _written(folder: Path) -> int:
-    """It changes when the final is played again, as after a disqualification."""
-    return (folder / "public" / "report.html").stat().st_mtime_ns
+    folder = visit.site.folder / FINAL
+    return folder, (folder / "standings.json").stat().st_mtime_ns
 
 
 @lru_cache(1)
@@ -44,16 +41,14 @@ def _answer(folder: Path, written: int, question: str, query: tuple[tuple[str, s
 
 
 def report(visit: Visit) -> Response:
-    folder = _folder(visit)
-    overview, drawn = _drawn(folder, _written(folder))
+    overview, drawn = _drawn(*_stamp(visit))
     return visit.page("part.html", heading="The final", about=overview, drawn=drawn)
 
 
 def browse(visit: Visit) -> Response:
-    folder, request = _folder(visit), visit.request
-    query = tuple(request.query_params.items())
+    question, query = visit.request.path_params["question"], tuple(visit.request.query_params.items())
     try:
-        return json_response(_answer(folder, _written(folder), request.path_params["question"], query))
+        return json_response(_answer(*_stamp(visit), question, query))
     except Refusal as refusal:
         raise HTTPException(404, str(refusal)) from None
 

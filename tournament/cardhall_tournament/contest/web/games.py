@@ -13,8 +13,8 @@ from cardhall_tournament.contest.disk import FINAL
 from cardhall_tournament.contest.web.visits import Visit, download, json_response, not_found
 from cardhall_tournament.match.transcript import lines_sent
 from cardhall_tournament.report.games.listing import Listing, listing, outcome, with_rounds
-from cardhall_tournament.report.pages.bot_page import BotFigures
-from cardhall_tournament.report.replay.viewer import viewer, viewer_of, with_frames
+from cardhall_tournament.report.pages.report_page import BotFigures
+from cardhall_tournament.report.replay.viewer import viewer, with_frames
 from cardhall_tournament.report.text import bot_key, clip
 from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.store.contest.ladder import GAME_FILTERS
@@ -27,16 +27,35 @@ _COUNTED_MOVES = 25_000  # Replaying them takes a quarter of a second.
 _LATEST = 1 << 62
 
 
+class OwnUploads:
+    """An entrant knows their uploads by number, and every figure of theirs says which one it is about."""
+
+    def __init__(self, visit: Visit, entrant: Entrant) -> None:
+        self.uploads, self.players = visit.store.uploads.of(entrant.id), visit.store.players.of(entrant.id)
+        self.numbers = {upload.id: number for number, upload in enumerate(self.uploads, 1)}
+        self.by_version = {each.version: self.numbers.get(each.upload_id or 0, 0) for each in self.players}
+        counting = visit.store.uploads.get(entrant.upload_id or 0)
+        self.playing = None  # The player of the upload that counts.
+        for player in self.players:
+            if counting and player.version == counting.version:  # It may have been sent more than once.
+                self.playing, self.by_version[player.version] = player, self.numbers[counting.id]
+
+
 class OwnGame(NamedTuple):
     row: int
     seat: int
     record: Record
-    fault: Fault | None  # Their own. Another seat's may quote its log.
-    log: str
+    log: str = ""  # That of their fault.
 
     @property
     def version(self) -> str:
         return self.record.versions[self.seat]
+
+    @property
+    def fault(self) -> Fault | None:
+        """Their own. Another seat's may quote its log."""
+        assert self.record.result
+        return next((fault for fault in self.record.result.faults if fault.seat == self.seat), None)
 
 
 def _load(visit: Visit, row: int) -> StoredGame:
@@ -44,16 +63,15 @@ def _load(visit: Visit, row: int) -> StoredGame:
     return visit.store.records_under(league).load(row)
 
 
-def own_games(visit: Visit, entrant: Entrant, which: str, most: int, before: int = _LATEST) -> list[OwnGame]:
-    games = []
+def own_games(
+    visit: Visit, entrant: Entrant, which: str, most: int, before: int = _LATEST, player_id: int | None = None
+) -> list[OwnGame]:
+    games, ladder = [], visit.store.ladder
     visit.store.hold_still()
-    for row, seat, _ in visit.store.ladder.appearances(entrant.id, which, before, most):
+    for row, seat, _ in ladder.appearances(entrant.id, which, before, most, player_id):
         with suppress(DamagedGame):
-            record = _load(visit, row).record
-            fault = _fault_of(record, seat)
-            games.append(
-                OwnGame(row, seat, record, fault, visit.store.ladder.fault_log(row, seat) if fault else "")
-            )
+            game = OwnGame(row, seat, _load(visit, row).record)
+            games.append(game._replace(log=ladder.fault_log(row, seat)) if game.fault else game)
     return games
 
 
@@ -62,19 +80,12 @@ def _final_games(visit: Visit, entrant: Entrant, most: int, before: int) -> list
         records = final.records()
         rows = nlargest(most, (row for row in records.rows(entrant.name) if row < before))
         found = [(row, records.load(row).record) for row in rows]
-    seated = ((row, record.bots.index(entrant.name), record) for row, record in found)
-    return [OwnGame(row, seat, record, _fault_of(record, seat), "") for row, seat, record in seated]
-
-
-def _fault_of(record: Record, seat: int) -> Fault | None:
-    assert record.result
-    return next((fault for fault in record.result.faults if fault.seat == seat), None)
+    return [OwnGame(row, record.bots.index(entrant.name), record) for row, record in found]
 
 
 def games(visit: Visit) -> Response:
     entrant, which = visit.entrant(), visit.request.query_params.get("show", "all")
-    final = visit.state.final
-    filters = [*GAME_FILTERS, *(["final"] if final and final.is_over else [])]
+    filters = [*GAME_FILTERS, *["final"] * visit.final_is_over]
     if which not in filters:
         raise not_found()
     before = visit.number("before", _LATEST)
@@ -87,6 +98,7 @@ def games(visit: Visit) -> Response:
         games=found[:_GAMES_A_PAGE],
         has_more=len(found) > _GAMES_A_PAGE,
         entrant=entrant,
+        own=OwnUploads(visit, entrant),
         which=which,
         outcome=outcome,
         filters=filters,
@@ -102,13 +114,15 @@ def _own_game(visit: Visit) -> tuple[StoredGame, int]:
     return _load(visit, appearance.row), appearance.seat
 
 
-def watch(visit: Visit, record: Record) -> Response:
-    drawn = viewer_of([record])
-    return visit.page("part.html", heading="Replay", about="", drawn=drawn)
+def watch(visit: Visit, record: Record, about: str = "") -> Response:
+    drawn = viewer([with_frames(listing(record), record)])
+    return visit.page("part.html", heading="Replay", about=about, drawn=drawn)
 
 
 def replay(visit: Visit) -> Response:
-    return watch(visit, _own_game(visit)[0].record)
+    (record, *_), seat = _own_game(visit)
+    number = OwnUploads(visit, visit.entrant()).by_version[record.versions[seat]]
+    return watch(visit, record, f"Your upload {number} played this game.")
 
 
 def frames(visit: Visit) -> Response:
@@ -117,18 +131,22 @@ def frames(visit: Visit) -> Response:
 
 
 def points(visit: Visit) -> Response:
-    """The bot's page that a report has, over its latest games on the ladder."""
+    """The bot's page that a report has, over one version's latest games: by default the one that counts."""
     entrant, listed, moves = visit.entrant(), list[Listing](), 0
-    latest = own_games(visit, entrant, "all", _COUNTED_GAMES)
+    own = OwnUploads(visit, entrant)
+    id = visit.number("player", own.playing.id if own.playing else 0)
+    if not (player := next((each for each in own.players if each.id == id), None)):
+        raise HTTPException(404, "You have no upload on the ladder to show.")
+    latest = own_games(visit, entrant, "all", _COUNTED_GAMES, player_id=id)
     for game in latest:
-        if moves < _COUNTED_MOVES and game.version == latest[0].version:
+        if moves < _COUNTED_MOVES:
             listed.append(replace(with_rounds(game.record), address=f"api/game?number={game.row}"))
             moves += len(game.record.moves)
     # An entrant may have been renamed since those games.
     key = listed[0].bots[latest[0].seat] if listed else bot_key(entrant.name)
-    bots = [BotFigures(key, clip(entrant.name), has_page=True)]
-    drawn = viewer(listed, bots=bots, home=key, unit="game", is_ladder=True)
-    return visit.page("points.html", viewer=drawn)
+    about = f"Upload {own.by_version[player.version]}" + ", which counts" * (player == own.playing)
+    bots = [BotFigures(key, clip(entrant.name), has_page=True, standing=about)]
+    return visit.page("points.html", viewer=viewer(listed, bots=bots, home=key, unit="game", is_ladder=True))
 
 
 def transcript(visit: Visit) -> Response:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from cardhall_tournament.report.pages.templates import styled_page, templates
+from cardhall_tournament.report.pages.templates import drawn, styled_page
 from cardhall_tournament.report.text import counted
 from cardhall_tournament.text import printable
 
@@ -12,11 +12,11 @@ _PACKAGE = "cardhall_tournament.contest.web"
 
 
 def render(template: str, title: str, **values: object) -> str:
-    return styled_page(printable(title), str(part(template, **values)), _PACKAGE, connect="'self'")
+    return styled_page(printable(title), part(template, **values), _PACKAGE, connect="'self'")
 
 
 def part(template: str, **values: object) -> Markup:
-    return Markup(templates(_PACKAGE).get_template(template).render(when=_when, roughly=_roughly, **values))
+    return Markup(drawn(template, _PACKAGE, when=_when, roughly=_roughly, **values))
 
 
 def _when(moment: float) -> Markup:

@@ -3,6 +3,7 @@
 import math
 import time
 from hashlib import sha256
+from operator import attrgetter
 from tempfile import NamedTemporaryFile
 from typing import IO
 
@@ -14,6 +15,7 @@ from starlette.responses import Response
 from cardhall_tournament.contest.contest_file import Contest
 from cardhall_tournament.contest.disk import ENTRANT_UPLOADS, UPLOADS, keep_upload, upload_path
 from cardhall_tournament.contest.web.visits import Site, Visit, in_store, json_response, not_found
+from cardhall_tournament.errors import Refusal
 from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.versions.blame import is_full
 
@@ -37,9 +39,7 @@ async def receive(request: Request) -> Response:
                 digest.update(chunk)
                 await run_in_threadpool(draft.write, chunk)
             if not size:
-                raise HTTPException(
-                    400, "The request has no body. Send a zip or a tar file as the body itself."
-                )
+                raise Refusal("The request has no body. Send a zip or a tar file as the body itself.")
             id = await in_store(request, lambda visit: _keep(visit, draft, digest.hexdigest(), size))
     finally:
         site.uploading[entrant.id] -= 1
@@ -62,19 +62,13 @@ def _admit(visit: Visit, size: int) -> Entrant:
     recent = [upload.received_at for upload in earlier if upload.received_at > an_hour_ago]
     if len(recent) >= contest.uploads_per_hour:
         wait = math.ceil(recent[-contest.uploads_per_hour] - an_hour_ago)
-        problem = (
-            f"You may upload {contest.uploads_per_hour} times in an hour. "
-            f"Try again in {math.ceil(wait / 60)} min."
-        )
+        problem = f"You may upload {contest.uploads_per_hour} times in an hour."
+        problem += f" Try again in {math.ceil(wait / 60)} min."
         raise HTTPException(429, problem, {"retry-after": str(wait)})
     most_mb = ENTRANT_UPLOADS * contest.upload_mb
-    if (
-        size + sum({upload.sha256: upload.size for upload in earlier if upload.is_kept}.values())
-        > most_mb << 20
-    ):
-        raise HTTPException(
-            413, f"Your uploads may come to {most_mb:,} MiB in all. Ask the organiser for more."
-        )
+    kept = {upload.sha256: upload.size for upload in earlier if upload.is_kept}
+    if size + sum(kept.values()) > most_mb << 20:
+        raise HTTPException(413, f"Your uploads may come to {most_mb:,} MiB in all. Ask the organiser.")
     if is_full(visit.site.folder):
         raise HTTPException(507, "The server's disk is full. Try again later, and tell the organiser.")
     return entrant
@@ -84,6 +78,9 @@ def _keep(visit: Visit, draft: IO[bytes], sha256: str, size: int) -> int:
     """An upload is in time if it has wholly arrived by the deadline."""
     with visit.store.transaction():
         entrant = _admit(visit, size)
+        last = max(visit.store.uploads.of(entrant.id), key=attrgetter("choice"), default=None)
+        if last and last.sha256 == sha256 and last.status in ("queued", "checking"):  # It was sent twice.
+            return last.id
         keep_upload(draft, upload_path(visit.site.folder, sha256))
         return visit.store.uploads.add(entrant.id, sha256, size, time.time())
 
@@ -93,15 +90,6 @@ def describe(visit: Visit) -> Response:
     if upload is None or upload.entrant_id != entrant.id:
         raise not_found()
     checks = visit.store.uploads.checks(upload.id)
-    problem = "\n\n".join(
-        f"FAIL {each['name']}: {each['detail']}" for each in checks if each["status"] == "fail"
-    )
-    return json_response(
-        {
-            "id": upload.id,
-            "status": upload.status,
-            "version": upload.version,
-            "problem": problem,
-            "checks": checks,
-        }
-    )
+    failures = [f"FAIL {each['name']}: {each['detail']}" for each in checks if each["status"] == "fail"]
+    answer = {"id": upload.id, "status": upload.status, "version": upload.version, "checks": checks}
+    return json_response(answer | {"problem": "\n\n".join(failures)})

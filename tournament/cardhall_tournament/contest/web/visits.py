@@ -1,6 +1,4 @@
-"""What every request goes through: who is asking, whether a form is from our own page, and the answer's
-headers.
-"""
+"""What every request goes through: who is asking, and whether a form is from our own page."""
 
 import hmac
 import re
@@ -10,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import parse_qsl
 
 import msgspec
@@ -23,18 +21,19 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from cardhall_tournament.contest.contest_file import Contest
 from cardhall_tournament.contest.leaderboard import Leaderboard
 from cardhall_tournament.contest.state import State
-from cardhall_tournament.contest.web.pages import render
-from cardhall_tournament.store.contest.entrants import Entrant, key_hash
+from cardhall_tournament.contest.web.pages import part, render
+from cardhall_tournament.store.contest.entrants import Entrant, key_hash, new_key
 from cardhall_tournament.store.contest.store import ContestStore, opened
 
 T = TypeVar("T")
 _MAX_FORM_BYTES = 10_000
-HEADERS = {
-    "cache-control": "no-store",
-    "referrer-policy": "no-referrer",
-    "x-content-type-options": "nosniff",
-    "x-frame-options": "DENY",
-}
+WRONG_KEY = "This key is wrong, is cut short, or has been replaced. Ask the organiser for your link."
+
+
+class Ladder(NamedTuple):
+    board: Leaderboard
+    drawn: Markup
+    seconds: float  # The processor time that it took.
 
 
 @dataclass
@@ -49,11 +48,18 @@ class Site:
     in_doubt_until: float = 0.0  # After a failure, the process that plays must still be at work by then.
     started: float = field(default_factory=time.monotonic)
     uploading: Counter[int] = field(default_factory=Counter)  # By entrant, the uploads that are coming in.
-    registrations: deque[tuple[float, str]] = field(
-        default_factory=lambda: deque(maxlen=10_000)
-    )  # When, and from where.
-    leaderboard: tuple[float, Leaderboard] | None = None  # With the time until which it will do.
-    drawn_ladder: Markup | None = None
+    # When, and from where.
+    registrations: deque[tuple[float, str]] = field(default_factory=lambda: deque(maxlen=10_000))
+    ladder: Ladder | None = None
+
+    def draw_ladder(self) -> Ladder:
+        """Everybody's page asks for it every few seconds, so it is drawn ahead of time, once for all."""
+        began = time.thread_time()
+        with opened(self.folder) as store:
+            board = Leaderboard(store, self.contest.league)
+        drawn = part("standings.html", facts=board, is_ladder=True) if board.standings else Markup()
+        self.ladder = ladder = Ladder(board, drawn, time.thread_time() - began)
+        return ladder
 
 
 class Visit:
@@ -61,6 +67,14 @@ class Visit:
         self.site, self.request, self.store, self.form = site, request, store, form
         self.contest, self.state = site.contest, State(store)
         self._key = ""
+
+    @property
+    def ladder(self) -> Ladder:
+        return self.site.ladder or self.site.draw_ladder()
+
+    @property
+    def final_is_over(self) -> bool:
+        return bool((final := self.state.final) and final.is_over)
 
     def cookie_name(self, role: str) -> str:
         """A browser sends a host's cookies to all its ports, where there may be other contests."""
@@ -74,16 +88,22 @@ class Visit:
     def entrant(self) -> Entrant:
         entrant = self.store.entrants.with_key(self._key_for("entrant"))
         if entrant is None:
-            raise HTTPException(401, "The key is missing or wrong. Use the link that the organiser gave you.")
+            raise HTTPException(401, WRONG_KEY if self._key else "You are not signed in. Open your own link.")
         self._check_form()
         return entrant
 
     def require_organiser(self) -> None:
         if not self.is_organisers(self._key_for("organiser")):
-            raise HTTPException(
-                401, "This is the organiser's page. `cardhall contest keys --organiser` prints its link."
-            )
+            how = "`cardhall contest keys FILE --organiser` prints its link."
+            raise HTTPException(401, f"This is the organiser's page. {how}")
         self._check_form()
+
+    def entrant_for_organiser(self) -> Entrant:
+        """The one that their form or address names."""
+        self.require_organiser()
+        if entrant := self.store.entrants.get(self.number("entrant")):
+            return entrant
+        raise not_found()
 
     def is_organisers(self, key: str) -> bool:
         return hmac.compare_digest(key_hash(key), key_hash(self.state.organiser_key))
@@ -115,15 +135,8 @@ class Visit:
     def page(self, template: str, status: int = 200, **values: object) -> Response:
         # Links are relative, so that a proxy may serve the contest under any path.
         root = "../" * (self.request.url.path.count("/") - 1) or "./"
-        text = render(
-            template,
-            self.contest.title,
-            contest=self.contest,
-            state=self.state,
-            token=self.token,
-            root=root,
-            **values,
-        )
+        values |= {"contest": self.contest, "state": self.state, "token": self.token, "form_id": new_key()}
+        text = render(template, self.contest.title, root=root, url=self.site.url, **values)
         return HTMLResponse(text.encode(errors="replace"), status)
 
 
@@ -138,9 +151,7 @@ def see(page: str) -> Response:
 
 def download(content: bytes | str, name: str, media_type: str = "application/octet-stream") -> Response:
     """`name` must be ours, and not a user's text."""
-    return Response(
-        content, media_type=media_type, headers={"content-disposition": f'attachment; filename="{name}"'}
-    )
+    return Response(content, 200, {"content-disposition": f'attachment; filename="{name}"'}, media_type)
 
 
 def json_response(value: object, status: int = 200) -> Response:

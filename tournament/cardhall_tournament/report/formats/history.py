@@ -9,19 +9,11 @@ from cardhall_tournament.text import elo
 
 def history_csv(history: list[PastStandings]) -> str:
     columns = "label", "played_at", "name", "version", "rating", "rating_low", "rating_high"
-    rows = [
-        (
-            cell(past.label),
-            past.played_at,
-            cell(bot.name),
-            bot.version,
-            bot.rating,
-            bot.rating_low,
-            bot.rating_high,
-        )
-        for past in history
-        for bot in past.ratings
-    ]
+    rows = []
+    for past in history:
+        for bot in past.ratings:
+            figures = bot.rating, bot.rating_low, bot.rating_high
+            rows.append((cell(past.label), past.played_at, cell(bot.name), bot.version, *figures))
     return csv_text([columns, *rows])
 
 

@@ -4,15 +4,14 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.results import FaultExample, Results
-from cardhall_tournament.report.text import clip, fault_deed, tally
+from cardhall_tournament.report.results import FaultExample
+from cardhall_tournament.report.text import clip, fault_deed, gain_sentence, tally
 from cardhall_tournament.text import printable
 
 MOST_EXAMPLES = 3
 
 
-def junit_xml(results: Results, public: bool) -> str:
-    facts = Facts(results, public)
+def junit_xml(facts: Facts) -> str:
     root = Element("testsuites", name="cardhall")
     suite = SubElement(root, "testsuite", name=facts.title)
     examples = defaultdict(list)
@@ -26,14 +25,13 @@ def junit_xml(results: Results, public: bool) -> str:
         _fail(_case(suite, "bots", name), "left-out", "could not play", clip(why, 2000))
     if verdict := facts.verdict:
         case = _case(suite, "gate", "gate")
-        SubElement(case, "system-out").text = f"{verdict.sentence} {verdict.gain_sentence}"
+        SubElement(case, "system-out").text = f"{verdict.sentence} {gain_sentence(verdict)}"
         if verdict.verdict != "yes":
             figures = f"log-likelihood ratio {verdict.llr}; no at {verdict.lower}, yes at {verdict.upper}"
             _fail(case, verdict.verdict, verdict.sentence, figures)
-    for element in root, suite:
-        element.attrib.update(
-            tests=str(len(suite)), failures=str(len(suite.findall("*/failure"))), errors="0"
-        )
+    totals = {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure"))), "errors": "0"}
+    root.attrib |= totals
+    suite.attrib |= totals
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 

@@ -11,7 +11,8 @@ from prometheus_client.registry import Collector
 from cardhall.server.listeners.metrics_listener import serve_metrics
 from cardhall.server.listeners.sockets import address_of, listen
 from cardhall_tournament.errors import Failure, Refusal
-from cardhall_tournament.report.formats.metrics import metrics_of
+from cardhall_tournament.report.facts import Facts
+from cardhall_tournament.report.formats.metrics import RunMetrics
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.folder import reading
 
@@ -28,7 +29,7 @@ class _Live(Collector):
                 started = time.thread_time()
                 try:
                     with reading(self._folder) as store:
-                        self._latest = metrics_of(Results(store, self._folder))
+                        self._latest = [*RunMetrics(Facts(Results(store, self._folder), False)).collect()]
                 except (Refusal, Failure):
                     return []  # The bots are still being built.
                 # However often we are asked, rating a large league takes a twentieth of one core at most.

@@ -1,14 +1,12 @@
 """For `export --rounds`: a row for each seat of each round."""
 
-import csv
-from collections.abc import Callable, Iterable, Iterator
-from typing import TextIO
+from collections.abc import Iterator
 
 from cardhall.engine.record import Record
 from cardhall_tournament.report.formats.spreadsheet import cell
 from cardhall_tournament.report.games.rounds import played_rounds
 
-_COLUMNS = (
+COLUMNS = (
     "game_id",
     "stage",
     "deal",
@@ -27,19 +25,11 @@ _COLUMNS = (
     "place",
     "forfeited",
     "move",
+    "version",
 )
 
 
-def rounds_writer(file: TextIO, names: Iterable[str]) -> Callable[[Record], None]:
-    """Writes the heading. `names` are those of the bots that may come up."""
-    # Excel reads UTF-8 only after a byte order mark, which plain ASCII can do without.
-    file.write("\ufeff" * (not all(map(str.isascii, names))))
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(_COLUMNS)
-    return lambda record: writer.writerows(_rows(record))
-
-
-def _rows(record: Record) -> Iterator[tuple[object, ...]]:
+def round_rows(record: Record) -> Iterator[tuple[object, ...]]:
     assert record.result
     faults = {fault.seat: fault.move_index for fault in record.result.faults}
     for each in played_rounds(record):
@@ -55,4 +45,5 @@ def _rows(record: Record) -> Iterator[tuple[object, ...]]:
                 record.result.places[seat],
                 int(faults.get(seat, each.moves) < each.moves),
                 each.moves,
+                record.versions[seat] if record.versions else "",
             )

@@ -14,12 +14,8 @@ def standings_csv(facts: Facts) -> str:
     rows: dict[str, dict[str, object]] = {}
     for bot in facts.standings:
         status = "retired" if "retired" in bot.faults else "played"
-        figures = {key: getattr(bot, key) for key in (*_FIGURES, "team_rank")}
-        rows[bot.name] = figures | {
-            "status": status,
-            "score": round(bot.score, 6),
-            "team": cell(bot.team or ""),
-        }
+        row = rows[bot.name] = {key: getattr(bot, key) for key in (*_FIGURES, "team_rank")}
+        row |= {"status": status, "score": round(bot.score, 6), "team": cell(bot.team or "")}
     rows |= {name: {"status": "broken", "games": 0} for name in facts.left_out}
     has_teams = any(each.team for each in facts.standings) or any(each.team for each in facts.roster)
     columns = ["name", "status", *_FIGURES, *["team", "team_rank"] * has_teams]
@@ -45,5 +41,9 @@ def cell(text: str) -> str:
 def csv_text(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
-    # Excel reads UTF-8 only after a byte order mark, which plain ASCII can do without.
-    return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()
+    return byte_order_mark(text.getvalue()) + text.getvalue()
+
+
+def byte_order_mark(text: str) -> str:
+    """Excel reads UTF-8 only after one, which plain ASCII can do without."""
+    return "" if text.isascii() else "\ufeff"

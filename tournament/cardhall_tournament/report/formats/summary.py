@@ -4,21 +4,18 @@ import re
 from collections.abc import Iterator
 
 from cardhall_tournament.report.facts import Facts
-from cardhall_tournament.report.games.stages import knockout_sentences
-from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.text import clip, counted, interval, tally
-from cardhall_tournament.text import elo
+from cardhall_tournament.report.games.stages import stage_sentences
+from cardhall_tournament.report.text import clip, counted, gain_sentence, interval, rating, score, tally
 
 MOST_BOTS = 50
 MOST_LISTED = 10
 MOST_LEFT_OUT = 100
 
 
-def summary_markdown(results: Results, public: bool) -> str:
-    facts = Facts(results, public)
+def summary_markdown(facts: Facts) -> str:
     parts = [f"## {facts.title}", *_verdict(facts), facts.overview, _table(facts)]
-    if results.league.has_stages:  # Its ranks come from matches, and not from ratings.
-        parts += knockout_sentences(facts, _code)
+    if facts.league.has_stages:  # Its ranks come from matches, and not from ratings.
+        parts += stage_sentences(facts, _code)
     elif not facts.verdict:
         parts += _too_close(facts)
     return "\n\n".join([*parts, *_copies(facts), *_faults(facts), *_left_out(facts)]) + "\n"
@@ -34,7 +31,8 @@ def _code(text: str, most: int = 80) -> str:
 def _verdict(facts: Facts) -> Iterator[str]:
     if verdict := facts.verdict:
         yield f"**{verdict.sentence}**"
-        yield verdict.gain_sentence
+        yield gain_sentence(verdict)
+    if verdict and verdict.games:
         yield (
             f"The candidate, {_code(verdict.candidate)}, scored {verdict.score:.1%} against "
             f"{_code(verdict.baseline)}. The log-likelihood ratio is {verdict.llr:.2f}: "
@@ -55,8 +53,8 @@ def _table(facts: Facts) -> str:
         name = (_code(bot.name) + team).replace("|", "\\|")
         own = "".join(f" {cell} |" for cell in facts.ranking_cells[bot.name].values())
         rows.append(
-            f"| {bot.rank} | {name} |{own} {elo(bot.rating)} | {interval(bot)} "
-            f"| {bot.score:.1%} | {bot.wins:,} | {bot.games:,} | {sum(bot.faults.values()):,} |"
+            f"| {bot.rank} | {name} |{own} {rating(bot)} | {interval(bot)} "
+            f"| {score(bot)} | {bot.wins:,} | {bot.games:,} | {sum(bot.faults.values()):,} |"
         )
     return "\n".join(rows + _and_more(len(facts.standings) - MOST_BOTS))
 

@@ -1,6 +1,6 @@
 """What a served page asks for as its reader goes on: any list of a bot's games, and any game."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from cardhall.engine.errors import quote
 from cardhall_tournament.errors import Refusal
@@ -17,22 +17,20 @@ Query = Mapping[str, str]
 
 def answer(facts: Facts, question: str, query: Query) -> list[Listing]:
     """Raises a Refusal for what the run does not have, or may not show."""
-    if question not in _QUESTIONS:
-        raise Refusal("there is nothing at this address")
     if not facts.shows_cards:
         raise Refusal("the cards stay secret until the league is finished")
-    return _QUESTIONS[question](facts, query)
+    if question == "points":
+        return [listed for _, listed in counted_games(facts, _bot(facts, query.get("bot", "")))]
+    if question not in ("game", "games"):
+        raise Refusal("there is nothing at this address")
+    return _game(facts, query) if question == "game" else _games(facts, query)
 
 
 def _bot(facts: Facts, key: str) -> str:
-    for name in facts.results.league.names:
+    for name in facts.league.names:
         if bot_key(facts.names[name]) == key:
             return name
     raise Refusal(f"this run has no bot {quote(key)}")
-
-
-def _points(facts: Facts, query: Query) -> list[Listing]:
-    return [listed for _, listed in counted_games(facts, _bot(facts, query.get("bot", "")))]
 
 
 def _games(facts: Facts, query: Query) -> list[Listing]:
@@ -51,10 +49,3 @@ def _game(facts: Facts, query: Query) -> list[Listing]:
         raise Refusal("this game no longer counts, and is not public")
     others = [listing(facts.shown(each)) for each in facts.results.other_seatings(record)]
     return [with_frames(listing(facts.shown(record)), record, marks=facts.marks(record)), *others]
-
-
-_QUESTIONS: dict[str, Callable[[Facts, Query], list[Listing]]] = {
-    "points": _points,
-    "games": _games,
-    "game": _game,
-}

@@ -29,7 +29,7 @@ class Stage(NamedTuple):
 
 
 def stages(facts: Facts) -> list[Stage]:
-    league, standings = facts.results.league, facts.results.standings
+    league, standings = facts.league, facts.results.standings
     if not league.has_stages:
         return []
     count, played = scheduler_for(league).stage_count, standings.played_stages
@@ -58,11 +58,28 @@ def stages(facts: Facts) -> list[Stage]:
     return found
 
 
-def knockout_sentences(facts: Facts, show: Callable[[str], str]) -> list[str]:
+def why_first(facts: Facts) -> str:
+    """What set the champion of a Swiss apart, if its match points did not."""
+    first, second = facts.standings[:2]
+    if facts.league.format != "swiss" or first.rank == second.rank:
+        return ""
+    is_level = [first.ranked_by[key] == second.ranked_by[key] for key in first.ranked_by]
+    if not is_level[0]:
+        return ""
+    figures = [*facts.ranking_cells[first.name], "rating" if facts.league.has_teammates else "score"]
+    deciding = [*is_level, False].index(False)
+    return (
+        f"The first two are level on {' and '.join(figures[:deciding])}, and ranked by {figures[deciding]}."
+    )
+
+
+def stage_sentences(facts: Facts, show: Callable[[str], str]) -> list[str]:
     """The champion, and what decided the last few tied matches. `show` makes a name fit to print."""
-    if facts.results.league.format != "knockout":
-        return []
-    lines = [f"The champion is {show(facts.standings[0].name)}."] if facts.finished else []
+    first, second = facts.standings[:2]
+    is_decided = facts.finished and first.rank < second.rank
+    lines = [f"The champion is {show(first.name)}. {why_first(facts)}".strip()] if is_decided else []
+    if facts.league.format != "knockout":
+        return lines
     ties = [
         f"{stage.title}, {' against '.join(map(show, pairing.names))}: "
         f"{pairing.tie.lower()} The winner is {show(pairing.winner)}."

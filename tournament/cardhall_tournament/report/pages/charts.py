@@ -62,6 +62,7 @@ def history_charts(history: Sequence[PastStandings], names: Sequence[str]) -> li
             if each.name in points:
                 title = f"{clip(past.label) or past.played_at}: {elo(each.rating)}"
                 title += f" ({elo(each.rating_low)} to {elo(each.rating_high)})"
+                title += f", version {each.version[:8]}" if each.version else ""
                 points[each.name].append(Point(step, each.rating, each.rating_low, each.rating_high, title))
     series = [Series(name, index % COLOURS, points[name]) for index, name in enumerate(names) if points[name]]
     groups = [series[first : first + COLOURS] for first in range(0, len(series), COLOURS)]

@@ -12,15 +12,19 @@ from urllib.parse import urlencode
 import jinja2
 from jinja2 import ChoiceLoader, Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket
+from msgspec.structs import asdict
 
 import cardhall
 from cardhall.web.document import document, read
+from cardhall_tournament.report import text
+from cardhall_tournament.report.games.stages import why_first
 from cardhall_tournament.report.replay.viewer import viewer_file
 from cardhall_tournament.report.standings import Standing
-from cardhall_tournament.report.text import bot_key, clip, counted, fault_deed, interval, tally
+from cardhall_tournament.report.text import bot_key
 from cardhall_tournament.text import elo, printable
 
 _PACKAGE = "cardhall_tournament.report.pages"
+_STYLES = "assets/report.css", "assets/bot.css", "assets/contest.css"
 
 
 class Axis(NamedTuple):
@@ -47,15 +51,17 @@ class _Compiled(FileSystemBytecodeCache):
 
 def styled_page(title: str, body: str, scripts: str | None = _PACKAGE, connect: str = "'none'") -> str:
     """Reports and contests have the same styles. `scripts` is the package with the page's bundle."""
-    style = viewer_file("viewer.css") + read(
-        _PACKAGE, "assets/report.css", "assets/bot.css", "assets/contest.css"
-    )
+    style = viewer_file("viewer.css") + read(_PACKAGE, *_STYLES)
     script = read(scripts, "scripts/bundle.js") if scripts else ""
     return document(title, body, style=style, script=script, connect=connect)
 
 
+def drawn(template: str, *packages: str, **values: object) -> str:
+    return _templates(*packages).get_template(template).render(values)
+
+
 @cache
-def templates(*more: str) -> Environment:
+def _templates(*more: str) -> Environment:
     """The report's, and those in the `assets` of more packages."""
     loaders = [PackageLoader(package, "assets") for package in (_PACKAGE, *more)]
     loaders.append(PackageLoader(_PACKAGE, "sections"))
@@ -66,8 +72,9 @@ def templates(*more: str) -> Environment:
         trim_blocks=True,
         bytecode_cache=_Compiled(),
     )
-    words = clip, counted, duration, elo, fault_deed, interval, printable, tally
-    pages.filters.update({each.__name__: each for each in (*words, bot_link, rating_axis)})
+    words = text.clip, text.counted, text.fault_deed, text.tally, duration, printable, why_first
+    figures = text.gain, text.gain_sentence, text.interval, text.rating, text.score, elo, rating_axis
+    pages.filters.update({each.__name__: each for each in (*words, *figures, asdict, bot_link)})
     return pages
 
 

@@ -11,7 +11,8 @@ from cardhall_tournament.report.text import clip
 
 
 def position_json(record: Record, state: State) -> dict[str, object]:
-    if is_one_round(record) and not state.outcome and record.result:
+    is_one = is_one_round(record)
+    if is_one and not state.outcome and record.result:
         # The engine has dealt the next round, which this record does not play.
         ended = {"round": state.round - 1, "scores": state.scores, "places": record.result.places}
         return {"finished": False, **ended, "turns": [], "one_round": True}
@@ -21,15 +22,13 @@ def position_json(record: Record, state: State) -> dict[str, object]:
         "scores": state.scores,
         "places": state.outcome.places if state.outcome else (),
         "turns": [{"seat": seat, "legal": cardhall.legal(state, seat)} for seat in state.acting_seats],
-    } | ({"one_round": True} if is_one_round(record) else {})
+    } | ({"one_round": True} if is_one else {})
 
 
 def error_json(bad: BadRecord) -> dict[str, object]:
     error = {"move_index": bad.move_index, "reason": bad.error.reason, "rule": bad.error.rule or None}
-    return {
-        "error": {key: value for key, value in error.items() if value is not None}
-        | {"message": str(bad.error)}
-    }
+    given = {key: value for key, value in error.items() if value is not None}
+    return {"error": given | {"message": str(bad.error)}}
 
 
 def error_text(record: Record, bad: BadRecord) -> str:

@@ -1,6 +1,6 @@
 """The replay viewer, as a page of its own and as a part of other pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec import json
 from msgspec.structs import replace
@@ -20,24 +20,13 @@ def viewer_file(name: str) -> str:
     return read("cardhall.web", f"viewer/{name}")
 
 
-def replay_page(records: Iterable[Record]) -> str:
+def replay_page(records: Sequence[Record]) -> str:
     """A page that shows every move of these records, which must be legal."""
-    header = '<header><p class="brand">Cardhall</p><h1>Replay</h1></header>'
-    body = f"{header}\n<main>{viewer_of(records)}</main>"
+    if len(records) > MAX_GAMES or sum(len(record.moves) for record in records) > MAX_MOVES:
+        raise Refusal(f"a page holds at most {MAX_GAMES:,} games and {MAX_MOVES:,} moves; give fewer")
+    games = [with_frames(listing(each, str(number)), each) for number, each in enumerate(records, 1)]
+    body = f'<header><p class="brand">Cardhall</p><h1>Replay</h1></header>\n<main>{viewer(games)}</main>'
     return document("Cardhall replay", body, style=viewer_file("viewer.css"), script=viewer_file("bundle.js"))
-
-
-def viewer_of(records: Iterable[Record]) -> str:
-    games: list[Record] = []
-    moves = 0
-    for record in records:
-        games.append(record)
-        moves += len(record.moves)
-        if len(games) > MAX_GAMES or moves > MAX_MOVES:
-            raise Refusal(f"a page holds at most {MAX_GAMES:,} games and {MAX_MOVES:,} moves; give fewer")
-    if not games:
-        raise Refusal("there is no record to make a page of")
-    return viewer([with_frames(listing(each, str(number)), each) for number, each in enumerate(games, 1)])
 
 
 def viewer(games: Sequence[Listing], **more: object) -> str:

@@ -81,13 +81,10 @@ class Entrants:
     def with_key(self, key: str) -> Entrant | None:
         return next(iter(self._where("key_sha256 = ?", key_hash(key))), None)
 
-    def add(self, row: RosterRow) -> int:
-        key = new_key()
+    def add(self, row: RosterRow, key: str = "") -> None:
+        key = key or new_key()
         query = "INSERT INTO entrants (name, team, columns, key, key_sha256) VALUES (?, ?, ?, ?, ?)"
-        return (
-            self._db.execute(query, (row.name, row.team, to_json(row.columns), key, key_hash(key))).lastrowid
-            or 0
-        )
+        self._db.execute(query, (row.name, row.team, to_json(row.columns), key, key_hash(key)))
 
     def follow_roster(self, roster: Sequence[RosterRow]) -> None:
         """One who is taken off it keeps their key and their uploads, in case they come back."""

@@ -12,6 +12,8 @@ from cardhall_tournament.store.games import StoredGames
 
 # Which of an entrant's games a list shows.
 GAME_FILTERS = {"all": "1", "lost": "place > 1", "faulted": "faulted"}
+_PLAYERS = """SELECT value FROM games JOIN tables ON tables.id = table_id, json_each(versions)
+              WHERE games.id = game_id"""
 _PRUNED_AT_ONCE = 5000
 
 
@@ -73,12 +75,14 @@ class LadderGames:
         """With those whose moves have been dropped."""
         return int(self._db.execute("SELECT coalesce(max(id), 0) FROM games").fetchone()[0])
 
-    def appearances(self, entrant_id: int, which: str, before: int, most: int) -> list[Appearance]:
-        """The latest first. `before` is a row."""
+    def appearances(
+        self, entrant_id: int, which: str, before: int, most: int, player_id: int | None = None
+    ) -> list[Appearance]:
+        """The latest first, of one of their players or of all. `before` is a row."""
         query = f"""SELECT game_id, seat, place FROM appearances
-                    WHERE entrant_id = ? AND game_id < ? AND {GAME_FILTERS[which]}
-                    ORDER BY game_id DESC LIMIT ?"""
-        return [Appearance(*row) for row in self._db.execute(query, (entrant_id, before, most))]
+                    WHERE entrant_id = ?1 AND game_id < ?2 AND {GAME_FILTERS[which]}
+                    AND (?4 IS NULL OR ?4 IN ({_PLAYERS})) ORDER BY game_id DESC LIMIT ?3"""
+        return [Appearance(*row) for row in self._db.execute(query, (entrant_id, before, most, player_id))]
 
     def appearance(self, entrant_id: int, row: int) -> Appearance | None:
         return next(

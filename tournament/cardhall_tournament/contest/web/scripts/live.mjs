@@ -25,7 +25,9 @@ export function localiseTimes(part) {
 
 /** @param {HTMLElement} part */
 function isInUse(part) {
-  const isTyping = [...part.querySelectorAll("input")].some((input) => input.type !== "hidden" && input.value);
+  const isTyping = [...part.querySelectorAll("input")].some(
+    ({ type, value }) => !["hidden", "file"].includes(type) && value,
+  );
   const selection = getSelection();
   const isReading = selection && !selection.isCollapsed && part.contains(selection.anchorNode);
   return isTyping || isReading || part.matches(":active");
@@ -46,12 +48,32 @@ function replacePart(old, fresh) {
   localiseTimes(old);
 }
 
+/**
+ * It goes with forms, and differs for each key.
+ * @param {Document} page
+ */
+export const tokenOf = (page) => find("main", page)?.dataset.token ?? "";
+
+/**
+ * Takes away a page that is no longer the reader's. The header stays, to lead on.
+ * @param {string} text
+ */
+export function showOnly(text) {
+  find("main")?.replaceChildren(byId("trouble"));
+  say(byId("trouble"), text);
+}
+
 /** @param {Sent} sent */
 export async function refresh(sent) {
   try {
     const response = await fetch(location.pathname + location.search, { signal: AbortSignal.timeout(20_000) });
-    if (!response.ok) throw new Error();
+    if (!response.ok && response.status !== 401) throw new Error();
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    if (!find("main [data-live]")) return; // It was taken away meanwhile.
+    if (!response.ok) return showOnly(find("#refusal .alert", page)?.textContent ?? "You are not signed in.");
+    if (tokenOf(page) !== tokenOf(document)) {
+      return showOnly("Another link has been opened in this browser. Load this page again to see its page.");
+    }
     for (const fresh of page.querySelectorAll("[data-live]")) {
       const old = document.getElementById(fresh.id);
       if (!old || sent.get(old.id) === fresh.innerHTML || isInUse(old)) continue;

@@ -3,9 +3,9 @@
 /** @import { Sent } from "./live.mjs" */
 
 import { startGames } from "#report/bot.mjs";
-import { byId, find, findAll, say } from "#web/base/dom.mjs";
+import { byId, find, findAll } from "#web/base/dom.mjs";
 import { messageOf } from "#web/base/text.mjs";
-import { keepFresh, localiseTimes, refresh } from "./live.mjs";
+import { keepFresh, localiseTimes, refresh, showOnly, tokenOf } from "./live.mjs";
 
 /** @type {(address: string, headers: HeadersInit, body?: Blob) => Promise<void>} */
 async function post(address, headers, body) {
@@ -18,15 +18,18 @@ async function post(address, headers, body) {
 
 /** A link holds its key after the #. It is exchanged for a cookie, and taken out of the address. */
 async function signIn() {
-  const key = location.hash.match(/^#([0-9a-f]{32,})$/)?.[1];
-  if (!key) return;
+  const key = location.hash.slice(1);
+  // A link that is cut short must not show the page of whoever was signed in before.
+  const isOwnPage = /\/(me|organiser)$/.test(location.pathname);
+  const isLink = isOwnPage && location.href.includes("#") && !document.getElementById(key);
+  if (!isLink && !/^[0-9a-f]{32,}$/.test(key)) return;
   history.replaceState(null, "", location.pathname);
-  find("main")?.replaceChildren(byId("trouble"));
+  showOnly("");
   try {
-    await post("session", { authorization: `Bearer ${key}` });
+    await post("session", { authorization: `Bearer ${encodeURIComponent(key)}` });
     location.reload();
   } catch (error) {
-    say(byId("trouble"), messageOf(error));
+    showOnly(messageOf(error));
   }
 }
 
@@ -36,7 +39,7 @@ async function upload(form, sent) {
   button?.toggleAttribute("disabled", true);
   Object.assign(status, { className: "", textContent: "Sending…" });
   try {
-    await post("api/uploads", { "x-token": form.dataset.token ?? "" }, form.archive.files[0]);
+    await post("api/uploads", { "x-token": tokenOf(document) }, form.archive.files[0]);
     form.reset();
     status.textContent = "";
     await refresh(sent);
@@ -62,6 +65,11 @@ const sent = new Map(findAll("[data-live]").map((part) => [part.id, part.innerHT
 localiseTimes(document);
 addEventListener("submit", (event) => onSubmit(event, sent));
 addEventListener("hashchange", signIn);
+find("[data-back]")?.addEventListener("click", (event) => {
+  if (history.length < 2) return;
+  event.preventDefault();
+  history.back();
+});
 signIn();
 keepFresh(sent);
 startGames();

@@ -11,7 +11,7 @@ import { byId, el, fill, find, findAll } from "#web/base/dom.mjs";
 import { counted, messageOf } from "#web/base/text.mjs";
 import { withCards } from "#web/felt/cards.mjs";
 import { startViewer } from "#web/viewer/controls.mjs";
-import { ask, isServed, readLibrary, showable } from "#web/viewer/games.mjs";
+import { ask, canShow, isServed, reaches, readLibrary, showable } from "#web/viewer/games.mjs";
 import { aroundViewer, hashOf, linkIn } from "#web/viewer/links.mjs";
 import { advice } from "#web/viewer/story.mjs";
 import { opponentsOf, SHOWS } from "./figures.mjs";
@@ -19,26 +19,44 @@ import { A_PAGE, gamesList, roundsList } from "./lists.mjs";
 import { whereThePointsGo } from "./points.mjs";
 
 /** @type {(report: Report, bot: Bot) => Child} */
-function reviewOf(report, { key, review }) {
+function reviewOf(report, { key, review, was_reviewed }) {
+  if (!review && was_reviewed) {
+    const again = [el("code", null, "cardhall review"), " reviews this one."];
+    return el("p.note", { id: "old-review" }, "Only another version of this bot has been reviewed. ", again);
+  }
   if (!review?.rounds) return null;
   const lines = review.costliest.map((mark) => {
-    const href = hashOf({ bot: key, game: mark.game_id, move: mark.move_index + 1, seat: mark.seat });
-    return el("li", null, el("a", { href }, withCards(mark.move)), ". ", advice(mark), ".");
+    const move = mark.move_index + 1;
+    const game = report.games.find(({ id }) => id === mark.game_id);
+    const opens = isServed(report) || (game && canShow(report, game) && reaches(game, move));
+    const href = hashOf({ bot: key, game: mark.game_id, move, seat: mark.seat });
+    const where = !opens && [" Open it with ", el("code", null, "cardhall view"), "."];
+    return el(
+      "li",
+      null,
+      el(opens ? "a" : "span", opens ? { href } : null, withCards(mark.move)),
+      ". ",
+      advice(mark),
+      ".",
+      where,
+    );
   });
+  const version = review.version ? `version ${review.version.slice(0, 8)}` : "a version that was not recorded";
   const costly = review.kinds.filter((kind) => kind.cost > 0);
   const kinds = costly.map((kind, index) => `${index ? ", " : ": "}${kind.kind} ${kind.cost_per_round.toFixed(2)}`);
   const cost = `its decisions cost ${review.cost_per_round.toFixed(2)} points a round`;
   return [
     el("h3", null, "Its costliest decisions"),
     el("p.note", null, report.opinion),
-    el("p", null, `In ${counted(review.games, report.unit)}, ${cost}`, kinds, "."),
+    el("p", null, `In ${counted(review.games, report.unit)} of ${version}, ${cost}`, kinds, "."),
     el("ol", { id: "costliest" }, lines),
   ];
 }
 
 /** @param {unknown} error */
 function showProblem(error) {
-  fill(byId("bot"), el("p.alert", { role: "alert" }, `This bot's page cannot be shown: ${messageOf(error)}.`));
+  const problem = el("p.alert", { role: "alert" }, `This bot's page cannot be shown: ${messageOf(error)}.`);
+  fill(byId("bot"), problem, el("p", null, el("a", { href: "#standings" }, "Go back.")));
 }
 
 /**

@@ -36,7 +36,9 @@ export function countsOf(report, bot, against) {
   const given = against ? bot.opponents?.find(([key]) => key === against)?.slice(1) : bot.games;
   if (given) {
     const [all, won, lost] = given.map(Number);
-    return { all, won, lost, faulted: against && bot.faulted ? undefined : (bot.faulted ?? 0) };
+    const faulted = against && bot.faulted ? undefined : (bot.faulted ?? 0);
+    // With a third seat, to finish ahead of one opponent is not to win.
+    return against && report.seats > 2 ? { all, faulted } : { all, won, lost, faulted };
   }
   if (!report.is_ladder) return undefined;
   return Object.fromEntries(
@@ -44,12 +46,24 @@ export function countsOf(report, bot, against) {
   );
 }
 
+/** @type {(report: Report, bot: Bot, against: string) => Opponent["record"]} */
+function recordOf(report, bot, against) {
+  if (!report.is_ladder) {
+    const given = bot.opponents?.find(([key]) => key === against);
+    return given && [given[2], given[3], given[1] - given[2] - given[3]];
+  }
+  const leads = gamesHere(report, bot.key, { against }).map(({ bots, places }) =>
+    Math.sign(places[bots.indexOf(against)] - places[bots.indexOf(bot.key)]),
+  );
+  return [1, -1, 0].map((sign) => leads.filter((lead) => lead === sign).length);
+}
+
 /** @type {(report: Report, bot: Bot, games: Listing[]) => Opponent[]} */
 export function opponentsOf(report, bot, games) {
   const names = new Map(bot.opponents?.map(([key]) => [key, nameOf(report, key)]));
   for (const game of games) for (const [seat, key] of game.bots.entries()) names.set(key, game.names[seat]);
   names.delete(bot.key);
-  return [...names].map(([key, name]) => ({ key, name, counts: countsOf(report, bot, key) }));
+  return [...names].map(([key, name]) => ({ key, name, record: recordOf(report, bot, key) }));
 }
 
 /**

@@ -5,8 +5,8 @@
 /** @import { Bot, Opponent, Report, Round } from "./types" */
 /** @typedef {{label: Child, link: LinkParts, rounds: Round[], more?: Child}} Row `link` is the part that names it. */
 
-import { el, joined } from "#web/base/dom.mjs";
-import { capital, counted, whole } from "#web/base/text.mjs";
+import { el } from "#web/base/dom.mjs";
+import { counted, whole } from "#web/base/text.mjs";
 import { reasonName } from "#web/felt/words.mjs";
 import { hashOf } from "#web/viewer/links.mjs";
 import { roundsOf, sum } from "./figures.mjs";
@@ -87,16 +87,14 @@ function bySeat(key, rounds) {
   return pointsTable("by-seat", "Seat", key, rows);
 }
 
-/** @type {(report: Report, key: string, games: Listing[], opponents: Opponent[]) => HTMLElement} */
-function byOpponent(report, key, games, opponents) {
-  const rows = opponents.map(({ key: against, name, counts }) => {
-    const record = ["won", "lost"].map((show) =>
-      counts?.[show] ? el("a", { href: hashOf({ bot: key, against, show }) }, whole(counts[show])) : "0",
-    );
-    const more = el("td.record", null, counts && joined(record, " – "));
+/** @type {(key: string, games: Listing[], opponents: Opponent[]) => HTMLElement} */
+function byOpponent(key, games, opponents) {
+  const rows = opponents.map(({ key: against, name, record }) => {
+    const href = hashOf({ bot: key, against });
+    const more = el("td.record", null, record && el("a", { href }, record.map(whole).join(" – ")));
     return { label: el("bdi.name", null, name), link: { against }, rounds: roundsOf(games, key, against), more };
   });
-  return pointsTable("by-opponent", "Opponent", key, worstFirst(rows), [`${capital(report.unit)}s won – lost`]);
+  return pointsTable("by-opponent", "Opponent", key, worstFirst(rows), ["Ahead – behind – tied"]);
 }
 
 /** @type {(report: Report, bot: Bot, games: number) => string} */
@@ -130,7 +128,7 @@ export function whereThePointsGo(report, bot, games, opponents) {
       "Rounds after a fault, and bonuses at the end of a game, are left out. Each figure leads to its rounds.",
     ),
     byEnding(report, bot.key, rounds),
-    byOpponent(report, bot.key, games, opponents),
+    byOpponent(bot.key, games, opponents),
     bySeat(bot.key, rounds),
   ];
 }

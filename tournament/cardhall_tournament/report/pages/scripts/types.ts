@@ -2,6 +2,7 @@ import type { Library, Listing, Mark } from "#web/viewer/types.ts";
 
 /** `Review` in review/findings.py. */
 export interface Review {
+  version: string | null;
   games: number;
   rounds: number;
   cost_per_round: number;
@@ -9,7 +10,7 @@ export interface Review {
   costliest: Mark[];
 }
 
-/** `BotFigures` in bot_page.py. */
+/** `BotFigures` in report_page.py. */
 export interface Bot {
   key: string;
   name: string;
@@ -18,8 +19,10 @@ export interface Bot {
   faults?: string;
   faulted?: number;
   games?: [played: number, won: number, lost: number];
-  opponents?: [key: string, played: number, won: number, lost: number][];
+  opponents?: [key: string, played: number, ahead: number, behind: number][];
+  /** Of the version that plays now. */
   review?: Review;
+  was_reviewed?: boolean;
 }
 
 /** The data of a page that has the bots' pages in it. */
@@ -28,6 +31,7 @@ export interface Report extends Library {
   /** The key of the bot whose own page this is. */
   home: string | null;
   unit: "game" | "round";
+  seats: number;
 }
 
 /** How many games each filter lists, where that is known. */
@@ -36,7 +40,8 @@ export type Counts = Record<string, number | undefined>;
 export interface Opponent {
   key: string;
   name: string;
-  counts?: Counts;
+  /** The games in which the bot finished ahead of it, behind it, and level with it. */
+  record?: number[];
 }
 
 /** One round of one bot. */
