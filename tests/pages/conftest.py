@@ -53,9 +53,25 @@ def open_tab(browser):
         )
 
 
+@pytest.fixture(scope="package")
+def shared_tab(browser):
+    with browser.new_page() as tab:
+        yield tab
+
+
 @pytest.fixture
-def page(open_tab):
-    return open_tab()
+def page(shared_tab):
+    """One tab serves most tests, since a new one costs as much as they do.
+
+    Use `open_tab` for a test that sets a cookie, the clock or the time zone.
+    """
+    shared_tab.set_viewport_size({"width": 1280, "height": 720})
+    shared_tab.emulate_media(reduced_motion="reduce", color_scheme="light")
+    with watched(shared_tab) as tab:
+        yield tab
+        tab.unroute_all()
+        if not tab.url.endswith("/healthz"):  # Where the tests of the playing page leave it.
+            tab.goto("about:blank")
 
 
 @pytest.fixture

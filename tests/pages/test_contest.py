@@ -14,6 +14,11 @@ NAME = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
+def page(open_tab):
+    return open_tab()
+
+
+@pytest.fixture
 def contest(tmp_path):
     need("bwrap")
     with Hosted(

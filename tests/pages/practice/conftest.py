@@ -1,6 +1,5 @@
 import pytest
 
-from tests.pages.conftest import watched
 from tests.pages.practice.playing import DESKTOP, TOKEN, step_aside
 from tests.server.server import Server
 from tests.support import need_module
@@ -32,20 +31,11 @@ def hall(store):
         yield f"http://{server.addresses['http']}/"
 
 
-@pytest.fixture(scope="package")
-def shared_tab(browser):
-    with browser.new_page() as tab:
-        yield tab
-
-
 @pytest.fixture
-def page(shared_tab):
-    """One tab serves all these tests, since a new one costs as much as most of them do."""
-    shared_tab.set_viewport_size(DESKTOP)
-    shared_tab.emulate_media(reduced_motion="reduce", color_scheme="light")
-    with watched(shared_tab) as tab:
-        yield tab
-        tab.unroute_all()
-        if tab.url.startswith("http"):
-            step_aside(tab, tab.url)
-            tab.evaluate("localStorage.clear(), sessionStorage.clear()")
+def page(page):
+    page.set_viewport_size(DESKTOP)
+    yield page
+    page.unroute_all()
+    if page.url.startswith("http"):
+        step_aside(page, page.url)
+        page.evaluate("localStorage.clear(), sessionStorage.clear()")

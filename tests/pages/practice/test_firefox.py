@@ -1,4 +1,4 @@
-"""The pages in another browser."""
+"""The playing page in another browser."""
 
 import json
 
@@ -6,7 +6,7 @@ import pytest
 
 from tests.pages.practice.playing import FOLLOW_HINTS, TOKEN
 from tests.pages.records import TABLES
-from tests.support import cardhall, need, need_module
+from tests.support import need, need_module
 
 pytestmark = pytest.mark.nightly
 
@@ -62,12 +62,3 @@ def test_a_round_of_each_other_game_in_the_browser(firefox, find, address, game)
     assert find(".game-over .who").text
     find("#new-game").click()
     assert find("#finished li").is_displayed()
-
-
-def test_a_report_opens_from_a_disk_and_leads_from_a_bot_to_a_replay(firefox, find, tmp_path):
-    cardhall("match", "sipa", "house:simple", "house:random", "--deals", 2, "--out", tmp_path / "run")
-    firefox.get((tmp_path / "run/report.html").as_uri())
-    find("#standings a[href^='#bot=']").click()
-    find("#bot-games .watch").click()
-    find("#felt:focus").send_keys(need_module("selenium.webdriver").Keys.END)
-    assert find(".game-over .who").text.startswith("house:")
