@@ -105,7 +105,8 @@ def test_two_students_share_a_computer_and_an_open_tab_says_what_happened(contes
 
     for length in 12, 0:
         page.goto(link)
-        page.wait_for_function("!location.hash && document.querySelector('#upload')")
+        page.wait_for_url(lambda url: "#" not in url)
+        page.wait_for_selector("#upload")
         page.goto(contest.keys("link")["ana"][: length - 40])
         page.wait_for_selector("#trouble:visible")
         assert page.locator("#upload").count() == 0
