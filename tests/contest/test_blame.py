@@ -56,20 +56,24 @@ def test_a_full_disk_holds_up_the_ladder_the_uploads_and_the_final_until_there_i
     with contest:
         keys, [server] = contest.keys(), psutil.Process(contest.process.pid).children()
         large = archive(more={"weights": " " * (8 << 20)})
-        contest.wait_until_playing("ana", contest.upload(keys["ana"], large)["version"])
-        filler = f"/proc/{server.pid}/root{small}/filler"
+        contest.wait_until_playing("ana", version := contest.upload(keys["ana"], large)["version"])
+        inside = f"/proc/{server.pid}/root{small}"
+        filler = f"{inside}/filler"
+        os.mkdir(unused := f"{inside}/bots/{'0' * 64}")
         with open("/dev/zero", "rb") as zeros, pytest.raises(OSError), open(filler, "wb") as file:
             shutil.copyfileobj(zeros, file)
         assert contest.call("/api/uploads", keys["ben"], archive())[0] == 507
         with urllib.request.urlopen(f"http://{metrics}/metrics") as scraped:
             assert b"cardhall_contest_disk_full 1" in scraped.read()
         assert contest.health()[1]
+        wait_for(lambda: not os.path.exists(unused))
 
         os.truncate(filler, os.path.getsize(filler) - (7 << 20))
         wait_for(lambda: contest.act("pause") == 200)
         waiting = contest.send(keys["ben"], archive("last", more={"weights": " " * (8 << 20)}))
         wait_for(lambda: "No space left" in contest.get("/organiser", contest.organiser))
         contest.act("withdraw", entrant=2)
+        os.rename(f"{inside}/bots/{version}", f"{inside}/lost")  # The final must unpack it again.
         contest.act("final")
         wait_for(lambda: "Play has stopped" in contest.get("/organiser", contest.organiser))
         assert contest.call("/marks.csv", contest.organiser)[0] == 404
@@ -136,3 +140,12 @@ def test_the_games_of_an_earlier_final_keep_their_ids(tmp_path):
         for game in finals[0][0], finals[1][0]:
             assert json.dumps(game["id"]) in contest.get(f"/final-game?id={game['id']}")
             assert "version?upload=" in contest.get(f"/dispute?game={game['id']}", contest.organiser)
+
+
+def test_an_entry_that_was_accepted_plays_the_final_though_the_size_limit_has_been_lowered(tmp_path):
+    with Hosted(tmp_path, flags=("--jobs", 1, "--no-sandbox"), own="upload_mb = 9") as contest:
+        contest.act("pause")
+        contest.upload(contest.keys()["ana"], archive(more={"weights": " " * (8 << 20)}))
+        contest.edit("upload_mb = 9", "upload_mb = 1")
+        contest.act("final")
+        assert contest.marks()["ana"]["status"] == "played"

@@ -6,7 +6,9 @@ Each was served from /srv/cup without the sandbox, and is kept without its built
 
 import json
 import re
+import sqlite3
 import tarfile
+from contextlib import closing
 
 import pytest
 
@@ -49,3 +51,14 @@ def same_in(rows, old_rows):
     fields = "name", "version", "games", "wins", "score", "team"
     now, before = ({tuple(row[field] for field in fields) for row in each} for each in (rows, old_rows))
     return now == before
+
+
+def test_a_finished_contest_is_served_though_it_stored_a_dash_as_a_team(tmp_path):
+    contest = Hosted(tmp_path / "cup")
+    with tarfile.open(ROOT / "tests/fixtures/contest-2.tar.xz") as fixture:
+        fixture.extractall(contest.folder, filter="data")
+    roster = contest.folder / "roster.csv"
+    roster.write_text(roster.read_text().replace("north,,", "north,-,"))
+    with closing(sqlite3.connect(contest.folder / "contest.sqlite")) as db, db:
+        db.execute("UPDATE entrants SET team = '-' WHERE name = 'north'")
+    assert contest.printed_keys().keys() == {"north", "south", "west"}

@@ -25,11 +25,11 @@ def test_an_entry_is_broken_whatever_reading_it_raises(tmp_path, monkeypatch):
     assert "format_version" in causes["huge"] and "ZeroDivisionError" in causes["odd"]
 
 
-@pytest.mark.parametrize("where", ["unpacking", "building"])
+@pytest.mark.parametrize("where", ["unpacking", "copying", "building"])
 def test_a_full_disk_stops_the_league_and_breaks_no_entry(tmp_path, where):
     build = "build = \"sh -c 'head -c 9000000 /dev/zero > half || { rm half; false; }'\"\n"
-    more = {"weights": " " * (9 << 20)} if where == "unpacking" else {"bot.toml": build + 'run = "true"'}
-    write_zip(tmp_path / "ana.zip", FILES | more)
+    weights = " " * ({"unpacking": 9, "copying": 5, "building": 0}[where] << 20)
+    write_zip(tmp_path / "ana.zip", FILES | {"weights": weights, "bot.toml": build + 'run = "true"'})
     league = League(tmp_path, HOUSE | {"ana": {"dir": "ana.zip"}})
     league.out.mkdir()
     small = [need("bwrap"), "--dev-bind", "/", "/", "--size", str(8 << 20), "--tmpfs", league.out]
@@ -46,3 +46,11 @@ def test_a_build_whose_worker_is_killed_is_done_again_once(tmp_path, times):
     league = League(tmp_path, HOUSE | {"bot": {"dir": "bot"}}, deals=1)
     league.run("--skip-broken")
     assert ("bot" in league.standings()) == (times == 1)
+
+
+@pytest.mark.quick
+def test_a_build_that_only_says_that_the_disk_is_full_is_broken(tmp_path):
+    entry(tmp_path / "bot", build="sh -c 'echo No space left on device; false'")
+    league = League(tmp_path, HOUSE | {"bot": {"dir": "bot"}}, deals=1)
+    league.run("--skip-broken")
+    assert [each["name"] for each in league.summary()["left_out"]] == ["bot"]

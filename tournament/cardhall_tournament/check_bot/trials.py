@@ -2,25 +2,26 @@
 
 import json
 import re
-from collections.abc import Callable
+from math import inf
 from time import monotonic
 from typing import NamedTuple, Self
 
 from msgspec import Struct
 
-from cardhall import IllegalMove, UnreadableMove
 from cardhall.engine.errors import quote
 from cardhall.engine.views import Observation
-from cardhall_tournament.match import protocol, schedule
-from cardhall_tournament.match.engines import LocalGame
-from cardhall_tournament.match.jobs import Conditions
-from cardhall_tournament.match.players import HousePlayer, trace
+from cardhall_tournament.match import protocol
+from cardhall_tournament.match.blocks import Block
+from cardhall_tournament.match.jobs import Conditions, Ready
+from cardhall_tournament.match.players import HousePlayer, ProcessPlayer, trace
+from cardhall_tournament.match.referee import GameInPlay
+from cardhall_tournament.match.schedule import Dealing
 from cardhall_tournament.process.bot_log import BotLog
 from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.launch import launch
-from cardhall_tournament.process.processes import Forfeit
+from cardhall_tournament.process.processes import Forfeit, Launch
 from cardhall_tournament.process.program import Program
-from cardhall_tournament.process.replies import read_reply
+from cardhall_tournament.process.replies import Reply, read_reply
 from cardhall_tournament.process.supervision import Supervisor
 from cardhall_tournament.text import printable
 
@@ -54,154 +55,141 @@ class Subject(NamedTuple):
 def greet(subject: Subject) -> Trial:
     """Only the hello. It tells apart the many ways of not answering, which a league need not."""
     # A reply that is stuck in a buffer comes out at the exit, so first try with input that ends at once.
-    first = _Session(subject).run(_Session.hello, one_line=True)
+    with _OnTrial(subject) as player:
+        player.hello(one_line=True)
+    first = player.trial
     if first.fault not in ("", "crash", "id"):
         return first
-    patience = subject.bot.limits.start_ms / 1000
-    if first.fault != "crash":
-        patience = min(patience, 2 + 4 * first.start_seconds)
-    usual = _Session(subject).run(lambda session: session.hello(patience))
-    if usual.fault == "timeout" and first.fault == "id":
+    with _OnTrial(subject) as player:
+        player.hello(patience=inf if first.fault == "crash" else 2 + 4 * first.start_seconds)
+    if player.trial.fault == "timeout" and first.fault == "id":
         return first
-    if usual.fault == "timeout" and not first.fault:
+    if player.trial.fault == "timeout" and not first.fault:
         return Trial("flush", "its reply to hello arrived only once its input had ended")
-    return usual
+    return player.trial
 
 
 def play(subject: Subject, games: int, is_brief: bool, await_exit: bool) -> Trial:
     """If the trial `is_brief`, the house finishes the games of a bot that takes its time."""
-
-    def script(session: _Session) -> None:
-        session.hello()
+    with _OnTrial(subject, is_brief) as player:
+        player.hello()
         for number in range(games):
-            session.play(number, is_brief)
-
-    return _Session(subject).run(script, await_exit=await_exit)
+            player.play(number)
+        player.stop(EXIT_SECONDS if await_exit else 0)
+    return player.trial
 
 
 def play_with_novelties(subject: Subject, is_brief: bool) -> Trial:
     """The first game of `play`, as a later version of Cardhall might send it."""
-
-    def script(session: _Session) -> None:
-        session.hello()
-        session.send_unknown_messages()
-        session.play(0, is_brief)
-        session.send_unknown_messages()  # The answer shows that it has lived through `end`.
-
-    return _Session(subject, novel=True).run(script)
+    with _OnTrial(subject, is_brief) as player:
+        player.hello(is_novel=True)
+        player.send_unknown_messages()
+        player.play(0)
+        player.send_unknown_messages()  # The answer shows that it has lived through `end`.
+    return player.trial
 
 
-class _Session:
-    def __init__(self, subject: Subject, novel: bool = False) -> None:
-        self.trial = Trial()
-        self._name, self._bot, self._conditions = subject
-        self._novel = novel
-        self._id = protocol.HELLO_ID
-        self._heard: list[bytes] = []
-        self._unsent = b""
+class _OnTrial(ProcessPlayer):
+    """A league's player, under a league's referee. A fault ends its `with`, and is noted in the trial."""
 
-    def run(self, script: Callable[[Self], None], one_line: bool = False, await_exit: bool = False) -> Trial:
-        """A fault ends the script, and is noted in the trial."""
-        bot, command = self._bot, launch(self._bot, self._conditions.sandbox)
+    def __init__(self, subject: Subject, is_brief: bool = False) -> None:
+        super().__init__(*subject, Supervisor())
+        self.trial, self._subject, self._is_brief = Trial(), subject, is_brief
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        self.stop()
+        if isinstance(error, Forfeit):
+            self.trial.fault, self.trial.detail = error.kind, error.detail
+        return isinstance(error, Forfeit)
+
+    def stop(self, grace: float = 0.0) -> None:
+        if self._process:
+            self.trial.exited, self._process = self._process.close(grace), None
+
+    def hello(self, patience: float = inf, one_line: bool = False, is_novel: bool = False) -> None:
+        bot, command, started = self._bot, launch(self._bot, self._conditions.sandbox), monotonic()
         if one_line:
             command = command._replace(words=["/bin/sh", "-c", 'head -n 1 | "$@"', "sh", *command.words])
         try:
-            self._process = BotProcess(command, bot.limits.memory_mb, BotLog(), Supervisor(), self._overhear)
+            self._process = self._tapped = _Tapped(command, self._subject, self.trial, is_novel)
+            self._tapped.ask(
+                self._conditions.hello(bot.limits), self._id, min(patience, bot.limits.start_ms / 1000)
+            )
         except OSError as error:
-            return Trial("start", f"{quote(bot.run[0])} would not run: {error.strerror}")
-        grace = 0.0
-        try:
-            script(self)
-            self._process.send(self._unsent)
-            grace = EXIT_SECONDS if await_exit else 0.0
-        except Forfeit as forfeit:
-            self.trial.fault, self.trial.detail = forfeit.kind, forfeit.detail
+            raise Forfeit("start", f"{quote(bot.run[0])} would not run: {error.strerror}") from None
         finally:
-            self.trial.exited = self._process.close(grace)
-        return self.trial
+            self.trial.start_seconds = monotonic() - started
+        self.trial.has_started = True
+
+    def send_unknown_messages(self) -> None:
+        self._id += 1
+        lines = b'{"type":"notice"}\n{"type":"ping","id":%d}\n' % self._id
+        self._tapped.ask(lines, self._id, protocol.full_time_ms(self._bot.limits) / 1000)
+
+    def play(self, number: int) -> None:
+        houses = [HousePlayer("simple") for _ in range(self._conditions.players - 1)]
+        bots = tuple(Ready(str(index), self._bot) for index in range(self._conditions.players))
+        block = Block(conditions=self._conditions, bots=bots, dealing=Dealing(f"check {number}"))
+        self.trial.moves.append([])
+        self._thought, self._has_shown_enough = 0.0, False
+        for fault, *_ in GameInPlay(block, [self, *houses], 1, number % len(bots), None).play().faults:
+            legal = f"\nlegal was: {', '.join(self._tapped.legal)}" * (fault.kind == "illegal")
+            raise Forfeit(fault.kind, fault.detail + legal)
+
+    def act(self, observation: Observation) -> str:
+        if self._has_shown_enough:
+            return HousePlayer("simple").act(observation)
+        self._id += 6  # So that counting the requests does not pass for echoing.
+        self._tapped.legal = observation.legal
+        move, seconds = super().act(observation), self.seconds[-1]
+        self.trial.moves[-1].append(move)
+        self.trial.slowest, self._thought = max(self.trial.slowest, seconds), self._thought + seconds
+        if not 0 < self._free_seconds < seconds:  # Or else go on, to see whether the bank lasts.
+            self._has_shown_enough = self._is_brief and self._thought > _THOUGHT_SECONDS
+        return move
+
+
+class _Tapped(BotProcess):
+    """Notes all that is said, and can add to what is sent."""
+
+    def __init__(self, command: Launch, subject: Subject, trial: Trial, is_novel: bool) -> None:
+        super().__init__(command, subject.bot.limits.memory_mb, BotLog(), Supervisor(), self._overhear)
+        self._subject, self._trial, self._is_novel = subject, trial, is_novel
+        self._heard: list[bytes] = []
+        self.legal: tuple[str, ...] = ()
 
     def _overhear(self, arrow: str, lines: bytes) -> None:
-        if self._conditions.trace:
-            trace(self._name, arrow, lines)
+        if self._subject.conditions.trace:
+            trace(self._subject.name, arrow, lines)
         if arrow == "→":
-            self.trial.sent.append(lines)
+            self._trial.sent.append(lines)
         elif lines.strip():
             self._heard.append(lines.strip())
 
-    def _tell(self, line: bytes) -> None:
-        """It goes with the next request, as in a league."""
-        if self._novel:
-            line = json.dumps(with_novelties(json.loads(line)), separators=(",", ":")).encode() + b"\n"
-        self._unsent += line
+    def send(self, lines: bytes) -> None:
+        if self._is_novel:
+            novel = (with_novelties(json.loads(line)) for line in lines.splitlines())
+            lines = "".join(json.dumps(each, separators=(",", ":")) + "\n" for each in novel).encode()
+        super().send(lines)
 
-    def _ask(self, line: bytes, allowed: float, legal: tuple[str, ...] = ()) -> tuple[object, float]:
-        self._tell(line)
-        lines, self._unsent = self._unsent, b""
+    def ask(self, lines: bytes, id: int, allowed: float) -> tuple[Reply, float]:
         self._heard.clear()
         try:
-            reply, seconds = self._process.ask(lines, self._id, allowed)
+            answer = super().ask(lines, id, allowed)
         except Forfeit as forfeit:
-            meant = [line for line in self._heard if _is_meant_as_reply(line, legal)]
+            meant = [line for line in self._heard if _is_meant_as_reply(line, self.legal)]
             # With `one_line`, even a sound bot exits, and that is no reason to pass over what it said.
             if meant and (forfeit.kind == "timeout" or forfeit.detail.startswith("it exited with status 0")):
                 shown = quote(printable(meant[-1][:200]))
-                raise Forfeit("id", f"the request had the id {self._id}, and its reply was {shown}") from None
+                raise Forfeit("id", f"the request had the id {id}, and its reply was {shown}") from None
             raise
         for heard in self._heard:
-            if not read_reply(heard, self._id):
-                self.trial.stray = printable(heard[:200])
-        self._id += 7  # So that counting the requests does not pass for echoing.
-        return reply.move, seconds
-
-    def hello(self, patience: float | None = None) -> None:
-        limits, started = self._bot.limits, monotonic()
-        try:
-            self._ask(self._conditions.hello(limits), patience or limits.start_ms / 1000)
-            self.trial.has_started = True
-        finally:
-            self.trial.start_seconds = monotonic() - started
-
-    def send_unknown_messages(self) -> None:
-        self._tell(b'{"type":"notice"}\n')
-        self._ask(b'{"type":"ping","id":%d}\n' % self._id, protocol.full_time_ms(self._bot.limits) / 1000)
-
-    def play(self, number: int, is_brief: bool) -> None:
-        conditions = self._conditions
-        seed, seat = f"check {number}", number % conditions.players
-        game = LocalGame(conditions.game, conditions.players, conditions.options, seed)
-        bot_seed, house = schedule.bot_seed(seed, seat), HousePlayer("simple")
-        self._tell(protocol.start(seat, bot_seed))
-        self.trial.moves.append([])
-        move_ms, time_ms = self._bot.limits.move_ms, protocol.full_time_ms(self._bot.limits)
-        thought, seen_enough = 0.0, False
-        while acting := game.acting_seats:
-            for mover, observation in [(mover, game.observe(mover)) for mover in acting]:
-                if mover != seat or seen_enough:
-                    game.apply(mover, house.act(observation))
-                    continue
-                seconds = self._move(game, seat, observation, time_ms)
-                thought += seconds
-                if move_ms and seconds * 1000 > move_ms:  # Go on, to see whether the bank lasts.
-                    time_ms = protocol.time_ms_after(self._bot.limits, time_ms, seconds)
-                else:
-                    seen_enough = is_brief and thought > _THOUGHT_SECONDS
-        assert game.outcome
-        self._tell(protocol.end(game.outcome, game.observe(seat).events))
-
-    def _move(self, game: LocalGame, seat: int, observation: Observation, time_ms: int) -> float:
-        legal = observation.legal
-        move, seconds = self._ask(protocol.act(self._id, time_ms, observation), time_ms / 1000, legal)
-        if not isinstance(move, str):
-            raise Forfeit(
-                "protocol", f"its reply, {quote(printable(self._heard[-1][:200]))}, has no move as text"
-            )
-        try:
-            game.apply(seat, move)
-        except (IllegalMove, UnreadableMove) as error:
-            raise Forfeit("illegal", f"{quote(move)}: {error}\nlegal was: {', '.join(legal)}") from None
-        self.trial.moves[-1].append(move)
-        self.trial.slowest = max(self.trial.slowest, seconds)
-        return seconds
+            if not read_reply(heard, id):
+                self._trial.stray = printable(heard[:200])
+        return answer
 
 
 def _is_meant_as_reply(line: bytes, legal: tuple[str, ...]) -> bool:

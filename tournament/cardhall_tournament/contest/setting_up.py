@@ -76,7 +76,7 @@ def _follow_file(store: ContestStore, contest: Contest, old: Contest | None) -> 
         state.final_seed = new_seed(league)
     if not old or old.deadline != contest.deadline:
         _follow_deadline(store, contest)
-    if old and old.league != league:
+    if old and (old.league, old.replays_mb) != (league, contest.replays_mb):
         state.restart_play()
     if old and _conditions(old.league) != _conditions(league):
         store.uploads.make_stale()
@@ -119,11 +119,12 @@ def _note_roster_changed(store: ContestStore, before: list[Entrant]) -> None:
     final = state.final
     store.log("took up the changed roster")
     for was, entrant in zip(before, store.entrants.all()):
-        if final and entrant.team != was.team and entrant.name in final.league.names:
+        is_in_final = final and entrant.name in final.league.names
+        if is_in_final and tidy_team(entrant.team) != tidy_team(was.team):
             raise Refusal(f"{quote(entrant.name)} is in the final, so their team can no longer be changed")
         if entrant.status == OFF_ROSTER != was.status:
             # Or correcting a name would change everybody's marks.
-            if final and was.is_active and entrant.name in final.league.names:
+            if is_in_final and was.is_active:
                 raise Refusal(
                     f"{quote(entrant.name)} is in the final, so the roster must keep that name; "
                     "to take the entry out, withdraw it on the organiser's page"

@@ -19,11 +19,11 @@ class Block(Job, frozen=True, kw_only=True):
     """
 
     dealing: Dealing
-    stage: int
-    table_id: int
-    seating: int
-    first_deal: int
-    last_deal: int
+    stage: int = 1
+    table_id: int = 0
+    seating: int = 0
+    first_deal: int = 1
+    last_deal: int = 1
     turns_seating: bool = False  # Each later deal then takes the next seating. Not for duplicate play.
     by_rounds: bool = False
     replay: int = 1  # For the games' ids.

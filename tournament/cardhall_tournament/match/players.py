@@ -140,7 +140,7 @@ class ProcessPlayer(Player):
             if time_ms != self._time_ms:
                 self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
         if not isinstance(reply.move, str):
-            raise Forfeit("protocol", 'its reply has no move; it should be like {"id":2,"move":"draw"}')
+            raise Forfeit("protocol", 'its reply has no move as text, as in {"id":2,"move":"draw"}')
         return reply.move
 
     def end(self, outcome: Outcome, events: tuple[Event, ...]) -> None:

@@ -32,7 +32,7 @@ class Referee:
 
     def play(self, deal: int, seating: int, start: Start | None = None) -> Played:
         """A whole game, or the one round at `start`."""
-        played = _GameInPlay(self._block, self._players, deal, seating, start).play()
+        played = GameInPlay(self._block, self._players, deal, seating, start).play()
         for bot, player in zip(self._block.bots, self._players):
             self._result.times[bot.name].add(MoveTimes.of(player.seconds))
             player.seconds.clear()
@@ -57,7 +57,7 @@ def places_after_forfeits(ranks: tuple[int, ...], forfeited: set[int]) -> tuple[
     )
 
 
-class _GameInPlay:
+class GameInPlay:
     def __init__(
         self, block: Block, players: list[Player], deal: int, seating: int, start: Start | None
     ) -> None:

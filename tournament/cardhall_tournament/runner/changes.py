@@ -12,7 +12,7 @@ from cardhall_tournament.versions.field import Field
 def read_field(league: League, store: Store, settings: Settings) -> Field:
     field = Field(league, settings.copies or settings.folder, settings.stop, store.outputs)
     for bot in league.bots:
-        field.identify(bot)
+        field.identify(bot, settings.checked.get(bot.name))
     store.first_release.hash_versions(field)
     return field
 

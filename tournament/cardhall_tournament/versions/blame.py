@@ -6,10 +6,10 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from cardhall_tournament.errors import Failure, Refusal, is_machines_fault
 from cardhall_tournament.process.processes import Halted
-from cardhall_tournament.process.sandbox.caps import BUILD_DISK_MB
 from cardhall_tournament.stop import Stopped
 
 _RESERVE_BYTES = 500 << 20
@@ -36,7 +36,10 @@ def is_full(folder: str | Path) -> bool:
 
 
 def check_room(folder: str, refusal: Refusal) -> None:
-    """After a build has failed. A compiler deletes what it has half written, so its word counts too."""
-    says_so = any(os.strerror(code) in str(refusal) for code in (errno.ENOSPC, errno.EDQUOT))
-    if is_full(folder) or (says_so and shutil.disk_usage(folder).free < BUILD_DISK_MB << 20):
-        raise Failure(f"the disk is too full, and {refusal}")
+    """After a program has failed. It may delete what it has half written, so its word counts too."""
+    if is_full(folder):
+        raise Failure(f"the disk is full, and {refusal}")
+    if any(os.strerror(code) in str(refusal) for code in (errno.ENOSPC, errno.EDQUOT)):
+        # Only trying tells of a quota, or of a disk with no inodes left.
+        with blaming("written"), TemporaryFile(dir=folder) as probe:
+            os.posix_fallocate(probe.fileno(), 0, _RESERVE_BYTES)

@@ -55,18 +55,20 @@ def build(bot: Program, sandbox: Sandbox | None) -> None:
         if sandbox:
             sandbox.check()
         raise
-    finally:
-        if bot.is_copy and not is_built(bot):
-            remove(built(bot).dir)
 
 
 def _build_copy(bot: Program, sandbox: Sandbox | None) -> None:
     copy = built(bot)
     _mark(bot).unlink(missing_ok=True)
     remove(copy.dir)
-    shutil.copytree(bot.dir, copy.dir, symlinks=True)
-    make_outputs_stale(copy)
-    _mark(bot).write_text(_run_build(copy, sandbox), encoding="utf-8")
+    try:
+        # copytree gathers OSErrors as text, which would not tell a full disk.
+        shutil.copytree(bot.dir, copy.dir, symlinks=True, copy_function=blaming("copied")(shutil.copy2))
+        make_outputs_stale(copy)
+        _mark(bot).write_text(_run_build(copy, sandbox), encoding="utf-8")
+    except BaseException:
+        remove(copy.dir)
+        raise
 
 
 def make_outputs_stale(bot: Program) -> None:

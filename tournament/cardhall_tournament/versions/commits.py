@@ -3,12 +3,13 @@
 import os
 import subprocess
 import tarfile
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import IO
 
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.entrants import COMMIT_PREFIX
-from cardhall_tournament.errors import Refusal
+from cardhall_tournament.errors import Failure, Refusal
+from cardhall_tournament.versions.blame import check_room
 
 
 def write_commit(source: str, folder: str, tar: IO[bytes]) -> None:
@@ -52,7 +53,9 @@ def _git(folder: str, *words: str, output: IO[bytes] | int = subprocess.PIPE) ->
             ["git", "-C", folder, *words], stdout=output, stderr=subprocess.PIPE, check=False
         )
     except FileNotFoundError:
-        raise Refusal("git is not installed") from None
+        raise Failure("git is not installed") from None
     if done.returncode:
-        raise Refusal(f"git says: {os.fsdecode(done.stderr).strip()}")
+        refusal = Refusal(f"git says: {os.fsdecode(done.stderr).strip()}")
+        check_room(gettempdir(), refusal)
+        raise refusal
     return os.fsdecode(done.stdout or b"").removesuffix("\n")

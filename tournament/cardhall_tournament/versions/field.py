@@ -32,13 +32,16 @@ class Field:
         self.versions: dict[str, Version | Broken] = {}
         self.in_place: dict[str, InPlace] = {}
 
-    def identify(self, bot: BotSpec) -> Version | Broken:
-        """Reads its files, and copies them if need be. Raises Failure for the machine's fault."""
+    def identify(self, bot: BotSpec, checked: Contents | None = None) -> Version | Broken:
+        """Reads and copies its files, unless the version that was `checked` is still here.
+
+        Raises Failure for the machine's fault.
+        """
         if is_copied(bot, self._league):
             (self.folder / COPIES).mkdir(parents=True, exist_ok=True)
         try:
             with blaming("read"):
-                self.versions[bot.name] = self._version(bot)
+                self.versions[bot.name] = (checked and self.recall(bot, checked)) or self._version(bot)
         except Refusal as refusal:
             self.versions[bot.name] = Broken(bot.name, str(refusal), bot.is_named)
         return self.versions[bot.name]

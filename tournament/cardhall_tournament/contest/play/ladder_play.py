@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from cardhall_tournament.config.league import MAX_BOTS
-from cardhall_tournament.contest.play.lineup import Seat
+from cardhall_tournament.contest.play.seats import Seat
 from cardhall_tournament.contest.play.shares import EntrantShares
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.errors import Failure

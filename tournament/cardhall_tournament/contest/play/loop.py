@@ -8,9 +8,9 @@ from threading import Thread
 from cardhall_tournament.contest.play.checks import Checks
 from cardhall_tournament.contest.play.final import begin_final_if_due
 from cardhall_tournament.contest.play.ladder_play import LadderPlay
-from cardhall_tournament.contest.play.lineup import Lineup
 from cardhall_tournament.contest.play.machine import describe_machine
 from cardhall_tournament.contest.play.rater import Rater
+from cardhall_tournament.contest.play.seats import Seats
 from cardhall_tournament.contest.play.shares import LadderShare
 from cardhall_tournament.contest.state import Activity, State
 from cardhall_tournament.errors import Failure
@@ -49,8 +49,8 @@ class Loop:
                 store.uploads.make_stale(upload.id)
         Thread(target=self._note_machine, args=(conditions.sandbox, libraries), daemon=True).start()
         self._checks, self._share = Checks(folder, store, conditions, local, stop), LadderShare()
-        self._lineup = Lineup(folder, store, conditions, pool, stop)
-        self._lineup.add_house(say)
+        self._seats = Seats(folder, store, conditions, pool, stop)
+        self._seats.add_house(say)
         self._ladder = LadderPlay(folder, store, conditions)
         self._rater = Rater(folder, league.players, say)
         self._next_look, self._ladder_failure = 0.0, ""
@@ -74,7 +74,7 @@ class Loop:
     def finish(self, block: Block, result: BlockResult | Failure) -> None:
         if failure := self._ladder.finish(block, result).partition("\n")[0]:
             self._say(f"a ladder game was dropped: {failure}")
-            self._lineup.entries.clear()  # Seating them again finds any whose copies have gone.
+            self._seats.entries.clear()  # Seating them again finds any whose copies have gone.
             self._may_play, self._next_look = False, time.monotonic() + 1
         self._ladder_failure = failure and f"a ladder game was dropped: {failure}"
 
@@ -90,29 +90,34 @@ class Loop:
                 self._look()
                 self._tell_activity()
                 self.is_over = begin_final_if_due(self._store, self._folder)
+            elif all(each.result.done() for each in self._checks.running.values()):
+                self._remove_unused_copies()
+
+    def _remove_unused_copies(self) -> None:
+        self._has_unused_copies = False
+        self._seats.remove_unused_copies(
+            seat for table in self._ladder.in_play.values() for seat in table.seats
+        )
 
     def _look(self) -> None:
-        checks, lineup = self._checks, self._lineup
+        checks, seats = self._checks, self._seats
         entrants = {entrant.id: entrant for entrant in self._store.entrants.all()}
-        wants_to_play = self._may_play and bool(lineup.entries) and not self._state.is_closed
+        wants_to_play = self._may_play and bool(seats.entries) and not self._state.is_closed
         self._share.count(wants_to_play, has_slot=self._pool.size > 0)
         has_judged = checks.judge(entrants)
-        is_new = lineup.follow(entrants)
+        is_new = seats.follow(entrants)
         if is_new or self._rater.has_news.is_set():
             self._rater.has_news.clear()
-            self._ladder.refresh(lineup.seats)
+            self._ladder.refresh(seats.all)
         self._has_unused_copies |= has_judged or is_new
         if self._has_unused_copies and not checks.running:
-            self._has_unused_copies = False
-            lineup.remove_unused_copies(
-                seat for table in self._ladder.in_play.values() for seat in table.seats
-            )
+            self._remove_unused_copies()
         checks.start(entrants, slots_to_leave=int(self._share.is_ladders_turn))
 
     def _tell_activity(self) -> None:
         running = self._checks.running.values()
         tables = [[seat.bot.name for seat in table.seats] for table in self._ladder.in_play.values()]
-        setbacks = [why for _, why in (*self._checks.setbacks.values(), *self._lineup.setbacks.values())]
+        setbacks = [why for _, why in (*self._checks.setbacks.values(), *self._seats.setbacks.values())]
         setbacks += [self._ladder_failure] * bool(self._ladder_failure)
         with self._store.transaction():
             self._store.uploads.set_checking([each.upload.id for each in running])

@@ -107,6 +107,13 @@ class ContestStore(Store):
         self.players.add(id, entrant_id, upload_id)
         return id
 
+    def checked_versions(self) -> dict[str, Contents]:
+        """Of the uploads that count, by their entrants' names."""
+        uploads = self.uploads.counting()
+        versions = {each.name: uploads[each.id].version for each in self.entrants.all() if each.id in uploads}
+        ids = {name: self.versions.find(name, sha256 or "") for name, sha256 in versions.items()}
+        return {name: self.versions.get(id) for name, id in ids.items() if id}
+
     def log(self, act: str, subject: str = "") -> None:
         self._db.execute("INSERT INTO acts VALUES (NULL, ?, ?, ?)", (time.time(), act, subject))
 

@@ -35,7 +35,7 @@ class Seat(NamedTuple):
     entrant_id: int | None = None
 
 
-class Lineup:
+class Seats:
     def __init__(
         self, folder: Path, store: ContestStore, conditions: Conditions, pool: Pool, stop: Stop
     ) -> None:
@@ -48,7 +48,7 @@ class Lineup:
         self._present: set[int] = set()
 
     @property
-    def seats(self) -> list[Seat]:
+    def all(self) -> list[Seat]:
         return [*self._others, *self.entries.values()]
 
     def add_house(self, say: Say) -> None:
@@ -72,7 +72,7 @@ class Lineup:
 
     def follow(self, entrants: dict[int, Entrant]) -> bool:
         """Seats each active entrant's version that counts. Gives whether anything has changed."""
-        before, until = self.seats, time.monotonic() + _LOAD_SECONDS
+        before, until = self.all, time.monotonic() + _LOAD_SECONDS
         counting = self._store.uploads.counting()
         uploads = {id: each for id, each in counting.items() if id in entrants and entrants[id].is_active}
         self.setbacks = {id: each for id, each in self.setbacks.items() if time.monotonic() < each[0]}
@@ -92,11 +92,11 @@ class Lineup:
             if waiting
             else []
         )
-        if (present := {*stays, *(seat.player_id for seat in self.seats)}) != self._present:
+        if (present := {*stays, *(seat.player_id for seat in self.all)}) != self._present:
             with self._store.transaction():
                 self._store.players.set_present(present)
             self._present = present
-        return self.seats != before
+        return self.all != before
 
     def _seat(self, entrant: Entrant, upload: Upload) -> None:
         store, spec = self._store, bot_of(entrant, upload, self._league, self._folder)
@@ -116,7 +116,7 @@ class Lineup:
 
     def remove_unused_copies(self, in_play: Iterable[Seat]) -> None:
         """Only while nothing is being checked. An upload that is chosen again is built and checked again."""
-        used: set[str | None] = {seat.version for seat in (*in_play, *self.seats)}
+        used: set[str | None] = {seat.version for seat in (*in_play, *self.all)}
         used.update(upload.version for upload in self._store.uploads.counting().values())
         for path in (self._folder / COPIES).glob("*"):
             if path.name[:64] not in used:
