@@ -1,5 +1,6 @@
 """A contest's forms do nothing twice, and its pages say what has happened and to which upload."""
 
+import asyncio
 import io
 import re
 import sqlite3
@@ -9,6 +10,9 @@ from contextlib import closing
 import httpx
 import pytest
 
+from cardhall_tournament.contest.setting_up import take_up
+from cardhall_tournament.contest.web.app import build_app
+from cardhall_tournament.contest.web.visits import Site
 from tests.contest.hosting import Hosted, archive
 from tests.support import need, wait_for
 
@@ -87,6 +91,19 @@ def test_a_refusal_is_a_page_that_leads_on(contest):
     for path in "/final", "/me", "/organiser", "/manual/games/none.md":
         status, page = contest.call(path)
         assert status in (401, 404) and b"the leaderboard</a>" in page and b'organiser">Organiser' in page
+
+
+@pytest.mark.quick
+def test_a_bug_or_a_lost_store_is_answered_in_words(tmp_path, monkeypatch):
+    site = Site(tmp_path, take_up(Hosted(tmp_path).file, tmp_path, sandbox=False), "http://testserver")
+    transport = httpx.ASGITransport(build_app(site), raise_app_exceptions=False)
+    client = httpx.AsyncClient(transport=transport, base_url=site.url)
+    monkeypatch.setattr(site, "draw_ladder", lambda: 1 / 0)
+    page = asyncio.run(client.get("/"))
+    assert page.status_code == 500 and "Tell the organiser" in page.text and "<nav" in page.text
+    (tmp_path / "contest.sqlite").write_bytes(b"no store" * 1000)
+    page = asyncio.run(client.get("/guide"))
+    assert page.status_code == 503 and "Try again" in page.text
 
 
 def test_an_extension_outlasts_an_early_final_and_reopening_twice_draws_one_seed(contest):

@@ -5,7 +5,7 @@ import pytest
 from tests.contest.hosting import Hosted, archive
 from tests.pages.runs import reported
 from tests.runner.support import League
-from tests.support import need, need_module
+from tests.support import need, need_module, wait_for
 
 pytestmark = pytest.mark.nightly
 
@@ -17,7 +17,7 @@ def test_a_report_and_a_contest(tmp_path, monkeypatch):
     options = webdriver.FirefoxOptions()
     options.binary_location = need("firefox")
     options.add_argument("--headless")
-    report = reported(League(tmp_path, {"a": "house:simple", "b": "house:random"}))
+    report = reported(League(tmp_path, {"a": "house:simple", "weak": "house:random"}))
     (tmp_path / "bot.zip").write_bytes(archive())
     with (
         Hosted(tmp_path / "cup", own='open = true\njoin_code = "sesame"') as contest,
@@ -28,15 +28,16 @@ def test_a_report_and_a_contest(tmp_path, monkeypatch):
         def find(path):
             return firefox.find_element("css selector", path)
 
-        def watch_a_game():
+        def watch_a_game(name):
             find("#by-ending")
             find(".watch").click()
-            find("#felt:focus .near .card")
-            return find(".near .who").text
+            seen = "return document.querySelector('#replays:not([hidden]) .near .who')?.textContent"
+            wait_for(lambda: "&seat=" in firefox.current_url and name in (firefox.execute_script(seen) or ""))
+            assert find(".near .card").is_displayed()
 
         firefox.get(report)
-        find("#standings [href='#bot=b']").click()
-        assert watch_a_game().endswith("b")
+        find("#standings [href='#bot=weak']").click()
+        watch_a_game("weak")
 
         firefox.get(contest.url)
         find("[name=name]").send_keys("fox")
@@ -48,11 +49,11 @@ def test_a_report_and_a_contest(tmp_path, monkeypatch):
         find("#opponents")
         contest.act("pause")
         firefox.get(f"{contest.url}/points")
-        assert watch_a_game().endswith("fox")
+        watch_a_game("fox")
 
         firefox.get(contest.organiser_link)
         find("[value=final]").click()
         firefox.switch_to.alert.accept()
         find("#phase a").click()
         find("#standings [href='#bot=fox']").click()
-        assert watch_a_game().endswith("fox")
+        watch_a_game("fox")

@@ -62,6 +62,12 @@ def test_a_seating_that_the_file_lacks_says_where_it_is(league, show, monkeypatc
     assert "cardhall view" in page.inner_text("#lost")
 
 
+def test_a_page_whose_data_is_damaged_says_so(league, show):
+    page = show((league.out / "report.html").read_text().replace('id="page-data">{', 'id="page-data">'))
+    page.wait_for_selector("#lost:visible")
+    assert page.is_visible("#standings")
+
+
 def test_short_names_stay_whole(page, tmp_path):
     page.goto(reported(League(tmp_path, BOTS, format="swiss", deals=1)))
     for width in 1280, 800, 360:

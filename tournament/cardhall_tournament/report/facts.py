@@ -11,6 +11,7 @@ from cardhall.engine.games import GAMES
 from cardhall.engine.record import Record
 from cardhall_tournament.config.league import BotSpec
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.match.move_times import MoveTimes
 from cardhall_tournament.report.public import public_record
 from cardhall_tournament.report.results import FaultExample, Results, Seed
 from cardhall_tournament.report.standings import Standing
@@ -146,11 +147,10 @@ class Facts:
                 return examples
         return [each._replace(bot=self.names[each.bot], detail="", log="", command="") for each in examples]
 
-    @property
-    def move_times(self) -> list[tuple[str, int, float, float]]:
-        """For each bot that has moved: its name, its moves, and the seconds of its typical and slowest."""
-        times = [(each.name, self.results.move_times[each.name]) for each in self.results.standings.rows]
-        return [(self.names[name], t.count, t.typical, t.slowest) for name, t in times if t.count]
+    @cached_property
+    def move_times(self) -> dict[str, MoveTimes]:
+        """In the order of the standings."""
+        return {self.names[row.name]: self.results.times_of(row.name) for row in self.results.standings.rows}
 
     @property
     def seeds(self) -> list[Seed]:

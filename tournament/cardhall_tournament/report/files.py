@@ -90,11 +90,12 @@ def _standings(facts: Facts) -> dict[str, object]:
         "move_times": [
             {
                 "name": name,
-                "moves": moves,
-                "typical_ms": round(typical * 1000, 3),
-                "slowest_ms": round(slowest * 1000, 3),
+                "moves": times.count,
+                "typical_ms": round(times.typical * 1000, 3),
+                "slowest_ms": round(times.slowest * 1000, 3),
             }
-            for name, moves, typical, slowest in facts.move_times
+            for name, times in facts.move_times.items()
+            if times.count
         ],
     }
 

@@ -52,6 +52,7 @@ class Results:
         self.lists = store.lists(league.deals)
         self.finished, self.cardhall_version = store.finished, store.cardhall_version
         self.left_out, self.records = store.left_out, store.records()
+        self._version_ids = store.version_ids
         self.has_damage = False  # Among the games that have been loaded.
         self.public_names = public_names(league, self.left_out)
         groups = ([name for name in names if name in league.names] for names in store.copies)
@@ -119,19 +120,17 @@ class Results:
                 others = self.load(self.records.rows_of_deal(table.id, record.deal))
                 yield from (each for each in others if each.seed == record.seed and each.id != record.id)
 
-    @cached_property
-    def move_times(self) -> dict[str, MoveTimes]:
-        versions = self._store.version_ids
-        return {name: self._store.versions.move_times(versions[name]) for name in self.league.names}
+    def times_of(self, bot: str) -> MoveTimes:
+        return self._store.versions.move_times(self._version_ids[bot])
 
     @cached_property
     def versions(self) -> dict[str, str | None]:
         """Each bot's SHA-256."""
-        return {name: self._store.versions.sha256(id) for name, id in self._store.version_ids.items()}
+        return {name: self._store.versions.sha256(id) for name, id in self._version_ids.items()}
 
     def settings_of(self, bot: str) -> dict[str, Any]:
         """Those that went into its version."""
-        return self._store.versions.get(self._store.version_ids[bot]).settings
+        return self._store.versions.get(self._version_ids[bot]).settings
 
     @cached_property
     def seeds(self) -> list[Seed]:

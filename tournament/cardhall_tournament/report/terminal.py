@@ -114,7 +114,7 @@ def results_text(results: Results) -> str:
     own = cells[results.standings.rows[0].name]
     rows = [["#", "bot", *own, *counts, "rating", "95% interval", "move ms", "slowest", "faults"]]
     for each in results.standings.rows:
-        times = results.move_times[each.name]
+        times = results.times_of(each.name)
         place = [str(each.rank), clip(each.name, 120), *cells[each.name].values()]
         counts = [f"{each.games:,}", f"{each.wins:,}", score(each)]
         speed = [_milliseconds(times.typical), _milliseconds(times.slowest)]

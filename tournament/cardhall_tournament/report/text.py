@@ -83,9 +83,7 @@ def gain(verdict: Verdict) -> str:
 def gain_sentence(verdict: Verdict) -> str:
     """The gain, and how it goes with the verdict."""
     if not verdict.games:
-        return "No game was played" + (
-            ", since a copy gains nothing." if verdict.reason == "identical" else "."
-        )
+        return "A copy gains nothing." if verdict.reason == "identical" else "No game has been played."
     method = "For whole games, as estimated from paired rounds, the" if verdict.by_rounds else "The"
     text = f"{method} candidate's gain is {gain(verdict)}."
     if verdict.reason == "bound" and not open_gain(verdict):

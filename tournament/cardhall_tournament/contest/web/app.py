@@ -93,7 +93,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
             response = await in_store(
                 request, lambda visit: visit.page("refusal.html", status, problem=problem)
             )
-        except (Refusal, Failure, OSError):  # A page needs the store.
+        except (Failure, OSError):  # A page needs the store.
             response = PlainTextResponse(printable(problem), status)
     response.headers.update(headers or {})
     return response

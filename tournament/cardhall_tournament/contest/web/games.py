@@ -88,11 +88,11 @@ def games(visit: Visit) -> Response:
     filters = [*GAME_FILTERS, *["final"] * visit.final_is_over]
     if which not in filters:
         raise not_found()
-    before = visit.number("before", _LATEST)
+    before, most = visit.number("before", _LATEST), _GAMES_A_PAGE + 1
     if which == "final":
-        found = _final_games(visit, entrant, _GAMES_A_PAGE + 1, before)
+        found = _final_games(visit, entrant, most, before)
     else:
-        found = own_games(visit, entrant, which, _GAMES_A_PAGE + 1, before)
+        found = own_games(visit, entrant, which, most, before)
     return visit.page(
         "games.html",
         games=found[:_GAMES_A_PAGE],

@@ -26,13 +26,11 @@ _STATUSES = {"withdraw": "withdrawn", "disqualify": "disqualified", "reinstate":
 def own_page(visit: Visit) -> Response:
     visit.require_organiser()
     store, state, folder = visit.store, visit.state, visit.site.folder
-    entrants, final = store.entrants.all(), state.final
-    league = final.league if final else final_league(store, visit.contest, folder)
+    league = final.league if (final := state.final) else final_league(store, visit.contest, folder)
     league = league and as_it_plays(league, store, folder)
     return visit.page(
         "organiser.html",
-        entrants=entrants,
-        names={entrant.id: entrant.name for entrant in entrants},
+        entrants={entrant.id: entrant for entrant in store.entrants.all()},
         latest=store.uploads.latest(),
         counting=store.uploads.counting(),
         rows={row.name: row for row in visit.ladder.board.standings},

@@ -5,6 +5,7 @@ import re
 import time
 from collections import Counter, deque
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -22,6 +23,7 @@ from cardhall_tournament.contest.contest_file import Contest
 from cardhall_tournament.contest.leaderboard import Leaderboard
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.contest.web.pages import part, render
+from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.store.contest.entrants import Entrant, key_hash, new_key
 from cardhall_tournament.store.contest.store import ContestStore, opened
 
@@ -163,7 +165,11 @@ async def in_store(request: Request, handler: Callable[[Visit], T], form: dict[s
     site: Site = request.app.state.site
 
     def visit() -> T:
-        with opened(site.folder) as store:
+        with ExitStack() as stack:
+            try:
+                store = stack.enter_context(opened(site.folder))
+            except Refusal as refusal:  # It is no fault of the visitor's, and it names a path.
+                raise Failure(str(refusal)) from None
             return handler(Visit(site, request, store, form or {}))
 
     return await run_in_threadpool(visit)

@@ -32,14 +32,14 @@ class RunMetrics(Collector):
             "cardhall_bot_move_seconds", "Time charged for a move.", labels=["bot"]
         )
         faults = CounterMetricFamily("cardhall_bot_faults", "Games forfeited.", labels=["bot", "kind"])
-        for bot, times in results.move_times.items():
+        for bot, times in facts.move_times.items():
             buckets: list[tuple[str, float]] = [
                 (str(TIME_BUCKETS[end]), sum(count for at, count in times.buckets.items() if at <= end))
                 for end in _BUCKETS
             ]
-            seconds.add_metric([facts.names[bot]], [*buckets, ("+Inf", times.count)], times.total)
+            seconds.add_metric([bot], [*buckets, ("+Inf", times.count)], times.total)
             for kind in FAULTS:
-                faults.add_metric([facts.names[bot], kind], results.faults[bot].get(kind, 0))
+                faults.add_metric([bot, kind], facts.faults.get(bot, {}).get(kind, 0))
         yield from (seconds, faults)
         for field, about in _RATINGS.items():
             gauge = GaugeMetricFamily(f"cardhall_bot_{field}", about, labels=["bot"])

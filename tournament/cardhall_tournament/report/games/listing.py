@@ -102,12 +102,6 @@ def outcome(result: Result, seat: int) -> str:
         return "lost" if seats == 2 else f"place {place}"
     if result.places.count(1) > 1:
         return "tied"
-    return "won by forfeit" if _is_decided_by_forfeit(result, seat) else "won"
-
-
-def _is_decided_by_forfeit(result: Result, winner: int) -> bool:
-    """Nobody else was left, or a forfeited seat ended ahead."""
-    forfeited = {fault.seat for fault in result.faults}
-    return len(forfeited) == len(result.places) - 1 or any(
-        score > result.scores[winner] for seat, score in enumerate(result.scores) if seat in forfeited
-    )
+    # Nobody else was left, or a forfeited seat ended ahead.
+    is_behind = any(score > result.scores[seat] for at, score in enumerate(result.scores) if at in forfeited)
+    return "won by forfeit" if is_behind or len(forfeited) == seats - 1 else "won"

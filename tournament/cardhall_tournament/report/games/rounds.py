@@ -31,9 +31,7 @@ def first_fault(record: Record) -> int | None:
 
 def is_one_round(record: Record) -> bool:
     """As a gate by rounds stores them: it starts within a game, and has its result after one round."""
-    if not (record.start and record.result):
-        return False
-    first = next(played_rounds(record), None)
+    first = next(played_rounds(record), None) if record.start and record.result else None
     return first is not None and first.moves == len(record.moves)
 
 

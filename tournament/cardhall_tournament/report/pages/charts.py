@@ -65,12 +65,12 @@ def history_charts(history: Sequence[PastStandings], names: Sequence[str]) -> li
                 title += f", version {each.version[:8]}" if each.version else ""
                 points[each.name].append(Point(step, each.rating, each.rating_low, each.rating_high, title))
     series = [Series(name, index % COLOURS, points[name]) for index, name in enumerate(names) if points[name]]
-    groups = [series[first : first + COLOURS] for first in range(0, len(series), COLOURS)]
     across = Axis(0, len(history) - 1, [])
     steps = range(len(history) - 1, -1, -math.ceil((len(history) - 1) / (_MOST_LABELS - 1)))
     labels: dict[float, str] = {step: history[step].label or history[step].played_at[5:10] for step in steps}
     charts = []
-    for group in groups:
+    for first in range(0, len(series), COLOURS):
+        group = series[first : first + COLOURS]
         ends = [end for each in group for point in each.points for end in (point.low, point.high)]
         charts.append(Chart(across, elo_axis(ends), group, labels))
     return charts

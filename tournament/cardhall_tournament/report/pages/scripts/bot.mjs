@@ -7,7 +7,7 @@
 /** @import { List } from "./lists.mjs" */
 /** @import { Bot, Report } from "./types" */
 
-import { byId, el, fill, find, findAll } from "#web/base/dom.mjs";
+import { byId, el, fill, find, findAll, say } from "#web/base/dom.mjs";
 import { counted, messageOf } from "#web/base/text.mjs";
 import { withCards } from "#web/felt/cards.mjs";
 import { startViewer } from "#web/viewer/controls.mjs";
@@ -159,8 +159,12 @@ function startBotPages(report, viewer) {
 /** Starts the viewer and the bots' pages, as far as this page has them. */
 export function startGames() {
   if (!find("#page-data")) return;
-  /** @type {Report} */
-  const report = readLibrary();
-  const viewer = startViewer(report);
-  if (report.bots) startBotPages(report, viewer);
+  try {
+    /** @type {Report} */
+    const report = readLibrary();
+    const viewer = startViewer(report);
+    if (report.bots) startBotPages(report, viewer);
+  } catch (error) {
+    say(byId("lost"), `The games of this page cannot be read: ${messageOf(error)}`);
+  }
 }
