@@ -1,14 +1,16 @@
 """A contest in a real browser, as its organiser and as an entrant."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.contest.hosting import Hosted, archive
 from tests.contest.test_guards import SLIPS
 from tests.pages.access import check_access
-from tests.pages.runs import fits_a_phone
-from tests.support import need
+from tests.pages.runs import fits_a_phone, visit
+from tests.support import need, wait_for
 
 NAME = "<img src=x onerror=alert(1)>"
 
@@ -18,12 +20,15 @@ def page(open_tab):
     return open_tab()
 
 
-@pytest.fixture
-def contest(tmp_path):
+@pytest.fixture(scope="module")
+def contest(tmp_path_factory):
+    """The last test ends it."""
     need("bwrap")
     with Hosted(
-        tmp_path / "cup", own='deadline = 2999-03-01T17:00:00Z\nopen = true\njoin_code = "sesame"'
+        tmp_path_factory.mktemp("cup"),
+        own='deadline = 2999-03-01T17:00:00Z\nopen = true\njoin_code = "sesame"',
     ) as contest:
+        contest.act("pause")  # The ladder takes every core that it is given.
         yield contest
 
 
@@ -35,7 +40,6 @@ def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
         page.click("#upload button")
         page.wait_for_selector(f'.upload:first-child[data-status="{status}"]')
 
-    contest.act("pause")
     addresses, key = [], contest.keys()["ana"]
     page.on("request", lambda request: addresses.append(request.url + request.headers.get("referer", "")))
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
@@ -49,13 +53,18 @@ def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
     assert NAME in page.inner_text(".upload:first-child")
     upload(archive(trap=SLIPS), "accepted")
     contest.act("resume")
+    wait_for(lambda: all(part in contest.get("/me", key) for part in ('id="faults"', "With upload 3")))
+    contest.act("pause")
+    # A chart needs two points, which would take seconds of play.
+    with closing(sqlite3.connect(contest.folder / "contest.sqlite", timeout=30)) as db, db:
+        db.execute("INSERT INTO history SELECT player_id, at - 60, rating, error FROM history")
+    page.reload()
     page.wait_for_selector("#rating polyline", state="attached")
     page.wait_for_selector("#opponents td")
     assert "private words" in page.inner_text("#faults")
     assert fits_a_phone(page)
     assert page.locator("img").count() == 0
 
-    contest.act("pause")  # The ladder takes every core that it is given.
     page.click(".upload:nth-child(3) summary")
     page.click("text=Make this one count")
     page.wait_for_selector(".upload:nth-child(3) .counts")
@@ -93,7 +102,6 @@ def test_two_students_share_a_computer_and_an_open_tab_says_what_happened(contes
         page.fill("[name=code]", "sesame")
         page.click("button:text('Register')")
 
-    contest.act("pause")
     assert fits_a_phone(page)
     register("Alpha")
     link = page.inner_text("#link")
@@ -104,9 +112,7 @@ def test_two_students_share_a_computer_and_an_open_tab_says_what_happened(contes
     assert page.inner_text("#entry h2") == "Alpha"
 
     for length in 12, 0:
-        page.goto(link)
-        page.wait_for_url(lambda url: "#" not in url)
-        page.wait_for_selector("#upload")
+        visit(page, link, "#upload")
         page.goto(contest.keys("link")["ana"][: length - 40])
         page.wait_for_selector("#trouble:visible")
         assert page.locator("#upload").count() == 0
@@ -117,8 +123,7 @@ def test_two_students_share_a_computer_and_an_open_tab_says_what_happened(contes
     page.wait_for_selector("[name=code]")
 
     page.clock.install()
-    page.goto(link)
-    page.wait_for_selector("#upload")
+    visit(page, link, "#upload")
     for act, outcome in [
         ("disqualify", "main:not(:has(#upload)) #entry .alert"),
         ("reinstate", "#upload"),
@@ -135,10 +140,11 @@ def test_two_students_share_a_computer_and_an_open_tab_says_what_happened(contes
 
 
 def test_the_organiser_runs_the_contest_from_the_page(contest, page):
-    contest.act("pause")  # The ladder takes every core that it is given.
     page.goto(f"{contest.url}/organiser#{'0' * 40}")
     page.wait_for_selector("#trouble:visible")
     page.goto(contest.organiser_link)
+    page.wait_for_selector("#acts p")
+    acts = page.locator("#acts p").count()
     page.fill("[name=name]", NAME)
     page.click("text=Add an entrant")
     key = page.inner_text("#link").partition("#")[2]
@@ -146,8 +152,11 @@ def test_the_organiser_runs_the_contest_from_the_page(contest, page):
     assert page.inner_text("#link").endswith(key)
 
     # The leaderboard takes the newcomer in by itself.
+    page.clock.install()
     page.goto(contest.url)
     contest.upload(key, archive())
+    wait_for(lambda: "onerror" in contest.get("/"))
+    page.clock.fast_forward(5000)
     page.locator("#standings tbody .name", has_text=NAME).wait_for()
     assert fits_a_phone(page)
 
@@ -169,13 +178,15 @@ def test_the_organiser_runs_the_contest_from_the_page(contest, page):
     page.fill("[type=datetime-local]", "2998-01-02T03:04")
     page.click("text=Move the deadline")
     page.locator("#phase", has_text="Jan 2, 2998, 3:04").wait_for()
-    assert page.locator("#acts p").count() == 7
+    assert page.locator("#acts p").count() == acts + 6
     check_access(page)
     assert fits_a_phone(page)
     assert page.locator("img").count() == 0
 
     page.evaluate("window.confirm = () => true")
     page.click("text=Start the final now")
+    contest.marks()
+    page.clock.fast_forward(5000)
     page.click("text=See the results of the final")
     page.locator("#standings tbody .name", has_text=NAME).wait_for()
     assert page.inner_text("h1") == page.title() != ""

@@ -4,6 +4,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from tests.support import cardhall
 
 # The bootstrap for 500 bots takes most of the run, and its precision changes no file's size.
@@ -24,6 +26,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.nightly
 def test_the_most_bots_with_the_longest_names(tmp_path, page):
     lines = ['game = "sipa"', 'format = "swiss"', "rounds = 1", "deals = 1", "options = { target = 1 }"]
     for number in range(500):
