@@ -13,7 +13,7 @@ from cardhall_tournament.config.league_file import check_read
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.contest.contest_file import Contest, read_contest
 from cardhall_tournament.contest.disk import make_private
-from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy
+from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy, tidy_team
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
