@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import json
 import re
 import sqlite3
 import zipfile
@@ -66,7 +67,7 @@ def test_an_upload_sent_twice_is_one_and_an_overtaken_one_is_replaced(contest):
     key, slow = contest.keys()["ana"], archive(build="sleep 2")
     first = contest.send(key, slow)
     assert contest.send(key, slow) == first
-    wait_for(lambda: 'data-status="checking"' in contest.get("/me", key))
+    wait_for(lambda: json.loads(contest.get(f"/api/uploads/{first}", key))["status"] == "checking")
     contest.send(key, archive("last"))
     contest.upload(key, archive())
     assert re.findall(r'<details[^>]* data-status="(\w+)"', contest.get("/me", key)) == [
