@@ -13,6 +13,7 @@ from tests.pages.records import HOSTILE, TABLES, played
 WALK = """() => {
   const cards = (node, path) => [...node.querySelectorAll(`${path} [data-card]`)].map((c) => c.dataset.card);
   const felt = document.getElementById("felt"), seen = [];
+  document.body.hidden = true; // Laying out each stop would double the cost.
   for (;;) {
     const seats = [...felt.querySelectorAll(".seat, .score-row")];
     seats.sort((a, b) => a.dataset.seat - b.dataset.seat);
@@ -27,9 +28,11 @@ WALK = """() => {
       told: cards(document, "#happened"),
       listed: cards(document, "#story"),
     });
-    if (document.getElementById("move-on").ariaDisabled === "true") return seen;
+    if (document.getElementById("move-on").ariaDisabled === "true") break;
     felt.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
   }
+  document.body.hidden = false;
+  return seen;
 }"""
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from cardhall_tournament.cli.games import new_game
 from cardhall_tournament.errors import Refusal
-from cardhall_tournament.process.sandbox import Sandbox
+from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from tests.contest import hosting
 from tests.support import ENV, cardhall, cardhall_process, lacking, need_module
 

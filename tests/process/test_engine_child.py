@@ -12,7 +12,7 @@ from cardhall import observe, start, to_json
 from cardhall_bots import house
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.program import Program
-from cardhall_tournament.process.sandbox import Sandbox, is_within
+from cardhall_tournament.process.sandbox.bubblewrap import Sandbox, is_within
 from tests.runner.support import League, entry
 from tests.support import ROOT, cardhall, cardhall_process, need
 

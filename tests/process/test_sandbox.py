@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from cardhall_tournament.process.sandbox import Sandbox, root
+from cardhall_tournament.process.sandbox import root
+from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from tests.runner.support import League, entry, processes_naming, trouble
 from tests.support import cardhall, need, wait_for
 

@@ -16,6 +16,11 @@ class Failure(Exception):
     """The engine, the runner or the machine failed. That is never a bot's fault."""
 
 
-def is_machines_fault(error: OSError) -> bool:
+def is_machines_fault(error: Exception) -> bool:
     """It is out of disk, memory, processes or open files, or its disk has failed."""
-    return error.errno in _OF_THE_MACHINE
+    return isinstance(error, OSError) and error.errno in _OF_THE_MACHINE
+
+
+def kind_of(error: Exception) -> type[Refusal | Failure]:
+    """For an error that came of reading somebody's files."""
+    return Failure if isinstance(error, MemoryError) or is_machines_fault(error) else Refusal

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from queue import SimpleQueue
+from concurrent.futures import Future, wait
 from threading import Thread
 from typing import TypeVar
 
@@ -33,19 +33,21 @@ class Stop:
 
     def wait_for(self, calculation: Callable[[], T]) -> T:
         """For a library's call that cannot be interrupted. If we stop, it runs to its end unheeded."""
-        outcome: SimpleQueue[T | Exception] = SimpleQueue()
-
-        def calculate() -> None:
-            try:
-                outcome.put(calculation())
-            except Exception as error:
-                outcome.put(error)
-
-        thread = Thread(target=calculate, daemon=True)
-        thread.start()
-        while thread.is_alive():
+        future = in_thread(calculation)
+        while not wait([future], 0.05).done:
             self.check()
-            thread.join(0.05)
-        if isinstance(result := outcome.get(), Exception):
-            raise result
-        return result
+        return future.result()
+
+
+def in_thread(work: Callable[[], T], name: str | None = None) -> Future[T]:
+    """Unlike an executor's threads, it does not hold up our exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, name=name, daemon=True).start()
+    return future

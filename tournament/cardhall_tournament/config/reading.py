@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta, inspect
 
 from cardhall.engine.errors import GameError, quote, suggest
-from cardhall_tournament.errors import Failure, Refusal, is_machines_fault
+from cardhall_tournament.errors import Refusal, kind_of
 
 S = TypeVar("S", bound=msgspec.Struct)
 Text = Annotated[str, Meta(pattern="^[^\0]*$")]
@@ -26,12 +26,10 @@ def at(place: object) -> Iterator[None]:
         yield
     except (Refusal, GameError) as error:
         raise Refusal(f"{place}: {error}") from None
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        if isinstance(error, BrokenPipeError):
-            raise
-        raise (Failure if is_machines_fault(error) else Refusal)(
-            f"{place}: {error.strerror or error}"
-        ) from None
+        raise kind_of(error)(f"{place}: {error.strerror or error}") from None
     except UnicodeError:
         raise Refusal(f"{place}: this is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:

@@ -1,6 +1,5 @@
 """What the standings, the pairings and the gate count. None of it reads a game's moves."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
@@ -11,6 +10,7 @@ from msgspec.json import decode
 
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.scheduling.scheduler import Match, StoredTable
+from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import CHECKSUM, CURRENT
 from cardhall_tournament.store.games import BySeat
 
@@ -29,11 +29,8 @@ class FaultRow(NamedTuple):
     round: int
 
 
-class Counts:
+class Counts(Part):
     """`deals` is always the league's number of deals: games of later ones do not count."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
 
     def games(self, deals: int) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {CURRENT}", {"deals": deals}).fetchone()[0])

@@ -1,6 +1,5 @@
 """Storing games, and finding those that are still to be played."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -11,6 +10,7 @@ import msgspec
 from cardhall_tournament.match.blocks import Block, Played, PlayedRound, Requests
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.stop import Stop
+from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import CHECKSUM
 
 
@@ -34,33 +34,19 @@ class Damaged(NamedTuple):
     seed_is_spent: bool  # The table's games now come from another seed, or will.
 
 
-class StoredGames:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class StoredGames(Part):
     def add(self, block: Block, played: Sequence[Played]) -> int:
         """Gives the row of the first. The others follow it."""
         db = self._db
-        seed_id = db.execute("SELECT seed_id FROM tables WHERE id = ?", (block.table_id,)).fetchone()[0]
-        first_id = db.execute("SELECT coalesce(max(id), 0) + 1 FROM games").fetchone()[0]
+        seed_id = self._value("SELECT seed_id FROM tables WHERE id = ?", block.table_id)
+        first_id = self._value("SELECT coalesce(max(id), 0) + 1 FROM games")
         games, plays, faults = [], [], []
         places: list[tuple[int, int, int]] = []
         for id, game in enumerate(played, first_id):
             scores = [score for _, score in sorted(zip(game.seats, game.scores))]
             margin, played_at_ms = scores[0] - max(scores[1:]), round(game.played_at * 1000)
-            games.append(
-                (
-                    id,
-                    block.table_id,
-                    game.deal,
-                    game.seating,
-                    seed_id,
-                    margin,
-                    block.replay,
-                    played_at_ms,
-                    game.round_number,
-                )
-            )
+            schedule = block.table_id, game.deal, game.seating
+            games.append((id, *schedule, seed_id, margin, block.replay, played_at_ms, game.round_number))
             places += [(id, bot, place) for bot, place in zip(game.seats, game.places)]
             by_seat = BySeat(game.seats, game.scores, game.places, game.requests, game.round)
             plays.append((id, msgspec.json.encode(by_seat).decode(), game.moves, game.move_seconds))
@@ -125,9 +111,7 @@ class StoredGames:
                     WHERE games.id BETWEEN :first AND :first + 9999 AND position IS NOT NULL AND NOT set_aside
                         AND stage = :stage AND deal <= :deals AND NOT coalesce(checksum = {CHECKSUM}, 0)"""
         found = []
-        for first in range(
-            1, self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM games").fetchone()[0], 10_000
-        ):
+        for first in range(1, self._value("SELECT coalesce(max(id), 0) + 1 FROM games"), 10_000):
             stop.check()
             rows = self._db.execute(query, {"first": first, "stage": stage, "deals": deals})
             found += [Damaged(*row) for row in rows]

@@ -1,9 +1,8 @@
 """The standings of each time that a run was played."""
 
-import sqlite3
-
 import msgspec
 
+from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import to_json
 
 
@@ -23,10 +22,7 @@ class PastStandings(msgspec.Struct, frozen=True):
     ratings: list[PastRating]
 
 
-class History:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class History(Part):
     def add(self, standings: PastStandings) -> None:
         self._db.execute("INSERT INTO past_standings VALUES (NULL, ?)", (to_json(standings),))
 

@@ -21,6 +21,7 @@ from cardhall_tournament.match import schedule
 from cardhall_tournament.match.blocks import Requests
 from cardhall_tournament.match.move_times import unpack_ms
 from cardhall_tournament.match.schedule import Table
+from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import CHECKSUM, CURRENT, SCHEDULE_ORDER
 from cardhall_tournament.store.games import BySeat
 
@@ -47,7 +48,7 @@ class _Table(NamedTuple):
     is_current: bool
 
 
-class Records:
+class Records(Part):
     """A game is known here by its row. `load` raises DamagedGame."""
 
     def __init__(self, db: sqlite3.Connection, league: League) -> None:
@@ -56,7 +57,7 @@ class Records:
 
     def _read_table(self, id: int) -> _Table:
         query = "SELECT stage, names, versions, position IS NOT NULL FROM tables WHERE id = ?"
-        stage, names, versions, is_current = self._db.execute(query, (id,)).fetchone() or (
+        stage, names, versions, is_current = self._row(query, id) or (
             0,
             "[]",
             "[]",
@@ -65,9 +66,7 @@ class Records:
         return _Table(stage, tuple(json.loads(names)), json.loads(versions), is_current)
 
     def _read_version(self, id: int) -> tuple[str, Limits]:
-        sha256, settings = self._db.execute(
-            "SELECT sha256, settings FROM versions WHERE id = ?", (id,)
-        ).fetchone()
+        sha256, settings = self._row("SELECT sha256, settings FROM versions WHERE id = ?", id)
         return sha256, Limits(**json.loads(settings)["limits"])
 
     @property
@@ -107,21 +106,21 @@ class Records:
         query = f"""SELECT table_id, deal, seating, seed_id, replay, round, set_aside, played_at_ms,
                            checksum = {CHECKSUM}
                     FROM games WHERE id = ?"""
-        table_id, deal, seating, seed_id, replay, round, set_aside, played_at_ms, is_whole = self._db.execute(
-            query, (row,)
-        ).fetchone()
+        table_id, deal, seating, seed_id, replay, round, set_aside, played_at_ms, is_whole = self._row(
+            query, row
+        )
         stage, names, version_ids, is_current = self._table(table_id)
         game_id = schedule.game_id(stage, names, deal, seating, replay, round)
         if not is_whole:
             raise DamagedGame(game_id)
         query = "SELECT by_seat, moves, move_seconds FROM plays WHERE game_id = ?"
-        by_seat, moves, move_seconds = self._db.execute(query, (row,)).fetchone()
+        by_seat, moves, move_seconds = self._row(query, row)
         seats, scores, places, requests, one_round = astuple(msgspec.json.decode(by_seat, type=BySeat))
         query = "SELECT seat, kind, move_index, detail, at_hello FROM faults WHERE game_id = ? ORDER BY 3, 1"
         faults = self._db.execute(query, (row,)).fetchall()
         hashes, limits = zip(*(self._version(version_ids[index]) for index in seats))
         league = self.league
-        (seed,) = self._db.execute("SELECT seed FROM seeds WHERE id = ?", (seed_id,)).fetchone()
+        (seed,) = self._row("SELECT seed FROM seeds WHERE id = ?", seed_id)
         record = Record(
             format_version=RECORD_VERSION,
             game=league.game,

@@ -1,16 +1,13 @@
 """The league's seeds. A secret one is revealed at the end, and no game is dealt from it after that."""
 
 import os
-import sqlite3
 
 from cardhall_tournament.scheduling.scheduler import StoredTable
+from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import CURRENT
 
 
-class Seeds:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Seeds(Part):
     def add(self, given: str | None) -> None:
         self._db.execute("INSERT INTO seeds (seed) VALUES (?)", (given or os.urandom(16).hex(),))
 
@@ -19,13 +16,13 @@ class Seeds:
         query = (
             "SELECT seed FROM tables JOIN seeds ON seeds.id = seed_id WHERE tables.id = ? AND NOT revealed"
         )
-        if not self._db.execute(query, (table.id,)).fetchone():
-            if not self._db.execute("SELECT 1 FROM seeds WHERE NOT revealed").fetchone():
+        if not self._row(query, table.id):
+            if not self._row("SELECT 1 FROM seeds WHERE NOT revealed"):
                 self.add(given)
             self._db.execute(
                 "UPDATE tables SET seed_id = (SELECT max(id) FROM seeds) WHERE id = ?", (table.id,)
             )
-        return str(self._db.execute(query, (table.id,)).fetchone()[0])
+        return str(self._value(query, table.id))
 
     def reveal(self) -> bool:
         """Whether any was still secret."""

@@ -1,12 +1,12 @@
 """The tables of each stage: which versions sit together, and in which order the tables come."""
 
 import json
-import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from cardhall_tournament.match.schedule import Table
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.stop import Stop, Stopped
+from cardhall_tournament.store.format.part import Part
 
 # The lowest number that no game of these names in this stage has in its id, nor is about to have.
 _NEXT_REPLAY = """(
@@ -16,10 +16,7 @@ _NEXT_REPLAY = """(
 )"""
 
 
-class Tables:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Tables(Part):
     def current(self, stage: int | None = None) -> list[StoredTable]:
         """Those that are part of the league now, in schedule order."""
         rows = self._db.execute(
@@ -70,17 +67,15 @@ class Tables:
             self.drop_stages_from(min(stale.values()))
 
     def last_replay(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(replay), 0) FROM tables").fetchone()[0])
+        return int(self._value("SELECT coalesce(max(replay), 0) FROM tables"))
 
     def replay(self, table_id: int) -> int:
-        return int(self._db.execute("SELECT replay FROM tables WHERE id = ?", (table_id,)).fetchone()[0])
+        return int(self._value("SELECT replay FROM tables WHERE id = ?", table_id))
 
     def set_aside(self, table_id: int, deals: Iterable[int]) -> None:
         """These deals are to be played again on other cards, and so under new ids."""
         query = "UPDATE games SET set_aside = 1 WHERE table_id = ? AND deal = ? AND NOT set_aside"
         self._db.executemany(query, [(table_id, deal) for deal in deals])
-        stage, names = self._db.execute(
-            "SELECT stage, names FROM tables WHERE id = ?", (table_id,)
-        ).fetchone()
+        stage, names = self._row("SELECT stage, names FROM tables WHERE id = ?", table_id)
         query = f"UPDATE tables SET replay = {_NEXT_REPLAY} WHERE id = :id"
         self._db.execute(query, {"stage": stage, "names": names, "id": table_id})

@@ -98,8 +98,8 @@ def unpack_here(file: str, folder: Path, most_bytes: int) -> Digests | Refusal |
     except MemoryError:
         raise
     except Exception as error:  # The libraries raise errors of every kind for bytes that they do not expect.
-        if isinstance(error, OSError) and is_machines_fault(error):
-            return Failure(f"it cannot be unpacked: {error.strerror}")
+        if is_machines_fault(error):
+            return Failure(f"it cannot be unpacked: {error}")
         return Refusal(f"it cannot be unpacked, and may be damaged or cut short: {str(error)[:200]}")
 
 

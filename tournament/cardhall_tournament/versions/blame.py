@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from cardhall_tournament.errors import Failure, Refusal, is_machines_fault
+from cardhall_tournament.errors import Failure, Refusal, kind_of
 from cardhall_tournament.process.processes import Halted
 from cardhall_tournament.stop import Stopped
 
@@ -23,10 +23,7 @@ def blaming(doing: str) -> Iterator[None]:
     except (Refusal, Failure, Stopped, Halted):
         raise
     except Exception as error:
-        is_ours = isinstance(error, MemoryError) or (isinstance(error, OSError) and is_machines_fault(error))
-        raise (Failure if is_ours else Refusal)(
-            f"it cannot be {doing}: {type(error).__name__}: {error!s:.500}"
-        ) from None
+        raise kind_of(error)(f"it cannot be {doing}: {type(error).__name__}: {error!s:.500}") from None
 
 
 def is_full(folder: str | Path) -> bool:

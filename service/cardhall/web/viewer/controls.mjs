@@ -50,8 +50,8 @@ export function startViewer(library) {
   const game = byId("game", HTMLSelectElement);
   game.onchange = () => game.value && viewer.choose(Number(game.value));
   addEventListener("keydown", (event) => onKey(viewer, event));
-  addEventListener("hashchange", () => viewer.followAddress());
-  // Once the rest of the page is drawn, so that the viewer stays where it is.
+  // Both wait until the rest of the page is drawn, so that the viewer is in sight and stays where it is.
+  addEventListener("hashchange", () => setTimeout(() => viewer.followAddress()));
   queueMicrotask(() => viewer.followAddress());
   return viewer;
 }

@@ -3,8 +3,9 @@
 import time
 from concurrent.futures import Future
 from contextlib import closing
+from functools import partial
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock
 from typing import NamedTuple
 
 from cardhall_tournament.check_bot.checks import checklist
@@ -16,7 +17,7 @@ from cardhall_tournament.errors import Failure
 from cardhall_tournament.match.jobs import Conditions
 from cardhall_tournament.pools.local import LocalPool
 from cardhall_tournament.runner.preparing import prepare
-from cardhall_tournament.stop import Stop, Stopped
+from cardhall_tournament.stop import Stop, Stopped, in_thread
 from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.store.contest.store import ContestStore
 from cardhall_tournament.store.contest.uploads import Upload
@@ -58,29 +59,21 @@ class Checks:
             is_free = id in entrants and id not in self.running and self.setbacks.get(id, (0, ""))[0] <= now
             if is_free and self._pool.size > slots_to_leave:
                 self._last_turns[id] = now
-                self.running[id] = running = _Running(upload, self._pool.lend(), Future())
-                bot = bot_of(entrants[id], upload, self._league, self._folder)
-                Thread(target=self._check, args=(bot, running), name=f"check-{id}", daemon=True).start()
-
-    def _check(self, bot: BotSpec, running: _Running) -> None:
-        findings: list[Finding] = []
-        try:
-            check_is_there(bot)
-            version = Field(self._league, self._folder, self._stop).identify(bot)
-            lock = self._locks.setdefault(_sha256(version) or "", Lock())
-            with lock, closing(running.pool) as pool:
-                prepare(
-                    [version],
-                    self._conditions,
-                    pool,
-                    self._stop,
-                    checklist(),
-                    lambda _, f: findings.append(f),
+                bot, pool = bot_of(entrants[id], upload, self._league, self._folder), self._pool.lend()
+                self.running[id] = _Running(
+                    upload, pool, in_thread(partial(self._check, bot, pool), f"check-{id}")
                 )
-            findings += skipped(findings, [self._league.game])
-            running.result.set_result((version, [self._for_entrant(each, bot) for each in findings]))
-        except Exception as error:
-            running.result.set_exception(error)
+
+    def _check(self, bot: BotSpec, pool: LocalPool) -> _Checked:
+        findings: list[Finding] = []
+        check_is_there(bot)
+        version = Field(self._league, self._folder, self._stop).identify(bot)
+        with self._locks.setdefault(_sha256(version) or "", Lock()), closing(pool):
+            prepare(
+                [version], self._conditions, pool, self._stop, checklist(), lambda _, f: findings.append(f)
+            )
+        findings += skipped(findings, [self._league.game])
+        return version, [self._for_entrant(each, bot) for each in findings]
 
     def _for_entrant(self, finding: Finding, bot: BotSpec) -> Finding:
         """Where the contest keeps its files is no business of theirs."""

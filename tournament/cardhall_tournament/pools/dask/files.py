@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.errors import Failure, Refusal, is_machines_fault
+from cardhall_tournament.errors import Refusal, kind_of
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.versions.in_place import own_files
 from cardhall_tournament.versions.members import Kind, folder_members
@@ -52,8 +52,7 @@ class Packer:
                         entry = entry._replace(size=content.write(file.read(entry.size)))
                 entries.append(entry)
         except OSError as error:
-            kind = Failure if is_machines_fault(error) else Refusal
-            raise kind(f"cannot read {quote(error.filename, 300)}: {error.strerror}") from None
+            raise kind_of(error)(f"cannot read {quote(error.filename, 300)}: {error.strerror}") from None
         self._packed.update(new)
         self._size += content.tell()
         return entries, content.getvalue()

@@ -61,12 +61,11 @@ def probe(failure: str, succeeds: Callable[[str], bool]) -> list[Protection]:
             "If the machine runs out of memory, the kernel kills bots and builds before Cardhall.",
             "If the machine runs out of memory, the kernel may kill Cardhall before the bot that used it.",
         ),
-        protection(
+        Protection(
             "Build disk watch",
-            "true",
-            f"A build is stopped once it is seen to have added {caps.BUILD_DISK_MB:,} MB or "
-            f"{caps.BUILD_FILES:,} files to its folder. A bot that plays cannot write to the disk.",
-            "The sandbox cannot run a build.",
+            not failure,
+            f"A build in the sandbox is stopped once it is seen to have added {caps.BUILD_DISK_MB:,} MB or "
+            f"{caps.BUILD_FILES:,} files to its folder. A bot that plays there cannot write to the disk.",
         ),
     ]
 

@@ -8,6 +8,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.games import StoredGames
 
 # Which of an entrant's games a list shows.
@@ -23,13 +24,13 @@ class Appearance(NamedTuple):
     place: int
 
 
-class LadderGames:
+class LadderGames(Part):
     def __init__(self, db: sqlite3.Connection, games: StoredGames) -> None:
         self._db, self._games = db, games
 
     def last_stage(self) -> int:
         """Each block is a stage of its own, which makes its games' ids unique."""
-        return int(self._db.execute("SELECT coalesce(max(stage), 0) FROM tables").fetchone()[0])
+        return int(self._value("SELECT coalesce(max(stage), 0) FROM tables"))
 
     def add(self, block: Block, result: BlockResult, player_ids: Sequence[int]) -> None:
         """The games and their counts go into one transaction, so a kill can count none of them twice."""
@@ -53,9 +54,7 @@ class LadderGames:
     def _add_player_counts(
         self, id: int, index: int, first_row: int, result: BlockResult, seconds: float
     ) -> None:
-        entrant_id, faults = self._db.execute(
-            "SELECT entrant_id, faults FROM players WHERE id = ?", (id,)
-        ).fetchone()
+        entrant_id, faults = self._row("SELECT entrant_id, faults FROM players WHERE id = ?", id)
         kinds, wins, appearances = Counter(json.loads(faults)), 0, []
         for row, game in enumerate(result.games, first_row):
             seat = game.seats.index(index)
@@ -73,7 +72,7 @@ class LadderGames:
 
     def count(self) -> int:
         """With those whose moves have been dropped."""
-        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM games").fetchone()[0])
+        return int(self._value("SELECT coalesce(max(id), 0) FROM games"))
 
     def appearances(
         self, entrant_id: int, which: str, before: int, most: int, player_id: int | None = None
@@ -90,22 +89,21 @@ class LadderGames:
         )
 
     def stage_of(self, row: int) -> int:
-        return int(self._db.execute("SELECT table_id FROM games WHERE id = ?", (row,)).fetchone()[0])
+        return int(self._value("SELECT table_id FROM games WHERE id = ?", row))
 
     def fault_log(self, row: int, seat: int) -> str:
         query = "SELECT log FROM faults WHERE game_id = ? AND seat = ?"
-        return str(self._db.execute(query, (row, seat)).fetchone()[0])
+        return str(self._value(query, row, seat))
 
     def prune(self, most_bytes: int) -> None:
         """Drops some of the oldest games if the store is larger than that. It never drops the latest."""
         db = self._db
         size, pages, free = (
-            db.execute(f"PRAGMA {name}").fetchone()[0]
-            for name in ("page_size", "page_count", "freelist_count")
+            self._value(f"PRAGMA {name}") for name in ("page_size", "page_count", "freelist_count")
         )
         if size * (pages - free) <= most_bytes or not self.count():
             return
-        oldest = db.execute("SELECT min(id) FROM games").fetchone()[0]
+        oldest = self._value("SELECT min(id) FROM games")
         end = min(oldest + _PRUNED_AT_ONCE, (oldest + self.count()) // 2)
         tables = db.execute("SELECT DISTINCT table_id FROM games WHERE id < ?", (end,)).fetchall()
         db.execute("DELETE FROM games WHERE id < ?", (end,))

@@ -1,12 +1,13 @@
 """The ladder's players, each one version of one bot, with their counts and their ratings."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-_COLUMNS = """players.id, name, sha256, entrant_id, upload_id, created_at, is_present,
+from cardhall_tournament.store.format.part import Part
+
+_COLUMNS = """players.id, name, sha256, entrant_id, upload_id, is_present,
               games, wins, points, seconds, faults, rating, error, information"""
 
 
@@ -16,7 +17,6 @@ class LadderPlayer(NamedTuple):
     version: str
     entrant_id: int | None
     upload_id: int | None
-    created_at: float
     is_present: bool  # It is playing on the ladder now.
     games: int
     wins: int
@@ -28,10 +28,7 @@ class LadderPlayer(NamedTuple):
     information: float
 
 
-class Players:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Players(Part):
     def _where(self, condition: str, *values: object) -> list[LadderPlayer]:
         query = (
             f"SELECT {_COLUMNS} FROM players JOIN versions USING (id) WHERE {condition} ORDER BY players.id"

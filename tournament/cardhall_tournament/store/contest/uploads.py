@@ -1,11 +1,11 @@
 """The uploads: each is queued, then checking, and then accepted or failed. What is to do is a query."""
 
 import json
-import sqlite3
 from collections.abc import Collection
 from typing import NamedTuple
 
 from cardhall_tournament.store.contest.entrants import COUNTING_UPLOAD
+from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import to_json
 
 _COLUMNS = "id, entrant_id, sha256, size, received_at, status, version, is_kept, choice, has_passed, is_stale"
@@ -26,10 +26,7 @@ class Upload(NamedTuple):
     is_stale: bool
 
 
-class Uploads:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
+class Uploads(Part):
     def _where(self, condition: str, *values: object) -> list[Upload]:
         rows = self._db.execute(f"SELECT {_COLUMNS} FROM uploads WHERE {condition} ORDER BY id", values)
         return [Upload(*row) for row in rows]
@@ -75,9 +72,7 @@ class Uploads:
         return dict(self._db.execute("SELECT status, count(*) FROM uploads GROUP BY status"))
 
     def checks(self, id: int) -> list[dict[str, str]]:
-        return list(
-            json.loads(self._db.execute("SELECT checks FROM uploads WHERE id = ?", (id,)).fetchone()[0])
-        )
+        return list(json.loads(self._value("SELECT checks FROM uploads WHERE id = ?", id)))
 
     def add(self, entrant_id: int, sha256: str, size: int, at: float) -> int:
         """A count says which is the later of two, since the clock may be set back."""

@@ -1,24 +1,21 @@
 """The single values that a store keeps by name, each with its type."""
 
 import json
-import sqlite3
 from typing import Any, Generic, Protocol, TypeVar, get_args
 
 import msgspec
 
+from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import to_json
 
 T = TypeVar("T")
 
 
-class Meta:
+class Meta(Part):
     """The SQL table of that name."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
     def read(self, key: str, default: object) -> Any:
-        row = self._db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        row = self._row("SELECT value FROM meta WHERE key = ?", key)
         return json.loads(row[0]) if row else default
 
     def write(self, key: str, value: object) -> None:
