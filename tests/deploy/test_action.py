@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.runner.support import TROUBLE, cardhall_here
-from tests.support import BIN, ENV, ROOT, need
+from tests.runner.support import TROUBLE
+from tests.support import BIN, ENV, ROOT, cardhall, need
 
 ACTION = yaml.safe_load((ROOT / "deploy/action/action.yml").read_text())
 STEPS = {step.get("id"): step for step in ACTION["runs"]["steps"]}
@@ -203,7 +203,7 @@ def test_bad_inputs_fail_the_step_and_run_nothing(job, inputs, culprit):
 def check_out_a_pull_request(job, changed, text, depth):
     """As GitHub does: a shallow clone of its merge into a base that has moved on since."""
     origin = job.temp / "origin"
-    cardhall_here("new-bot", origin / "bot", "--language", "python")
+    cardhall("new-bot", origin / "bot", "--language", "python")
 
     def git(*words):
         settings = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]

@@ -10,7 +10,7 @@ def crash_detail(folder, limits=None):
     league = League(
         folder.parent, {"bot": {"dir": folder.name, "limits": limits or {}}, "house": "house:simple"}, deals=1
     )
-    league.play("--jobs", 1)  # Some compile in their folder as they start.
+    league.run("--jobs", 1)  # Some compile in their folder as they start.
     return league.faults()[0]["detail"]
 
 

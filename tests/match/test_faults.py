@@ -29,7 +29,7 @@ SHORT = {"move_ms": 500, "bank_ms": 0}
 
 def against_house(home, run, limits=None, **keys):
     league = League(home, {"bot": {"run": run, "limits": limits or {}}, "house": "house:simple"}, **keys)
-    league.done = league.play()
+    league.done = league.run()
     return league
 
 
@@ -141,7 +141,7 @@ def test_a_bot_that_needs_a_third_of_its_clock_is_safe_beside_a_spinner(tmp_path
         "thinker": {"run": trouble("thinker", 0.3), "limits": {"move_ms": 900, "bank_ms": 0}},
     }
     league = League(tmp_path, bots, deals=1)
-    league.play("--jobs", 1)
+    league.run("--jobs", 1)
     assert league.faults() == []
     assert processes_naming(tmp_path) == []
 
@@ -151,7 +151,7 @@ def test_a_bot_that_always_faults_retires_after_ten_games_at_any_jobs(tmp_path):
     for jobs in 1, 3:
         bots = {"bad": trouble("illegal", "x"), "good": trouble(), "house": "house:random"}
         league = League(tmp_path / str(jobs), bots, deals=12)
-        league.play("--jobs", jobs)
+        league.run("--jobs", jobs)
         kinds = [game["result"]["faults"][0]["kind"] for game in league.games("--bot", "bad")]
         assert kinds == ["illegal"] * 10 + ["retired"] * 38
         exports.append(league.games())
@@ -166,7 +166,7 @@ def test_one_clean_game_in_the_first_ten_saves_a_bot(tmp_path):
 def test_at_a_table_of_four_the_bot_that_crashes_is_last_from_any_seat(tmp_path):
     bots = {"a": trouble("crash"), "b": trouble(), "c": "house:simple", "d": "house:random"}
     league = League(tmp_path, bots, game="syncd", players=4, deals=2)
-    league.play()
+    league.run()
     seats = set()
     for game in league.games():
         seat, scores, places = game["bots"].index("a"), game["result"]["scores"], game["result"]["places"]
@@ -245,7 +245,7 @@ def test_a_bot_that_fights_its_pause_gains_nothing_and_stops_no_clock(tmp_path, 
         lacking("the cheats need Linux")
     bots = {"cheat": trouble(cheat, tmp_path), "other": trouble(*habit)}
     league = League(tmp_path, bots, deals=1, limits={"move_ms": 400, "bank_ms": 0})
-    league.play("--jobs", 1)
+    league.run("--jobs", 1)
     assert league.standings()["other"]["faults"] == ({"timeout": 2} if is_late else {})
     assert processes_naming(tmp_path) == []
     if cheat == "waker" and not is_late:  # What it took of the other's turns is on its own clock.

@@ -19,7 +19,7 @@ from cardhall_tournament.review.findings import OPINION
 from cardhall_tournament.store.folder import reading, writing
 from tests.pages.access import check_access
 from tests.pages.runs import crasher, fits_a_phone, listed_games, reported, stored, viewing, visit
-from tests.runner.support import League, cardhall_here, play_here
+from tests.runner.support import League, play_here
 from tests.support import ROOT, cardhall
 
 ODD = "=<i>ö</i> & #1"
@@ -102,7 +102,7 @@ def test_a_row_and_the_grid_lead_to_a_bots_games(league, page):
 
 
 def test_the_points_are_those_of_the_exported_rounds_and_lead_to_them(league, page):
-    text = cardhall_here("export", league.out, "--rounds", "--bot", "good").stdout.removeprefix("\ufeff")
+    text = cardhall("export", league.out, "--rounds", "--bot", "good").stdout.removeprefix("\ufeff")
     rows = [*csv.DictReader(text.splitlines())]
     assert {row["bot"] for row in rows} == {*BOTS} - {ODD} | {"'" + ODD}
     totals = Counter()
@@ -233,7 +233,7 @@ def test_a_reviews_marks_show_only_with_that_seats_hand(league, page):
 
 
 def test_an_entrants_page_has_nothing_private_of_the_others(league, page):
-    written = cardhall_here("report", league.out, "--for", "crasher", "--for", "rival").stdout
+    written = cardhall("report", league.out, "--for", "crasher", "--for", "rival").stdout
     path, rivals_path = map(Path, written.splitlines())
     assert (league.out / "report.html").as_uri() == league.address != path.as_uri()
     with reading(league.out) as store:
@@ -257,7 +257,7 @@ def test_an_entrants_page_has_nothing_private_of_the_others(league, page):
 
 
 def test_export_gives_a_bots_losses(league):
-    lines = cardhall_here("export", league.out, "--bot", "good", "--lost").stdout.splitlines()
+    lines = cardhall("export", league.out, "--bot", "good", "--lost").stdout.splitlines()
     assert [json.loads(line)["id"] for line in lines] == games_of(league, "good", "lost") != []
     assert "--bot" in cardhall("export", league.out, "--lost", code=2).stderr
 
@@ -268,7 +268,7 @@ def test_a_run_of_the_first_release_opens_whole(name, page, tmp_path):
     store, records = (folder / "results.sqlite").read_bytes(), stored(folder)
     bot = records[-1].bots[0]
     with viewing(folder, "--public") as address:
-        for each in address, Path(cardhall_here("report", folder, "--for", bot).stdout.strip()).as_uri():
+        for each in address, Path(cardhall("report", folder, "--for", bot).stdout.strip()).as_uri():
             visit(page, f"{each}#bot={bot}", "#by-ending")
             assert listed_games(page) == [record.id for record in records if bot in record.bots]
             page.click(".watch >> nth=-1")

@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.pages.records import HOSTILE
-from tests.runner.support import League, cardhall_here
+from tests.runner.support import League
 from tests.support import cardhall
 
 CRASHER, SEED = HOSTILE[1], "the-secret-seed"
@@ -46,7 +46,7 @@ def standings(run):
 
 
 def published(run):
-    cardhall_here("report", run, "--public")
+    cardhall("report", run, "--public")
     return {path.name: path.read_text() for path in map((run / "public").joinpath, PUBLISHED)}
 
 
@@ -104,7 +104,7 @@ def test_a_fault_leads_to_its_table_and_its_command_works(run, page):
     assert page.is_hidden("#lost")
     hand = page.locator(".near .card").evaluate_all("all => all.map((card) => card.dataset.card)")
     _, *words = shlex.split(page.text_content("#faults .command"))
-    last_sent = json.loads(cardhall_here(*words).stdout.splitlines()[-1])
+    last_sent = json.loads(cardhall(*words).stdout.splitlines()[-1])
     assert sorted(hand) == sorted(last_sent["view"]["hand"])
 
 

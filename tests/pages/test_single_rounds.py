@@ -14,7 +14,6 @@ from cardhall_tournament.report.replay.record_file import read_records, replay
 from cardhall_tournament.report.replay.viewer import replay_page
 from tests.pages.records import played
 from tests.pages.runs import listed_games, stored, visit
-from tests.runner.support import cardhall_here
 from tests.support import cardhall
 
 
@@ -63,7 +62,7 @@ def test_a_stored_round_is_shown_as_one_round(gate, page):
 
 
 def test_each_stored_round_has_its_rows(gate):
-    rows = csv.DictReader(cardhall_here("export", gate, "--rounds").stdout.splitlines())
+    rows = csv.DictReader(cardhall("export", gate, "--rounds").stdout.splitlines())
     assert [(row["game_id"], int(row["round"]), int(row["score_before"])) for row in rows] == [
         (each.id, each.start.round, score) for each in stored(gate) for score in each.start.scores
     ]

@@ -48,7 +48,7 @@ def test_a_gate_of_copies_gives_no_score(tmp_path):
 def test_a_swiss_that_is_decided_on_score_says_so(tmp_path):
     bots = {"a": "house:simple", "b": "house:simple", "c": "house:random", "d": "house:random"}
     league = League(tmp_path, {name: bots[name] for name in "acbd"}, format="swiss", rounds=1, deals=12)
-    printed = league.play("--jobs", 1).stdout
+    printed = league.run("--jobs", 1).stdout
     first, second, *_ = league.summary()["standings"]
     assert first["ranked_by"] == second["ranked_by"] and first["score"] > second["score"]
     for text in printed, *((league.out / name).read_text() for name in ("summary.md", "report.html")):
@@ -57,7 +57,7 @@ def test_a_swiss_that_is_decided_on_score_says_so(tmp_path):
 
 def test_exported_rounds_say_which_version_played(tmp_path):
     league = League(tmp_path, {"a": "house:random", "b": "house:simple"}, deals=1)
-    league.play("--jobs", 1)
+    league.run("--jobs", 1)
     rows = csv.DictReader(cardhall("export", league.out, "--rounds").stdout.splitlines())
     versions = {name: row["version"] for name, row in league.standings().items()}
     assert {row["bot"]: row["version"] for row in rows} == versions

@@ -47,7 +47,7 @@ def league(tmp_path_factory):
         "::a\u202eb": trouble("no-move"),
     }
     league = League(tmp_path_factory.mktemp("text"), bots)
-    league.done = league.play()
+    league.done = league.run()
     return league
 
 

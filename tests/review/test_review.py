@@ -68,7 +68,7 @@ def test_it_names_a_planted_habit_first(tmp_path, game, players, number, deals):
     bots = {name: shlex.join([sys.executable, str(HABIT), game, str(number)]), "expert": "house:expert"}
     bots |= {f"simple {seat}": "house:simple" for seat in range(2, players)}
     league = League(tmp_path, bots, game=game, players=players, deals=deals)
-    league.play("--jobs", 1)
+    league.run("--jobs", 1)
     found, records = reviewed(league.out, name), stored(league.out)
 
     assert (found["games"], found["forfeits"]) == (deals * players, 0)
@@ -130,7 +130,7 @@ def test_an_unknown_bot_is_refused(old_run):
 @pytest.mark.quick
 def test_damage_costs_only_what_is_damaged(tmp_path):
     league = League(tmp_path, {"a": "house:random", "b": "house:simple"})
-    league.play("--jobs", 1)
+    league.run("--jobs", 1)
     records = stored(league.out)
     with closing(sqlite3.connect(league.out / "results.sqlite")) as db, db:
         db.execute("UPDATE plays SET moves = x'00' WHERE game_id = 1")
@@ -145,7 +145,7 @@ def test_damage_costs_only_what_is_damaged(tmp_path):
 
 def test_a_review_belongs_to_the_version_that_played(tmp_path):
     def play(run):
-        League(tmp_path, {"a": run, "b": "house:simple"}).play("--jobs", 1)
+        League(tmp_path, {"a": run, "b": "house:simple"}).run("--jobs", 1)
 
     out = tmp_path / "out"
     play("house:random")

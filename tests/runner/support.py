@@ -7,12 +7,9 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from unittest.mock import patch
 
 import psutil
-from typer.testing import CliRunner
 
-from cardhall_tournament.cli import build_app
 from cardhall_tournament.config.league_file import read_league
 from cardhall_tournament.pools.local import LocalPool
 from cardhall_tournament.runner.league_run import LeagueRun
@@ -59,9 +56,6 @@ class League:
     def run(self, *flags, **how):
         return cardhall(*self.write(), *flags, **how)
 
-    def play(self, *flags):
-        return cardhall_here(*self.write(), *flags)
-
     @contextmanager
     def started(self, *flags):
         words = [CARDHALL, *self.write(), *map(str, flags)]
@@ -95,21 +89,9 @@ class League:
         return 0
 
 
-def cardhall_here(*words, code=0):
-    """Runs the command in this process, with real workers and bots, and so saves half a second of imports.
-
-    Use `cardhall` to test a refusal, a signal, --max-time, standard input or the environment.
-    """
-    words = [*map(str, words)]
-    with patch("sys.argv", [CARDHALL, *words]):
-        done = CliRunner().invoke(build_app(), words, env=ENV, catch_exceptions=False)
-    assert done.exit_code == code, done.output
-    return done
-
-
 def records(folder, *flags):
     """What `cardhall export` prints."""
-    return [json.loads(line) for line in cardhall_here("export", folder, *flags).stdout_bytes.splitlines()]
+    return [json.loads(line) for line in cardhall("export", folder, *flags).stdout.split("\n")[:-1]]
 
 
 def export(folder, *flags):

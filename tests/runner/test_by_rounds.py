@@ -9,7 +9,7 @@ from itertools import groupby
 import pytest
 
 from cardhall_tournament.match.schedule import bot_seed
-from tests.runner.support import cardhall_here, export, service, trouble
+from tests.runner.support import export, service, trouble
 from tests.runner.test_gate import gate as whole_gate
 from tests.support import ENV, cardhall, free_address
 
@@ -108,7 +108,7 @@ def test_a_bot_sees_each_round_as_one_game_and_no_process_meets_a_deal_twice(tmp
     assert len({lines[0]["bot_seed"] for _, lines in games}) == len(games)
     for record in [*records.values()][2:4]:  # One of each round.
         seat = record["bots"].index(trouble("spy", notes))
-        sent = cardhall_here("transcript", out, record["id"], "--seat", seat).stdout.splitlines()
+        sent = cardhall("transcript", out, record["id"], "--seat", seat).stdout.splitlines()
         assert [*map(json.loads, sent[1:])] in [lines for _, lines in games]
 
 

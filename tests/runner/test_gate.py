@@ -3,11 +3,11 @@ import subprocess
 
 import pytest
 
-from tests.runner.support import cardhall_here, entry, export, trouble
+from tests.runner.support import entry, export, trouble
 from tests.support import CARDHALL, cardhall
 
 
-def gate(folder, *words, code, game="sipa", run=cardhall_here):
+def gate(folder, *words, code, game="sipa", run=cardhall):
     done = run("gate", game, *words, "--seed", "gate", "--limit", "move_ms=0", "--out", folder, code=code)
     return json.loads((folder / "verdict.json").read_text()), done
 

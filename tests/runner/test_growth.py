@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.runner.support import League, cardhall_here, records, trouble
+from tests.runner.support import League, records, trouble
 from tests.support import cardhall, need, wait_for
 
 HOUSE = {"simple": "house:simple", "random": "house:random"}
@@ -27,16 +27,16 @@ def seed_of(game, league_seed):
 @pytest.mark.parametrize("format", ["round-robin", "gauntlet"])
 def test_only_missing_games_are_played_and_none_is_lost(tmp_path, format):
     league = League(tmp_path / "grown", dict(HOUSE), format=format)
-    league.play()
+    league.run()
     first = league.games()
     league.bots["new"], league.keys["deals"] = trouble(), 3
-    league.play()
+    league.run()
     fresh = League(tmp_path / "fresh", league.bots, format=format, deals=3)
-    fresh.play()
+    fresh.run()
     assert (league.games(), league.stored()) == (fresh.games(), fresh.stored())
     del league.bots["new"]
     league.keys["deals"] = 2
-    league.play()
+    league.run()
     assert (league.games(), league.standings().keys(), league.stored()) == (
         first,
         HOUSE.keys(),
@@ -47,7 +47,7 @@ def test_only_missing_games_are_played_and_none_is_lost(tmp_path, format):
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     league = League(tmp_path_factory.mktemp("played"), HOUSE)
-    league.play()
+    league.run()
     return league
 
 
@@ -81,7 +81,7 @@ def test_somebodys_files_are_never_overwritten(tmp_path):
 
 def test_a_store_from_a_later_version_is_refused(tmp_path):
     league = League(tmp_path, HOUSE)
-    league.play()
+    league.run()
     with pytest.raises(TypeError):  # It gives no row.
         league.query("PRAGMA user_version = 99")
     assert "has format 99" in league.run(code=2).stderr
@@ -89,15 +89,15 @@ def test_a_store_from_a_later_version_is_refused(tmp_path):
 
 def test_a_random_seed_is_promised_then_revealed_and_never_used_again(tmp_path):
     league = League(tmp_path, dict(HOUSE), seed=None)
-    done = league.play()
+    done = league.run()
     (promise,) = re.findall(r"SHA-256 is (\w+)", done.stderr)
     (first,) = league.summary()["seeds"]
     assert sha256(first["seed"]) == first["sha256"] == promise
     assert first["seed"] in done.stdout
     assert first["seed"] not in done.stderr
-    assert "SHA-256" not in league.play().stderr, "with nothing to play there is no new seed"
+    assert "SHA-256" not in league.run().stderr, "with nothing to play there is no new seed"
     league.keys["deals"] = 3
-    (promise,) = re.findall(r"SHA-256 is (\w+)", league.play().stderr)
+    (promise,) = re.findall(r"SHA-256 is (\w+)", league.run().stderr)
     old, new = league.summary()["seeds"]
     assert old == first
     assert sha256(new["seed"]) == promise != first["sha256"]
@@ -115,7 +115,7 @@ def test_an_unfinished_run_keeps_its_seed_secret_and_a_changed_bot_gets_another(
     secret = league.query("SELECT seed FROM seeds")
     assert league.summary()["seeds"] == [{"sha256": sha256(secret)}]
     league.bots["bot"], league.keys["deals"] = trouble(), 3
-    league.play()
+    league.run()
     assert seen
     assert not seen & {game["seed"] for game in league.games()}
     assert all(game["seed"] == seed_of(game, secret) for game in league.games() if "bot" not in game["bots"])
@@ -123,7 +123,7 @@ def test_an_unfinished_run_keeps_its_seed_secret_and_a_changed_bot_gets_another(
 
 def test_without_duplicate_play_each_seating_has_its_own_deal(tmp_path):
     league = League(tmp_path, HOUSE, duplicate=False)
-    league.play()
+    league.run()
     for game in league.games():
         lines = ["test", game["stage"], game["deal"], *sorted(game["bots"]), game["seating"]]
         assert game["seed"] == sha256("".join(f"{line}\n" for line in lines))
@@ -158,7 +158,7 @@ def test_a_swiss_ranks_a_win_above_a_bye_unless_it_began_otherwise(tmp_path):
 
 def test_with_the_same_deals_every_opponent_of_a_gauntlet_gets_the_same_cards(tmp_path):
     league = League(tmp_path, HOUSE | {"other": "house:simple"}, format="gauntlet", same_deals=True)
-    league.play()
+    league.run()
     assert len(league.games()) == 8
     assert {(game["deal"], game["seed"]) for game in league.games()} == {
         (deal, sha256(f"test\n1\n{deal}\n")) for deal in (1, 2)
@@ -167,14 +167,14 @@ def test_with_the_same_deals_every_opponent_of_a_gauntlet_gets_the_same_cards(tm
 
 def test_a_record_says_who_played_when_and_a_crash_can_be_seen_after_the_mend(tmp_path):
     league = League(tmp_path, {"bot": trouble("crash"), "house": "house:simple"}, seed=None, deals=1)
-    league.play()
+    league.run()
     crash = league.games()[0]
     words = "transcript", league.out, crash["id"], "--seat", crash["bots"].index("bot")
-    sent = cardhall_here(*words).stdout
+    sent = cardhall(*words).stdout
     league.bots["bot"] = {"run": trouble("sleepy", 0.05), "limits": {"move_ms": 12_345}}
     began = datetime.now(UTC)
-    league.play()
-    assert cardhall_here(*words).stdout == sent
+    league.run()
+    assert cardhall(*words).stdout == sent
     for game in records(league.out):
         assert (
             game["versions"]
@@ -188,4 +188,4 @@ def test_a_record_says_who_played_when_and_a_crash_can_be_seen_after_the_mend(tm
             if game["bots"][move["seat"]] == "bot"
         ]
         assert min(own) > 30
-    cardhall("replay", "-", stdin=cardhall_here("export", league.out, "--all").stdout)
+    cardhall("replay", "-", stdin=cardhall("export", league.out, "--all").stdout)

@@ -5,22 +5,23 @@ import io
 
 import pytest
 
-from tests.runner.support import League, cardhall_here, trouble
+from tests.runner.support import League, trouble
+from tests.support import cardhall
 
 
 def history(league):
-    rows = csv.DictReader(io.StringIO(cardhall_here("history", league.out, "--csv").stdout))
+    rows = csv.DictReader(io.StringIO(cardhall("history", league.out, "--csv").stdout))
     return [{**row, "rating": float(row["rating"])} for row in rows]
 
 
 def test_each_play_is_kept_and_the_anchor_stays_at_zero(tmp_path):
     league = League(tmp_path, {"base": "house:simple", "mine": "house:random", "other": trouble()}, deals=10)
-    league.play("--label", "=1+1")
+    league.run("--label", "=1+1")
     before = league.standings()
     league.keys["anchor"] = "base"
     league.bots["other"] = trouble("illegal", "nonsense")
-    league.play("--label", "<b>second</b>")
-    league.play()
+    league.run("--label", "<b>second</b>")
+    league.run()
     after, rows = league.standings(), history(league)
     assert [row["label"] for row in rows] == ["'=1+1"] * 3 + ["<b>second</b>"] * 3
     first, second = ({row["name"]: row for row in part} for part in (rows[:3], rows[3:]))
@@ -33,7 +34,7 @@ def test_each_play_is_kept_and_the_anchor_stays_at_zero(tmp_path):
     assert [first["base"][key] for key in keys[2:]] == ["0.0", "0.0"]
     assert after["mine"]["rating_low"] < after["mine"]["rating"] < after["mine"]["rating_high"]
     assert second["other"]["rating"] < first["other"]["rating"] - 200
-    assert "<b>second</b>" in cardhall_here("history", league.out).stdout
+    assert "<b>second</b>" in cardhall("history", league.out).stdout
     page = (league.out / "report.html").read_text()
     assert page.count("<polygon") == 3
     assert "&lt;b&gt;second" in page

@@ -54,13 +54,13 @@ def test_kills_change_nothing(tmp_path, format, kills):
     bots = {"a": trouble("sleepy", 0.001), "b": trouble("last"), "c": "house:simple", "d": "house:random"}
     bots["e"] = trouble("illegal", "x")
     whole, broken = (League(tmp_path / name, bots, format=format, deals=14) for name in ("whole", "broken"))
-    whole.play("--jobs", 1)
+    whole.run("--jobs", 1)
     total, luck = whole.stored(), random.Random(format)
     for target in sorted(luck.randrange(total) for _ in range(kills)):
         with broken.started("--jobs", 2) as run:
             wait_for(lambda: broken.stored() >= target or run.poll() is not None)  # noqa: B023
             time.sleep(luck.random() * 0.6)
-    broken.play()
+    broken.run()
     assert broken.games() == whole.games()
     assert broken.standings() == whole.standings()
     assert broken.stored() == total
@@ -68,7 +68,7 @@ def test_kills_change_nothing(tmp_path, format, kills):
 
 def test_a_killed_worker_is_nobodys_fault(tmp_path):
     league = League(tmp_path, {"bot": trouble("killer", tmp_path / "once"), "house": "house:simple"})
-    assert "will be played again" in league.play().stderr
+    assert "will be played again" in league.run().stderr
     assert (len(league.games()), league.faults()) == (4, [])
 
 
@@ -151,7 +151,7 @@ def test_the_run_outlasts_a_restart_of_the_engine_and_waits_out_its_absence(tmp_
     local.keys["deals"] = remote.keys["deals"] = max(game["deal"] for game in played) + 2
     with service(address):
         remote.run(*flags)
-    local.play()
+    local.run()
     assert remote.games() == local.games()
     assert len(played) < len(local.games())
 
@@ -176,7 +176,7 @@ def test_metrics_are_live_and_then_left_in_the_folder(tmp_path):
     assert live["cardhall_bot_faults_total", "bad", "protocol"] == 10
     assert live["cardhall_bot_rating", name] > 0
     league.keys["deals"] = 6
-    league.play()
+    league.run()
     final = samples((league.out / "metrics.prom").read_text())
     assert final["cardhall_games_total",] == final["cardhall_games_planned",] == 12
     assert final["cardhall_bot_move_seconds_count", name] >= 60

@@ -44,7 +44,7 @@ def test_a_league_is_in_schedule_order_with_the_promised_seeds(tmp_path):
     league = League(
         tmp_path, dict.fromkeys(names, "house:random") | {"../x": trouble("chatty")}, game="syncd"
     )
-    league.play()
+    league.run()
     games = league.games()
     tables = list(combinations(sorted(names, key=str.encode), 3))
     assert [(game["deal"], tuple(sorted(game["bots"]))) for game in games] == [
@@ -141,7 +141,7 @@ def test_a_tied_knockout_goes_to_the_bot_that_did_not_forfeit(tmp_path, seat):
     # On this seed the same seat wins both seatings, so a crash in the other one leaves the match tied.
     league = League(tmp_path, {"crasher": trouble("crash-in-seat", seat), "steady": trouble()}, deals=1)
     league.keys["format"] = "knockout"
-    league.play()
+    league.run()
     assert league.standings()["steady"]["ranked_by"] == {"stages_passed": 1}
 
 
@@ -155,9 +155,9 @@ def test_a_tied_knockout_goes_to_the_bot_that_did_not_forfeit(tmp_path, seat):
 def test_the_strong_bot_wins_a_format_with_stages(tmp_path, format, games, key, column):
     bots = {f"random {number}": "house:random" for number in range(6)} | {"simple": "house:simple"}
     league = League(tmp_path, bots, game="gin-rummy", format=format, deals=20)
-    assert f"{games} games" in league.play("--dry-run").stdout
+    assert f"{games} games" in league.run("--dry-run").stdout
     assert not league.out.exists()
-    shown = league.play().stdout
+    shown = league.run().stdout
     assert (league.summary()["games"], league.standings()["simple"]["rank"]) == (games, 1)
     assert league.standings()["simple"]["ranked_by"][key] == 3
     for text in shown, *((league.out / name).read_text() for name in ("summary.md", "report.html")):
@@ -230,7 +230,7 @@ def test_a_teams_best_entry_gives_its_rank(tmp_path):
         tmp_path, bots | {name: {"run": bots[name], "team": "reds"} for name in ("best", "worst")}
     )
     league.keys |= {"game": "gin-rummy", "deals": 2, "options": {}}
-    league.play()
+    league.run()
     ranks = {name: (row["rank"], row["team_rank"]) for name, row in league.standings().items()}
     assert ranks == {"best": (1, 1), "solo": (2, 2), "worst": (3, 1)}
     league.keys["format"] = "knockout"

@@ -15,7 +15,7 @@ from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.folder import reading
 from cardhall_tournament.store.format import opening
-from tests.runner.support import League, cardhall_here, play_here, records
+from tests.runner.support import League, play_here, records
 from tests.support import CARDHALL, ROOT, cardhall, need
 
 HOUSE = {"simple": "house:simple", "random": "house:random"}
@@ -63,7 +63,7 @@ def test_a_damaged_game_is_named_and_played_again(tmp_path, table, column, seed)
     done = cardhall("export", league.out, code=1)
     assert whole[0]["id"] in done.stderr
     assert [json.loads(line)["id"] for line in done.stdout.splitlines()] == [game["id"] for game in whole[1:]]
-    cardhall_here("report", league.out)
+    cardhall("report", league.out)
     assert whole[0]["id"] in play_here(league)
     again = league.games()
     if seed:
@@ -113,10 +113,7 @@ def test_a_contest_of_release_1_keeps_its_games_and_their_ids(old_run):
 
     crash = next(game for game in everything if game["result"]["faults"])
     seat = crash["result"]["faults"][0]["seat"]
-    assert (
-        len(cardhall_here("transcript", old_run / "out", crash["id"], "--seat", seat).stdout.splitlines())
-        == 1
-    )
+    assert len(cardhall("transcript", old_run / "out", crash["id"], "--seat", seat).stdout.splitlines()) == 1
 
     cardhall("run", "league.toml", "--out", "out", cwd=old_run)
     assert records(old_run / "out", "--all") == everything

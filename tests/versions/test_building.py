@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from cardhall_tournament.errors import Refusal
-from tests.runner.support import TROUBLE, League, cardhall_here, entry, play_here, processes_naming
-from tests.support import need
+from tests.runner.support import TROUBLE, League, entry, play_here, processes_naming
+from tests.support import cardhall, need
 
 
 def problem_of(folder, run):
@@ -68,7 +68,7 @@ def test_a_word_that_only_looks_like_a_missing_file_is_no_problem(tmp_path):
 
 def test_java_is_built_into_a_jar_and_found_on_a_class_path(tmp_path):
     need("javac")
-    cardhall_here("new-bot", tmp_path / "bot", "--language", "java")
+    cardhall("new-bot", tmp_path / "bot", "--language", "java")
     bot = {"dir": "bot", "run": "java -XX:+UseSerialGC -cp nothing:lib/util.jar:* Bot"}
     bots = {"built": {"dir": "bot"}, "jar": bot | {"build": "jar --create --file bot.jar -C classes ."}}
     league = League(tmp_path, bots, deals=1)

@@ -13,7 +13,7 @@ from cardhall_tournament.config.entrants import from_words
 from cardhall_tournament.config.league import League as Described
 from cardhall_tournament.config.league import Limits
 from cardhall_tournament.config.league_file import read_league
-from tests.runner.support import League, cardhall_here, entry, git, identified, play_here, records
+from tests.runner.support import League, entry, git, identified, play_here, records
 from tests.support import cardhall, need
 from tests.versions.archives import FILES, KINDS, member, under, write_tar, write_zip
 
@@ -122,16 +122,16 @@ def test_an_entry_is_built_once_and_its_own_folder_is_left_untouched(tmp_path):
     entry(tmp_path / "entries" / "twin", build="mkdir out")
     before = tree(folder)
     league = League(tmp_path, {"house": "house:simple"}, entries="entries", format="swiss", deals=1)
-    league.play()
+    league.run()
     first = records(league.out)
-    league.play()
+    league.run()
     assert (records(league.out), tree(folder), league.faults()) == (first, before, [])
     assert league.standings().keys() == {"cho", "twin", "house"}
     assert league.summary()["copies"] == [["cho", "twin"]]
 
     # Nor does an entry that breaks later stop the Swiss.
     (folder / "bot.toml").write_text("run =")
-    league.play("--skip-broken")
+    league.run("--skip-broken")
     assert [each["name"] for each in league.summary()["left_out"]] == ["cho"]
 
 
@@ -164,9 +164,9 @@ def test_a_contest_of_forty_archives_needs_no_script(tmp_path):
     assert all(name in said for name in broken if name != "dead")
     assert not league.out.exists()
 
-    printed = league.play("--skip-broken").stdout
+    printed = league.run("--skip-broken").stdout
     assert (league.standings().keys(), league.faults()) == ({*sound}, [])
-    cardhall_here("report", league.out, "--public")
+    cardhall("report", league.out, "--public")
     texts = {path.name: path.read_text() for path in (league.out / "public").iterdir()}
     for text in printed, *(text for name, text in texts.items() if name != "metrics.prom"):
         assert all(name in text for name in broken)

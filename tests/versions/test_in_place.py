@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.runner.support import League, cardhall_here, entry, play_here, trouble
+from tests.runner.support import League, entry, play_here, trouble
 from tests.support import cardhall, need
 
 RUN = "python3 -S bot.py"
@@ -104,7 +104,7 @@ def test_what_a_run_made_is_no_change_until_somebody_else_changes_it(tmp_path):
 
 def test_cargo_run_is_not_played_again(tmp_path):
     need("cargo")
-    cardhall_here("new-bot", tmp_path / "bot", "--language", "rust")
+    cardhall("new-bot", tmp_path / "bot", "--language", "rust")
     (tmp_path / "bot" / "bot.toml").write_text('run = "cargo run --quiet --offline"')
     assert not plays_again(played(tmp_path))
 
