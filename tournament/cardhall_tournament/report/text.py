@@ -5,6 +5,7 @@ from urllib.parse import quote_plus
 
 from cardhall_tournament.report.standings import ENDLESS, Standing, open_gain
 from cardhall_tournament.runner.gate import Verdict
+from cardhall_tournament.store.history import PastRating
 from cardhall_tournament.text import elo, printable
 
 # For each kind of fault: one of them, several of them, and what the bot did.
@@ -61,7 +62,7 @@ def span(low: float, high: float, open_end: str | None) -> str:
     return "fixed at 0" if low == high == 0 else f"{elo(low)} to {elo(high)}"
 
 
-def interval(bot: Standing) -> str:
+def interval(bot: Standing | PastRating) -> str:
     return span(bot.rating_low, bot.rating_high, bot.open_end)
 
 

@@ -11,7 +11,6 @@ from cardhall_tournament.ratings.paired_rounds import PairedRounds, Round
 from cardhall_tournament.ratings.sequential import SequentialTest
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
-from cardhall_tournament.text import elo
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
@@ -51,20 +50,6 @@ class Verdict(Struct, frozen=True, kw_only=True):
         else:
             finding = "No: the candidate is " + ("worse" if tidy_up else "not better")
         return f"{finding}, after {self.deals:,} deals."
-
-    @property
-    def gain_text(self) -> str:
-        return f"{elo(self.gain)} Elo (95% interval {elo(self.gain_low)} to {elo(self.gain_high)})"
-
-    @property
-    def gain_sentence(self) -> str:
-        bent = "high" if self.verdict == "yes" else "low"
-        more = {
-            "bound": f" A gate stops on a run of strong evidence, so this tends to be a little {bent}.",
-            "max-deals": " More deals would narrow it.",
-        }
-        method = "For whole games, as estimated from paired rounds, the" if self.by_rounds else "The"
-        return f"{method} candidate's gain is {self.gain_text}.{more.get(self.reason, '')}"
 
 
 class GateTest:

@@ -12,6 +12,7 @@ class PastRating(msgspec.Struct, frozen=True):
     rating: float
     rating_low: float
     rating_high: float
+    open_end: str | None = None  # As in the standings. An entry of an earlier release does not say.
 
 
 class PastStandings(msgspec.Struct, frozen=True):

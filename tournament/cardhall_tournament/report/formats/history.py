@@ -2,17 +2,17 @@
 
 from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
 from cardhall_tournament.report.terminal import aligned
-from cardhall_tournament.report.text import clip
+from cardhall_tournament.report.text import clip, interval
 from cardhall_tournament.store.history import PastStandings
 from cardhall_tournament.text import elo
 
 
 def history_csv(history: list[PastStandings]) -> str:
-    columns = "label", "played_at", "name", "version", "rating", "rating_low", "rating_high"
+    columns = "label", "played_at", "name", "version", "rating", "rating_low", "rating_high", "open_end"
     rows = []
     for past in history:
         for bot in past.ratings:
-            figures = bot.rating, bot.rating_low, bot.rating_high
+            figures = bot.rating, bot.rating_low, bot.rating_high, bot.open_end
             rows.append((cell(past.label), past.played_at, cell(bot.name), bot.version, *figures))
     return csv_text([columns, *rows])
 
@@ -24,7 +24,6 @@ def history_text(history: list[PastStandings]) -> str:
     for past in history:
         when = [clip(past.label, 40), past.played_at, f"{past.games:,}"]
         for bot in past.ratings:
-            interval = f"{elo(bot.rating_low)} to {elo(bot.rating_high)}"
-            rows.append([*when, clip(bot.name), (bot.version or "")[:8], elo(bot.rating), interval])
+            rows.append([*when, clip(bot.name), (bot.version or "")[:8], elo(bot.rating), interval(bot)])
             when = [""] * len(when)
     return "\n".join(aligned(rows, on_the_left={0, 1, 3, 4})) + "\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cardhall_tournament.report.pages.templates import Axis, axis_between
-from cardhall_tournament.report.text import clip
+from cardhall_tournament.report.text import clip, interval
 from cardhall_tournament.store.history import PastStandings
 from cardhall_tournament.text import elo
 
@@ -60,10 +60,11 @@ def history_charts(history: Sequence[PastStandings], names: Sequence[str]) -> li
     for step, past in enumerate(history):
         for each in past.ratings:
             if each.name in points:
-                title = f"{clip(past.label) or past.played_at}: {elo(each.rating)}"
-                title += f" ({elo(each.rating_low)} to {elo(each.rating_high)})"
+                title = f"{clip(past.label) or past.played_at}: {elo(each.rating)} ({interval(each)})"
                 title += f", version {each.version[:8]}" if each.version else ""
-                points[each.name].append(Point(step, each.rating, each.rating_low, each.rating_high, title))
+                low = -math.inf if each.open_end == "low" else each.rating_low  # To the chart's edge.
+                high = math.inf if each.open_end == "high" else each.rating_high
+                points[each.name].append(Point(step, each.rating, low, high, title))
     series = [Series(name, index % COLOURS, points[name]) for index, name in enumerate(names) if points[name]]
     across = Axis(0, len(history) - 1, [])
     steps = range(len(history) - 1, -1, -math.ceil((len(history) - 1) / (_MOST_LABELS - 1)))
@@ -71,6 +72,6 @@ def history_charts(history: Sequence[PastStandings], names: Sequence[str]) -> li
     charts = []
     for first in range(0, len(series), COLOURS):
         group = series[first : first + COLOURS]
-        ends = [end for each in group for point in each.points for end in (point.low, point.high)]
-        charts.append(Chart(across, elo_axis(ends), group, labels))
+        ends = [end for each in group for point in each.points for end in (point.elo, point.low, point.high)]
+        charts.append(Chart(across, elo_axis([*filter(math.isfinite, ends)]), group, labels))
     return charts
