@@ -2,6 +2,7 @@
 
 import pytest
 
+from cardhall_tournament.config.league import RosterRow
 from cardhall_tournament.contest.contest_file import write_new
 from cardhall_tournament.contest.roster import read_roster
 from cardhall_tournament.contest.setting_up import add_entrant, take_up
@@ -56,7 +57,7 @@ def test_an_entrant_who_is_called_total_stays(tmp_path):
     file = write_new(tmp_path, "sipa")
     contest = take_up(file, tmp_path)
     with opened(tmp_path) as store:
-        key = add_entrant(store, contest, "Total", "-", "added").key
+        key = add_entrant(store, contest, RosterRow("Total", "", {}), "added", "").key
         roster(tmp_path, "name,team\nTotal,reds\nTotal Recall,\nAverage,\n")
         take_up(file, tmp_path)
         total, other = store.entrants.all()

@@ -7,14 +7,16 @@ from tests.runner.support import entry, export, trouble
 from tests.support import CARDHALL, cardhall
 
 
-def gate(folder, *words, code, game="sipa", run=cardhall):
-    done = run("gate", game, *words, "--seed", "gate", "--limit", "move_ms=0", "--out", folder, code=code)
+def gate(folder, *words, code, game="sipa"):
+    done = cardhall(
+        "gate", game, *words, "--seed", "gate", "--limit", "move_ms=0", "--out", folder, code=code
+    )
     return json.loads((folder / "verdict.json").read_text()), done
 
 
 def test_the_verdict_is_the_same_at_any_jobs_and_after_a_stop(tmp_path):
     bots = "house:simple", "house:random"
-    verdict, done = gate(tmp_path / "one", *bots, "--jobs", 1, code=0, run=cardhall)
+    verdict, done = gate(tmp_path / "one", *bots, "--jobs", 1, code=0)
     assert verdict["verdict"] == "yes"
     assert verdict["llr"] >= verdict["upper"]
     assert "--elo0" not in done.stderr
@@ -70,12 +72,12 @@ def test_faults_are_shown_and_can_fail_the_candidate(tmp_path):
     verdict, done = gate(tmp_path, *bots, "--max-deals", 3, code=3)
     assert verdict["faults"][bots[0]] == {"crash": 3}
     assert "3 crash" in done.stdout
-    verdict, _ = gate(tmp_path, *bots, "--fail-on-fault", code=1, run=cardhall)
+    verdict, _ = gate(tmp_path, *bots, "--fail-on-fault", code=1)
     assert (verdict["reason"], verdict["deals"]) == ("fault", 1)
 
 
 def test_a_retired_bot_never_brings_a_yes(tmp_path):
-    verdict, done = gate(tmp_path / "baseline", "house:simple", "false", code=2, run=cardhall)
+    verdict, done = gate(tmp_path / "baseline", "house:simple", "false", code=2)
     assert (verdict["verdict"], verdict["reason"]) == ("undecided", "baseline-retired")
     assert "the baseline cannot play" in done.stderr
     assert gate(tmp_path / "both", "false", "false", "--no-worse", code=1)[0]["reason"] == "fault"
@@ -90,9 +92,7 @@ def test_a_gate_that_fails_leaves_no_earlier_verdict(tmp_path):
 
 
 def test_max_time_leaves_it_undecided(tmp_path):
-    verdict, _ = gate(
-        tmp_path, trouble("sleepy", 1), "house:random", "--max-time", "2s", code=3, run=cardhall
-    )
+    verdict, _ = gate(tmp_path, trouble("sleepy", 1), "house:random", "--max-time", "2s", code=3)
     assert verdict["reason"] == "stopped"
 
 

@@ -72,7 +72,7 @@ def test_a_refusal_has_the_rule_of_the_game():
     assert verdicts(dealt("gin-rummy", "KC", "take"), "2D") == dict.fromkeys(
         ("discard", "knock"), "card-just-taken"
     )
-    assert verdicts(dealt("rummy", "KC"), "KC")["discard"] == "must-draw"
+    assert verdicts(dealt("rummy", "KC"), "KC")["discard"] == "must-draw-first"
 
 
 def test_a_game_with_its_own_reader_gives_its_reasons_too(monkeypatch):

@@ -57,7 +57,11 @@ export class Viewer {
     drawReplay(replay, this.#library.opinion);
     // Browsers ration changes of the address, and a held key would use the ration up.
     clearTimeout(this.#remembering);
-    this.#remembering = setTimeout(() => history.replaceState(null, "", linkTo(replay, replay.stops[replay.at])), 150);
+    const { hash } = location;
+    this.#remembering = setTimeout(() => {
+      // A link may have been followed whose event has not reached us yet.
+      if (location.hash === hash) history.replaceState(null, "", linkTo(replay, replay.stops[replay.at]));
+    }, 150);
   }
 
   /** @param {1 | -1} direction */
