@@ -11,6 +11,8 @@ from cardhall_tournament.errors import Refusal
 from tests.runner.support import League, entry, identified, trouble
 from tests.support import cardhall
 
+pytestmark = pytest.mark.quick
+
 CLEAN = """game = "gin-rummy"
 format = "round-robin"
 seed = "7"

@@ -16,7 +16,7 @@ from tests.contest.hosting import Hosted
 from tests.support import ROOT, cardhall, wait_for
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_contest_is_published_served_and_played_on(tmp_path, version):
     contest = Hosted(tmp_path / "cup", flags=("--jobs", 1, "--no-sandbox"))
     with tarfile.open(ROOT / f"tests/fixtures/contest-{version}.tar.xz") as fixture:

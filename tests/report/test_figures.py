@@ -59,14 +59,14 @@ def test_the_history_of_a_bot_that_lost_every_game_has_an_open_interval(tmp_path
     league = League(
         tmp_path, {"a": "house:simple", "b": "house:random", "lost": trouble("illegal", "nonsense")}
     )
-    league.play("--jobs", 1)
+    league.run("--jobs", 1)
     league.bots["lost"] = "house:simple"
-    league.play("--jobs", 1)
+    league.run("--jobs", 1)
     rows = [line for line in cardhall("history", league.out).stdout.splitlines() if " lost " in line]
     assert ["at most" in row for row in rows] == [True, False]
     assert "(at most" in (league.out / "report.html").read_text().partition('id="history"')[2][:20_000]
     league.keys["anchor"] = "lost"
-    league.play("--jobs", 1)
+    league.run("--jobs", 1)
     assert cardhall("history", league.out).stdout.count("at least") == 2
 
 

@@ -6,10 +6,13 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 
 from cardhall_tournament.stop import Stop
 from tests.runner.support import League, play_here, processes_naming, trouble
 from tests.support import wait_for
+
+pytestmark = pytest.mark.quick
 
 
 def test_leagues_play_in_threads_and_leave_the_program_as_it_was(tmp_path):

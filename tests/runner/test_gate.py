@@ -6,6 +6,8 @@ import pytest
 from tests.runner.support import entry, export, trouble
 from tests.support import CARDHALL, cardhall
 
+pytestmark = pytest.mark.quick
+
 
 def gate(folder, *words, code, game="sipa"):
     done = cardhall(

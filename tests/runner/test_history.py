@@ -8,6 +8,8 @@ import pytest
 from tests.runner.support import League, trouble
 from tests.support import cardhall
 
+pytestmark = pytest.mark.quick
+
 
 def history(league):
     rows = csv.DictReader(io.StringIO(cardhall("history", league.out, "--csv").stdout))
