@@ -160,6 +160,16 @@ def test_a_review_belongs_to_the_version_that_played(tmp_path):
     assert games == {mark["game_id"] for mark in first["costliest"]}
 
 
+def test_a_review_of_format_2_opens(tmp_path):
+    with tarfile.open(ROOT / "tests/fixtures/run-3.tar.xz") as fixture:
+        fixture.extractall(tmp_path, filter="data")
+    [path] = tmp_path.glob("out/reviews/*.json")
+    then = json.loads(shutil.copyfile(ROOT / "tests/fixtures/review-2.json", path).read_text())
+    review, games = shown(tmp_path / "out", "clumsy")
+    assert (review.version, review.cost_per_round) == (then["version"], then["cost_per_round"])
+    assert games == {mark["game_id"] for mark in then["costliest"]}
+
+
 def test_a_review_of_format_1_opens_as_that_of_its_version(tmp_path):
     with tarfile.open(ROOT / "tests/fixtures/run-3.tar.xz") as fixture:
         fixture.extractall(tmp_path, filter="data")
