@@ -56,6 +56,7 @@ def back_up(source: Path, target: Path) -> None:
         raise OSError(f"{target} exists already")
     if target.is_relative_to(source):
         raise OSError(f"{target} is inside it")
+    target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".backup-", dir=target.parent) as private:
         draft = Path(private, "draft")
         (copy_folder if source.is_dir() else copy_store)(source, draft)

@@ -50,7 +50,7 @@ def cardhall(*words, cwd=None, code=0, stdin=None, env=None):
     It takes over the folder, the variables and the streams, so call it from the main thread. Use
     `cardhall_process` for a server, a signal, a plug-in, or a variable that is read as a process starts.
     """
-    assert not any(name.startswith("PYTHON") for name in (env or {}).keys() - ENV.keys()), "needs a process"
+    assert (ENV | (env or {})).get("PYTHONPATH") == ENV.get("PYTHONPATH"), "needs a process"
     done = subprocess.CompletedProcess([CARDHALL, *map(str, words)], returncode=0)
     with (
         chdir(cwd or "."),

@@ -20,7 +20,7 @@ NOVELTIES = "ignores unknown messages and fields"
 
 
 def check(bot, tmp_path, *flags, code=1):
-    env = {"TMPDIR": str(tmp_path), "PYTHONUNBUFFERED": ""}
+    env = {"TMPDIR": str(tmp_path), "PYTHONUNBUFFERED": "1"}
     return cardhall("check-bot", bot, *flags, cwd=tmp_path, code=code, env=env).stdout
 
 

@@ -9,6 +9,7 @@ import urllib.request
 import psutil
 import pytest
 
+from cardhall_tournament.store.contest.store import opened
 from tests.contest.hosting import Hosted, archive
 from tests.runner.support import records
 from tests.support import free_address, need, wait_for
@@ -149,3 +150,18 @@ def test_an_entry_that_was_accepted_plays_the_final_though_the_size_limit_has_be
         contest.edit("upload_mb = 9", "upload_mb = 1")
         contest.act("final")
         assert contest.marks()["ana"]["status"] == "played"
+
+
+def test_a_final_that_plays_on_keeps_its_uploads_though_another_has_come_to_count(tmp_path):
+    with Hosted(tmp_path, flags=("--jobs", 1, "--no-sandbox")) as contest:
+        keys = contest.keys()
+        contest.act("pause")
+        uploads = [contest.upload(keys["ana"], archive(habit)) for habit in ("", "last")]
+        contest.upload(keys["ben"], archive())
+        contest.act("withdraw", entrant=2)
+        contest.act("final")
+        assert contest.marks()["ana"]["version"] == uploads[1]["version"]
+        with opened(tmp_path) as store, store.transaction():
+            store.uploads.choose(store.uploads.get(uploads[0]["id"]))
+        contest.act("reinstate", entrant=2)
+        assert contest.marks()["ana"]["version"] == uploads[1]["version"]

@@ -1,5 +1,7 @@
 """Rosters as course systems export them, and names as people spell them."""
 
+import csv
+
 import pytest
 
 from cardhall_tournament.config.league import RosterRow
@@ -10,6 +12,7 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.formats.spreadsheet import cell
 from cardhall_tournament.store.contest.store import opened
 from cardhall_tournament.text import printable
+from tests.support import cardhall
 
 pytestmark = pytest.mark.quick
 
@@ -92,3 +95,10 @@ def test_a_name_is_shown_as_it_was_typed(name):
 )
 def test_what_could_only_disguise_a_name_or_hide_a_command_is_spelt_out(name):
     assert "\\" in printable(name)
+
+
+def test_the_keys_come_with_the_addresses_to_send_them_to(tmp_path):
+    file = write_new(tmp_path, "sipa")
+    roster(tmp_path, "name,number,Email address\nana,1,ana@example.com\n")
+    [row] = csv.DictReader(cardhall("contest", "keys", file).stdout.splitlines())
+    assert ([*row], row["Email address"]) == (["name", "key", "link", "Email address"], "ana@example.com")

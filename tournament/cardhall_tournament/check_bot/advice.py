@@ -112,11 +112,11 @@ _LANGUAGES = (
 )
 
 _ADVICE = {
-    "start": 'answer {"type":"hello","id":1,...} with {"id":1} and a newline within start_ms, and flush.',
+    "start": 'answer {"type":"hello","id":1,...} with {"id":1}, and flush. If it does, it must start sooner.',
     "flush": "read one line at a time, and flush standard output after each reply.",
     "id": "answer with one JSON object on one line, and copy the request's id into it, as a number.",
     "move": 'answer each act with a "move", one of the texts in its "legal".',
-    "crash": "mend the error above. If there is none, keep reading until input ends: one process plays on.",
+    "crash": "mend the error above. If there is none, do not exit after a game: more games follow.",
     "dies": 'mend the error above. If there is none, answer the first line with {"id":1} and keep reading.',
     "timeout": "answer within move_ms, and flush. Do slow set-up before you answer hello.",
     "memory": "stay within memory_mb, counting every process of the bot.",

@@ -200,8 +200,12 @@ def organisers_link(store: ContestStore, url: str | None = None) -> str:
 
 def keys_csv(store: ContestStore, url: str | None = None) -> str:
     entrants = [entrant for entrant in store.entrants.all() if entrant.status != OFF_ROSTER]
-    rows = [[cell(entrant.name), entrant.key, link(store, "me", entrant.key, url)] for entrant in entrants]
-    return csv_text([["name", "key", "link"], *rows])
+    mail = sorted({title for entrant in entrants for title in entrant.columns if "mail" in title.lower()})
+    rows = [["name", "key", "link", *map(cell, mail)]]
+    for entrant in entrants:
+        addresses = (cell(entrant.columns.get(title, "")) for title in mail)
+        rows.append([cell(entrant.name), entrant.key, link(store, "me", entrant.key, url), *addresses])
+    return csv_text(rows)
 
 
 def add_entrant(store: ContestStore, contest: Contest, row: RosterRow, act: str, form_id: str) -> Entrant:

@@ -103,7 +103,8 @@ def _verdict(client: httpx.Client, url: str, say: Callable[[str], None]) -> dict
             if upload["status"] in ("accepted", "failed"):
                 return upload
             if upload["status"] != status:
-                say(f"the upload is {(status := upload['status'])}")
+                status = upload["status"]
+                say("the upload is " + ("being checked" if status == "checking" else status))
         time.sleep(0.5)
     raise Refusal("the upload arrived, but the contest has stopped answering; see your page later")
 

@@ -87,7 +87,7 @@ def gain_sentence(verdict: Verdict) -> str:
         return "A copy gains nothing." if verdict.reason == "identical" else "No game has been played."
     method = "For whole games, as estimated from paired rounds, the" if verdict.by_rounds else "The"
     text = f"{method} candidate's gain is {gain(verdict)}."
-    if verdict.reason == "bound" and not open_gain(verdict):
+    if verdict.reason == "bound" and abs(verdict.gain) != ENDLESS:
         bent = "high" if verdict.verdict == "yes" else "low"
         return f"{text} A gate stops on a run of strong evidence, so this tends to be a little {bent}."
     if verdict.reason not in ("max-deals", "stopped"):

@@ -26,6 +26,8 @@ def check_bot(
 ) -> list[Finding]:
     """Each finding is shown as soon as it is known. Those that a failure kept us from come last."""
     findings: list[Finding] = []
+    # Many containers set this, and a bot that never flushes would then pass here and fail in the sandbox.
+    bot = replace(bot, env={"PYTHONUNBUFFERED": ""} | bot.env)
 
     def note(name: str, finding: Finding) -> None:
         findings.append(finding)

@@ -100,7 +100,7 @@ def unpack_here(file: str, folder: Path, most_bytes: int) -> Digests | Refusal |
     except Exception as error:  # The libraries raise errors of every kind for bytes that they do not expect.
         if is_machines_fault(error):
             return Failure(f"it cannot be unpacked: {error}")
-        return Refusal(f"it cannot be unpacked, and may be damaged or cut short: {str(error)[:200]}")
+        return Refusal(f"it may be damaged or cut short, so pack it again: {str(error)[:200]}")
 
 
 def _serve() -> None:

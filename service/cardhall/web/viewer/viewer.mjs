@@ -66,6 +66,7 @@ export class Viewer {
 
   /** @param {1 | -1} direction */
   goByMove(direction) {
+    this.#pause();
     if (this.replay) this.go(this.replay.at + direction);
   }
 
@@ -168,6 +169,7 @@ export class Viewer {
     const seats = this.replay.game.names.map((name, seat) => option(seat, name));
     fill(byId("seat"), option("", "All hands open"), seats);
     byId("seating").hidden = this.replay.seatings.length < 2 && !this.#library.duplicate;
+    byId("seating-key").hidden = byId("seating").hidden;
     byId("viewer").classList.remove("empty");
     return this.replay;
   }

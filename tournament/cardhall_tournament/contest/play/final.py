@@ -57,7 +57,8 @@ def _set_old_finals_aside(folder: Path) -> int:
 
 def play_final(final: Final, folder: Path, contest: ContestStore, pool: Pool, stop: Stop, say: Say) -> None:
     """Every entry has passed its checks, so if one cannot be prepared now, the final waits for it."""
-    settings = Settings(folder / FINAL, stop=stop, copies=folder, checked=contest.checked_versions())
+    checked = contest.checked_versions({bot.name: Path(bot.source).name for bot in final.league.bots})
+    settings = Settings(folder / FINAL, stop=stop, copies=folder, checked=checked)
     progress = _Progress(contest, pool, say)
     settings.folder.mkdir(0o700, exist_ok=True)
     with writing(settings.folder) as store:

@@ -78,7 +78,7 @@ def log(visit: Visit) -> Response:
     parts = [
         part.read_bytes() for path in paths for part in (path.with_suffix(".log.old"), path) if part.exists()
     ]
-    return Response(printable(b"".join(parts)), media_type="text/plain")
+    return Response(printable(b"".join(parts) or "Your bot has logged nothing."), media_type="text/plain")
 
 
 def choose(visit: Visit) -> Response:
@@ -88,6 +88,6 @@ def choose(visit: Visit) -> Response:
         if upload is None or upload.entrant_id != entrant.id or upload.status != "accepted":
             raise not_found()
         if visit.state.is_closed:
-            raise HTTPException(403, "The deadline has passed.")
+            raise HTTPException(403, "The uploads are closed.")
         store.uploads.choose(upload)
     return see("me")

@@ -56,7 +56,7 @@ def _admit(visit: Visit, size: int) -> Entrant:
     if not entrant.is_active:
         raise HTTPException(403, f"Your entry is {entrant.status}. Ask the organiser.")
     if visit.state.is_closed:
-        raise HTTPException(403, "The deadline has passed.")
+        raise HTTPException(403, "The uploads are closed.")
     _check_size(size, contest)
     earlier, an_hour_ago = visit.store.uploads.of(entrant.id), time.time() - 3600
     recent = [upload.received_at for upload in earlier if upload.received_at > an_hour_ago]

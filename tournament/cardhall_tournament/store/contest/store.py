@@ -107,12 +107,15 @@ class ContestStore(Store):
         self.players.add(id, entrant_id, upload_id)
         return id
 
-    def checked_versions(self) -> dict[str, Contents]:
-        """Of the uploads that count, by their entrants' names."""
-        uploads = self.uploads.counting()
-        versions = {each.name: uploads[each.id].version for each in self.entrants.all() if each.id in uploads}
-        ids = {name: self.versions.find(name, sha256 or "") for name, sha256 in versions.items()}
-        return {name: self.versions.get(id) for name, id in ids.items() if id}
+    def checked_versions(self, archives: dict[str, str]) -> dict[str, Contents]:
+        """From the SHA-256 of each bot's upload, what that held when it was last checked."""
+        query = """SELECT versions.id FROM uploads JOIN versions ON versions.sha256 = version
+                   WHERE name = ? AND uploads.sha256 = ?"""
+        return {
+            each[0]: self.versions.get(id)
+            for each in archives.items()
+            for (id,) in self._db.execute(query, each)
+        }
 
     def log(self, act: str, subject: str = "") -> None:
         self._db.execute("INSERT INTO acts VALUES (NULL, ?, ?, ?)", (time.time(), act, subject))

@@ -91,10 +91,10 @@ function bySeat(key, rounds) {
 function byOpponent(key, games, opponents) {
   const rows = opponents.map(({ key: against, name, record }) => {
     const href = hashOf({ bot: key, against });
-    const more = el("td.record", null, record && el("a", { href }, record.map(whole).join(" – ")));
+    const more = el("td.record", null, record && el("a", { href }, record.map(whole).join("\u00a0–\u00a0")));
     return { label: el("bdi.name", null, name), link: { against }, rounds: roundsOf(games, key, against), more };
   });
-  return pointsTable("by-opponent", "Opponent", key, worstFirst(rows), ["Ahead – behind – tied"]);
+  return pointsTable("by-opponent", "Opponent", key, worstFirst(rows), ["Ahead, behind, tied"]);
 }
 
 /** @type {(report: Report, bot: Bot, games: number) => string} */
