@@ -44,7 +44,7 @@ def alive(tmp_path):
         ("counts", ["bank_ms=0"], "echoes ids", 'In Python: json.dumps({"id": message["id"]'),
         ("illegal", [], "plays sipa", "you do not hold 2C"),
         ("index", [], "plays sipa", "has no move as text"),
-        ("one-game", [], "plays sipa", "keep reading"),
+        ("one-game", [], "plays sipa", "do not exit"),
         ("greedy", ["memory_mb=100"], "plays sipa", "more than memory_mb = 100"),
         ("slow", ["move_ms=50", "bank_ms=200"], "keeps time", "time.monotonic()"),
         ("strict-messages", [], NOVELTIES, "what is notice?"),
