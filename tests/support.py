@@ -27,6 +27,11 @@ ENV = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 
 
+def nightly(*values):
+    """A case of a test that only `make test-all` runs."""
+    return pytest.param(*values, marks=pytest.mark.nightly)
+
+
 def lacking(reason):
     """Skips for a user, and fails in CI, where nothing may go untested."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

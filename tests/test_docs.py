@@ -9,11 +9,13 @@ import subprocess
 import pytest
 
 from tests.plugins.installing import pip_env
-from tests.support import ENV, ROOT, copy_folder, need
+from tests.support import ENV, ROOT, copy_folder, need, nightly
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 NEEDS = {"batch-contest.md": ["bwrap"], "search.md": ["bwrap", "node"]}
+WITH_COMMANDS = [page for page in PAGES if "\n```sh\n" in page.read_text()]
+NIGHTLY = ["your-own-game.md"]  # It installs a package.
 
 
 def named(page):
@@ -25,7 +27,10 @@ def run_block(text, folder, env=ENV):
     return subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True, timeout=600)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "\n```sh\n" in page.read_text()], ids=named)
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "page", [nightly(page) if page.name in NIGHTLY else page for page in WITH_COMMANDS], ids=named
+)
 def test_the_commands_work(page, tmp_path):
     for program in NEEDS.get(page.name, ()):
         need(program)

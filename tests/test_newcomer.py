@@ -17,6 +17,7 @@ def test_the_demos_bots_can_play(tmp_path):
     assert "4 bots can play" in done.stdout
 
 
+@pytest.mark.nightly
 @pytest.mark.parametrize(("game", "option"), [("gin-rummy", "max_turns = 16"), ("syncd", "")])
 def test_the_example_leagues_give_the_same_games_however_they_are_played(tmp_path, game, option):
     need("node")

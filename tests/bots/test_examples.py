@@ -22,6 +22,7 @@ def test_an_example_plays_every_game_legally_and_the_same_each_time(example):
     assert moves == moves_of(example, lines)
 
 
+@pytest.mark.nightly
 @pytest.mark.parametrize(("game", "others"), [("gin-rummy", 1), ("syncd", 2)])
 def test_an_example_beats_random_play(example, game, others, tmp_path):
     flags = ["--deals", 6, "--option", "max_rounds=4", "--seed", "examples", "--jobs", 1, "--out", tmp_path]

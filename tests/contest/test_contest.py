@@ -222,6 +222,7 @@ def test_a_renamed_entrant_keeps_their_key_upload_games_and_log(tmp_path):
     assert query(contest, "SELECT count(*) FROM players WHERE entrant_id = 1") == [(1,)]
 
 
+@pytest.mark.nightly
 def test_it_plays_on_a_cluster_and_serves_tls(tmp_path):
     words = (
         "req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext "
@@ -258,6 +259,7 @@ def test_it_refuses_to_start_without_the_sandbox(tmp_path):
     )
 
 
+@pytest.mark.nightly
 def test_the_demonstration_has_three_entries_playing(tmp_path):
     address = free_address()
     words = ["sh", ROOT / "tournament/examples/contest.sh", tmp_path / "demo", address]

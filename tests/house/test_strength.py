@@ -5,6 +5,7 @@ import pytest
 from tests.house.games import least_lead, play
 
 
+@pytest.mark.nightly
 @pytest.mark.parametrize(
     ("game", "players", "level", "others", "deals"),
     [

@@ -63,6 +63,7 @@ def test_a_crash_is_told_with_the_errors_own_line(tmp_path, tool):
     assert "needle" in crash_detail(tmp_path / "bot")
 
 
+@pytest.mark.nightly
 def test_a_java_bot_that_outgrows_its_memory_is_given_the_flag(tmp_path):
     need("javac")
     source = (

@@ -7,6 +7,7 @@ from benchmarks.statistics.pairing import coverage, games_to_reach, worst_error_
 from cardhall_tournament.ratings.bradley_terry import Pairs, fit
 from cardhall_tournament.ratings.ladder import rate_ladder
 from cardhall_tournament.scheduling.ladder import Contender, Ladder
+from tests.support import nightly
 
 pytestmark = pytest.mark.quick
 
@@ -27,6 +28,7 @@ def test_it_is_the_leagues_own_fit_and_leaving_out_former_players_never_narrows_
     assert (some.errors[1:] < 1.2 * everybody.errors[1:6]).all()
 
 
+@pytest.mark.nightly
 @pytest.mark.parametrize("seats", [pytest.param(2, marks=pytest.mark.nightly), 4])
 def test_the_intervals_hold_the_true_ratings(seats):
     assert 0.88 < coverage(seats, 12, 600, 25) < 0.99
@@ -59,7 +61,7 @@ def test_a_bot_far_from_all_others_neither_takes_every_table_nor_is_forgotten(fa
     assert 0 < seated < 150
 
 
-@pytest.mark.parametrize(("longest_block", "ladders"), [(4, 3), (200, 20)])
+@pytest.mark.parametrize(("longest_block", "ladders"), [(4, 3), nightly(200, 20)])
 def test_a_lucky_start_leaves_no_bot_far_off(longest_block, ladders):
     assert max(worst_error_after_a_lucky_start(seed, longest_block) for seed in range(ladders)) < 100
 

@@ -64,6 +64,7 @@ def test_a_forfeit_is_a_last_place(forfeits, score):
     assert PairedRounds(5, 200).score(deal) == pytest.approx(score)
 
 
+@pytest.mark.nightly
 def test_the_estimate_is_near_the_truth_and_the_gate_seldom_errs():
     change = toy_game.CHANGES[0]
     assert toy_game.measured_lead(change, 60, 4000) == pytest.approx(60, abs=10)

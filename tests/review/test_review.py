@@ -25,7 +25,7 @@ from cardhall_tournament.review.reviewing import review
 from cardhall_tournament.review.saved import marks_in
 from cardhall_tournament.store.folder import reading
 from tests.runner.support import League
-from tests.support import ROOT, cardhall
+from tests.support import ROOT, cardhall, nightly
 
 HABIT = Path(__file__).with_name("habit.py")
 
@@ -57,10 +57,10 @@ def reviewed(folder, bot, *flags, **how):
     ("game", "players", "number", "deals"),
     [
         ("gin-rummy", 2, 3, 4),
-        ("rummy", 3, 2, 2),
-        ("rummy-500", 2, 0, 2),
-        ("sipa", 2, 1, 5),
-        ("syncd", 4, 0, 3),
+        nightly("rummy", 3, 2, 2),
+        nightly("rummy-500", 2, 0, 2),
+        nightly("sipa", 2, 1, 5),
+        nightly("syncd", 4, 0, 3),
     ],
 )
 def test_it_names_a_planted_habit_first(tmp_path, game, players, number, deals):

@@ -12,7 +12,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.runner.support import League, processes_naming, service, trouble
-from tests.support import CARDHALL, free_address, need, wait_for
+from tests.support import CARDHALL, free_address, need, nightly, wait_for
 
 
 @pytest.mark.clock
@@ -48,7 +48,8 @@ def test_no_process_outlives_a_finished_run(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("format", "kills"), [("round-robin", 10), ("gauntlet", 3), ("swiss", 5), ("knockout", 5)]
+    ("format", "kills"),
+    [nightly("round-robin", 10), nightly("gauntlet", 3), ("swiss", 5), nightly("knockout", 5)],
 )
 def test_kills_change_nothing(tmp_path, format, kills):
     bots = {"a": trouble("sleepy", 0.001), "b": trouble("last"), "c": "house:simple", "d": "house:random"}
@@ -127,6 +128,7 @@ def test_more_jobs_than_cores_blames_the_machine(tmp_path):
     assert "the machine's fault" in league.run("--jobs", os.cpu_count() + 1).stderr
 
 
+@pytest.mark.nightly
 @pytest.mark.long
 def test_the_run_outlasts_a_restart_of_the_engine_and_waits_out_its_absence(tmp_path):
     bots = {"bot": trouble("sleepy", 0.005), "bad": trouble("illegal", "play AS"), "house": "house:simple"}

@@ -110,6 +110,7 @@ def test_a_key_whose_joining_was_lost_sees_no_more(client, sqlite_file):
     assert client("JoinTable", invitation=made.invitations[1]).seat == 1
 
 
+@pytest.mark.nightly
 def test_servers_and_streams_follow_postgresql_back_to_a_base_backup(servers, postgres, url):
     """One server sleeps through it all, and wakes to a table that has gone on in another way."""
     sleeper, awake = Grpc(servers[0]), Connect(servers[1])

@@ -66,6 +66,7 @@ def test_a_word_that_only_looks_like_a_missing_file_is_no_problem(tmp_path):
     assert problem_of(tmp_path / "bot", "") == ""
 
 
+@pytest.mark.nightly
 def test_java_is_built_into_a_jar_and_found_on_a_class_path(tmp_path):
     need("javac")
     cardhall("new-bot", tmp_path / "bot", "--language", "java")
@@ -100,6 +101,7 @@ def test_broken_bots_stop_the_league_before_any_game_unless_skipped(tmp_path):
     assert left_out == {"lost", "failing", "endless", "killer", "garbled", "empty"}
 
 
+@pytest.mark.nightly
 def test_the_libraries_are_installed_once_for_every_python_entry(tmp_path):
     need("bwrap")
     with zipfile.ZipFile(tmp_path / "tactics-1-py3-none-any.whl", "w") as wheel:

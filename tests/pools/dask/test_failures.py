@@ -16,7 +16,7 @@ from tests.pools.dask.leagues import (
     write,
 )
 from tests.runner.support import export
-from tests.support import cardhall, cardhall_process, free_address, need, need_module, wait_for
+from tests.support import cardhall, cardhall_process, free_address, need, need_module, nightly, wait_for
 
 IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
 MATCH = ("match", "sipa", "house:simple", "house:random", "--deals", 2)
@@ -47,6 +47,7 @@ def test_workers_are_killed_and_replaced_and_each_game_is_stored_once(empty_clus
     assert export(home / "out") == export(home / "local")
 
 
+@pytest.mark.nightly
 def test_another_version_is_refused_at_the_start_and_later(empty_cluster, home, tmp_path):
     cluster, league = empty_cluster, held_league(home, tmp_path)
     old = {
@@ -66,7 +67,7 @@ def test_another_version_is_refused_at_the_start_and_later(empty_cluster, home, 
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("lost", ["scheduler", "worker"])
+@pytest.mark.parametrize("lost", [nightly("scheduler"), "worker"])
 def test_a_run_that_loses_its_cluster_can_carry_on(empty_cluster, home, tmp_path, lost):
     cluster, league = empty_cluster, held_league(home, tmp_path)
     [worker] = cluster.add_workers("only")
@@ -121,6 +122,7 @@ def tls_settings(folder, trusted=None):
     return {f"DASK_DISTRIBUTED__COMM__{name}": str(value) for name, value in settings.items()}
 
 
+@pytest.mark.nightly
 def test_tls_admits_only_those_with_the_clusters_certificate(home, tmp_path):
     ours = tls_settings(tmp_path / "ours")
     stranger = tls_settings(tmp_path / "stranger", trusted=tmp_path / "ours")
@@ -132,6 +134,7 @@ def test_tls_admits_only_those_with_the_clusters_certificate(home, tmp_path):
     assert stored(home / "out") == 4
 
 
+@pytest.mark.nightly
 @pytest.mark.parametrize(("flags", "env"), [([], IMPATIENT), (["--max-time", "2s"], {})])
 def test_a_port_that_is_no_schedulers_is_given_up(home, flags, env):
     with socket.create_server(("127.0.0.1", 0)) as silent:

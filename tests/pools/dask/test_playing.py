@@ -173,6 +173,7 @@ def test_a_killed_referee_leaves_no_bot_behind_and_costs_no_game(cluster, home, 
     assert faults(home / "out") == {}
 
 
+@pytest.mark.nightly
 def test_tuning_and_its_gate_by_rounds_come_out_as_they_do_here(cluster, home):
     bot = tunable(home / "bot")
     cardhall(*tune_words(bot, home / "out", "--cluster", cluster.address, "--max-games", 24))
