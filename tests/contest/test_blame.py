@@ -48,6 +48,7 @@ def test_an_unreadable_upload_fails_alone_and_health_tells_when_play_has_stopped
         wait_for(lambda: contest.health() == (200, False))
 
 
+@pytest.mark.long
 def test_a_full_disk_holds_up_the_ladder_the_uploads_and_the_final_until_there_is_room(tmp_path):
     metrics, small = free_address(), tmp_path / "small"
     contest = Hosted(tmp_path, flags=("--jobs", 1, "--out", small, "--metrics", metrics, "--no-sandbox"))
@@ -67,9 +68,10 @@ def test_a_full_disk_holds_up_the_ladder_the_uploads_and_the_final_until_there_i
         with urllib.request.urlopen(f"http://{metrics}/metrics") as scraped:
             assert b"cardhall_contest_disk_full 1" in scraped.read()
         assert contest.health()[1]
-        wait_for(lambda: not os.path.exists(unused))
 
-        os.truncate(filler, os.path.getsize(filler) - (7 << 20))
+        os.truncate(filler, os.path.getsize(filler) - (2 << 20))  # The store has room, and uploads have none.
+        wait_for(lambda: not os.path.exists(unused))
+        os.truncate(filler, os.path.getsize(filler) - (5 << 20))
         wait_for(lambda: contest.act("pause") == 200)
         waiting = contest.send(keys["ben"], archive("last", more={"weights": " " * (8 << 20)}))
         wait_for(lambda: "No space left" in contest.get("/organiser", contest.organiser))
