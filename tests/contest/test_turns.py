@@ -97,3 +97,14 @@ def test_a_slow_bot_that_is_always_new_gets_no_more_than_its_share_of_the_time()
             shares.charge(id, seconds := 30 if id == 9 else 1)
             used[id] += seconds
     assert 1 / 9 < used[9] / used.total() < 3 / 9
+
+
+@pytest.mark.quick
+def test_a_slow_house_bot_gets_about_half_an_entrants_time():
+    shares, seconds = EntrantShares(), {1: 0.0, 2: 0.0, -3: 0.0}
+    for _ in range(2000):
+        turn = {1: 0.1, 2: 0.1} | ({} if shares.has_had_enough(-3, [1, 2]) else {-3: 1.0})
+        for id, spent in turn.items():
+            shares.charge(id, spent)
+            seconds[id] += spent
+    assert 0.4 < seconds[-3] / seconds[1] < 0.7

@@ -79,7 +79,14 @@ class LadderPlay:
             self._ladder.count_in([seat.player_id for seat in table.seats], table.games)
 
     def next_block(self) -> Block | None:
-        if not self._ladder or not (ids := self._ladder.next_table(self._resting())):
+        if not self._ladder:
+            return None
+        resting = self._resting()
+        # The house plays on if no table can be filled without it.
+        if not (
+            ids := self._ladder.next_table(resting | self._resting_house())
+            or self._ladder.next_table(resting)
+        ):
             return None
         seats = sorted((self._seats[id] for id in ids), key=lambda seat: seat.bot.name)
         stage, games = next(self._stages), self._games_for(ids)
@@ -108,6 +115,13 @@ class LadderPlay:
         ]
         return {player_ids[id] for id in self._shares.resting(player_ids, in_play)}
 
+    def _resting_house(self) -> set[int]:
+        """Never the anchor. Their time is counted under their players' ids, made negative."""
+        _, *seats = self._seats.values()
+        entrants = [seat.entrant_id for seat in seats if seat.entrant_id]
+        house = [seat.player_id for seat in seats if isinstance(seat.bot.program, House)]
+        return {id for id in house if self._shares.has_had_enough(-id, entrants)}
+
     def _games_for(self, ids: list[int]) -> int:
         """A new version's blocks are short, so that it soon meets many opponents."""
         games, seconds = zip(*(self._paces[id] for id in ids))
@@ -129,8 +143,8 @@ class LadderPlay:
             result.failure
         )
         for seat in table.seats:
-            if seat.entrant_id:
-                self._shares.charge(seat.entrant_id, moves.get(seat.bot.name, 0) + rest / len(table.seats))
+            seconds = moves.get(seat.bot.name, 0) + rest / len(table.seats)
+            self._shares.charge(seat.entrant_id or -seat.player_id, seconds)
         return result.failure
 
     def keep(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 _LADDER_PER_CHECK = 1 / 3
 _LEAST_TURN_SECONDS = 1.0  # So that a quick check is never kept waiting.
 _ALLOWANCE_SECONDS = 10.0
+_HOUSE_ALLOWANCE_SECONDS = 2.0
 _MEMORY_SECONDS = 60.0  # For each entrant.
 
 
@@ -46,3 +47,8 @@ class EntrantShares:
         return {
             id for id, own in used.items() if others and own > 2 * (total - own) / others + _ALLOWANCE_SECONDS
         }
+
+    def has_had_enough(self, house_id: int, entrant_ids: Collection[int]) -> bool:
+        """A house bot gets half an entrant's time, or an expert would take most of a quick ladder's."""
+        usual = sum(self._used[id] for id in entrant_ids) / max(len(entrant_ids), 1)
+        return self._used[house_id] > usual / 2 + _HOUSE_ALLOWANCE_SECONDS
