@@ -7,7 +7,6 @@ import os
 import signal
 import socket
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPConnection
 from threading import Event
@@ -79,6 +78,8 @@ def calls_in_flight(server):
     web = HTTPConnection(server.addresses["http"], timeout=60)
     headers = {"content-type": "application/json", "content-length": "2"}
     web.request("POST", "/cardhall.v1.EngineService/ListGames", b"{", headers)
+    # Health checks take no place, and are answered after these. Any other call could take theirs first.
+    assert is_healthy(server.channel) and server.fetch("/healthz")[0] == 200
 
     def finish():
         release.set()
@@ -106,10 +107,8 @@ def test_on_sigterm_it_turns_unhealthy_and_finishes_its_calls(workers):
 
 def test_calls_past_the_limit_are_refused_at_once():
     with Server("--http", ":0", "--max-calls", 2) as server:
-        with ThreadPoolExecutor() as pool:
-            finishes = list(pool.map(calls_in_flight, [server] * 2))
+        finishes = [calls_in_flight(server) for _ in range(2)]
         for call, to in ((by_grpc, server.channel), (by_http, server)):
-            wait_for(lambda: not answers(call, to))  # noqa: B023
             assert refusal(call, to, "ListGames").code == "RESOURCE_EXHAUSTED"
         assert all(all(finish()) for finish in finishes)
         assert wait_for(lambda: answers(by_grpc, server.channel) and answers(by_http, server))
