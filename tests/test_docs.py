@@ -15,7 +15,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 NEEDS = {"batch-contest.md": ["bwrap"], "search.md": ["bwrap", "node"]}
 WITH_COMMANDS = [page for page in PAGES if "\n```sh\n" in page.read_text()]
-NIGHTLY = ["your-own-game.md"]  # It installs a package.
+# The first installs a package, and the others are references and no guides.
+NIGHTLY = ["your-own-game.md", "command.md", "environment.md", "leagues.md", "python.md", "reports.md"]
 
 
 def named(page):

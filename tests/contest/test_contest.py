@@ -132,6 +132,7 @@ def test_a_course_from_its_roster_to_its_marks(tmp_path):
     subprocess.run([sys.executable, "-c", check], cwd=tmp_path, check=True)
 
 
+@pytest.mark.nightly
 def test_kills_lose_no_upload_and_count_no_game_twice(tmp_path):
     with Hosted(tmp_path, "name\n" + "".join(f"{number}\n" for number in range(3))) as contest:
         sent = []

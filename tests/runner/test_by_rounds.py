@@ -55,6 +55,7 @@ def test_the_gain_is_in_the_elo_of_whole_games_and_every_file_states_it(decided)
         assert all(f"{round(verdict[key]):+}" in text for key in ("gain", "gain_low", "gain_high"))
 
 
+@pytest.mark.nightly
 def test_the_verdict_is_the_same_at_any_jobs_through_a_service_and_after_a_stop_or_damage(decided, tmp_path):
     _, verdict, games = decided
     address = free_address()

@@ -16,7 +16,7 @@ from tests.pools.dask.leagues import (
     write,
 )
 from tests.runner.support import export
-from tests.support import cardhall, cardhall_process, free_address, need, need_module, nightly, wait_for
+from tests.support import cardhall, cardhall_process, free_address, need, need_module, wait_for
 
 IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
 MATCH = ("match", "sipa", "house:simple", "house:random", "--deals", 2)
@@ -66,8 +66,9 @@ def test_another_version_is_refused_at_the_start_and_later(empty_cluster, home, 
     assert log(home / "out", "a").count("on sound") == 80
 
 
+@pytest.mark.nightly
 @pytest.mark.long
-@pytest.mark.parametrize("lost", [nightly("scheduler"), "worker"])
+@pytest.mark.parametrize("lost", ["scheduler", "worker"])
 def test_a_run_that_loses_its_cluster_can_carry_on(empty_cluster, home, tmp_path, lost):
     cluster, league = empty_cluster, held_league(home, tmp_path)
     [worker] = cluster.add_workers("only")

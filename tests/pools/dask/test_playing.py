@@ -144,6 +144,7 @@ def test_jobs_caps_the_blocks_in_play(cluster, home, tmp_path):
     assert faults(home / "out") == {}
 
 
+@pytest.mark.nightly
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_play_stops_when_the_runner_does(cluster, home, tmp_path, number):
     # It stalls in the second game of a block, so the first is finished and not yet stored.
@@ -161,6 +162,7 @@ def test_play_stops_when_the_runner_does(cluster, home, tmp_path, number):
     assert "Traceback" not in (home / "said").read_text()
 
 
+@pytest.mark.nightly
 def test_a_killed_referee_leaves_no_bot_behind_and_costs_no_game(cluster, home, tmp_path):
     with running(held_league(home, tmp_path), cluster) as runner:
         wait_for((tmp_path / "first").exists)

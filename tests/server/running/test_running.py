@@ -40,6 +40,7 @@ def is_healthy(channel):
     return HealthStub(channel).Check(request, timeout=60).status == HealthCheckResponse.SERVING
 
 
+@pytest.mark.nightly
 def test_a_game_over_two_servers_and_a_restart_has_the_same_bytes_as_on_one(server):
     *steps, (end, _, _) = play("syncd", 3)
     setup = pb.StartGameRequest(game="syncd", options=end.options, seed="1", deals=[{}, {}])
