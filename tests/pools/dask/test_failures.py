@@ -97,6 +97,7 @@ def test_a_run_that_loses_its_cluster_can_carry_on(empty_cluster, home, tmp_path
 )
 def test_bad_flags_are_refused(home, flags, message):
     flags = [flag.format(free=free_address()) for flag in flags]
+    need_module("distributed")  # Or its defaults would be loaded within the setting, and undone with it.
     with need_module("dask").config.set({"distributed.comm.timeouts.connect": "200ms"}):
         said = cardhall(*MATCH, *flags, "--out", home / "out", code=2).stderr
     assert message in said
