@@ -11,7 +11,7 @@ from cardhall_tournament.report.games.stages import stage_sentences
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.report.text import clip, counted, gain_sentence, interval, rating, score, tally
 from cardhall_tournament.runner.gate import Verdict
-from cardhall_tournament.text import printable
+from cardhall_tournament.text import printable, say
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -41,7 +41,7 @@ class Terminal:
         if self._bar and self._bar.live.is_started:
             self._bar.console.out(printable(text), highlight=False)
         else:
-            print(printable(text), file=sys.stderr, flush=True)
+            say(text)
 
     def update(self, played: int, planned: int, verdict: Verdict | None) -> None:
         self._last = _towards_bounds(verdict) if verdict else _share(played, planned)

@@ -83,10 +83,8 @@ class LadderPlay:
             return None
         resting = self._resting()
         # The house plays on if no table can be filled without it.
-        if not (
-            ids := self._ladder.next_table(resting | self._resting_house())
-            or self._ladder.next_table(resting)
-        ):
+        ids = self._ladder.next_table(resting | self._resting_house()) or self._ladder.next_table(resting)
+        if not ids:
             return None
         seats = sorted((self._seats[id] for id in ids), key=lambda seat: seat.bot.name)
         stage, games = next(self._stages), self._games_for(ids)

@@ -11,14 +11,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from cardhall_tournament.contest.web import access, entrant, final, games, organiser, public, uploads
 from cardhall_tournament.contest.web.visits import Site, endpoint, in_store, json_response
 from cardhall_tournament.errors import Failure, Refusal
+from cardhall_tournament.report.pages.server import PAGE_HEADERS
 from cardhall_tournament.text import printable, say
 
-_HEADERS = {
-    "cache-control": "no-store",
-    "referrer-policy": "no-referrer",
-    "x-content-type-options": "nosniff",
-    "x-frame-options": "DENY",
-}
 _GET = {
     "/": public.leaderboard,
     "/api/standings": public.standings,
@@ -69,7 +64,7 @@ def build_app(site: Site) -> ASGIApp:
     async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                MutableHeaders(scope=message).update(PAGE_HEADERS)
             await send(message)
 
         await app(scope, receive, send_with_headers)

@@ -24,7 +24,7 @@ from cardhall_tournament.store.format.opening import errors
 from cardhall_tournament.store.store import Store
 from cardhall_tournament.text import printable
 
-_HEADERS = {
+PAGE_HEADERS = {
     "cache-control": "no-store",
     "referrer-policy": "no-referrer",
     "x-content-type-options": "nosniff",
@@ -50,18 +50,20 @@ class _Pages:
         root, question = path[: len(self.root)], path[len(self.root) :]
         is_other_host = self._hosts and request.url.hostname not in self._hosts
         if is_other_host or not compare_digest(root.encode(), self.root.encode()):
-            return PlainTextResponse("Use the address that the command printed.", 403, _HEADERS)
+            return PlainTextResponse("Use the address that the command printed.", 403, PAGE_HEADERS)
         try:
             with errors(self._folder), self._store.as_it_is_now() as version:
                 if version != self._version:  # Rating a large league takes seconds, so its results are kept.
                     self._results, self._version = Results(self._store, self._folder), version
                 facts = Facts(self._results, self._public)
                 if not question:
-                    return HTMLResponse(whole_page(facts, source="").encode(errors="replace"), 200, _HEADERS)
+                    return HTMLResponse(
+                        whole_page(facts, source="").encode(errors="replace"), 200, PAGE_HEADERS
+                    )
                 found, status = msgspec.json.encode(answer(facts, question, request.query_params)), 200
         except (Refusal, Failure) as refusal:
             found, status = msgspec.json.encode({"problem": printable(str(refusal))}), 404
-        return Response(found, status, _HEADERS, "application/json")
+        return Response(found, status, PAGE_HEADERS, "application/json")
 
 
 def serve(
