@@ -17,6 +17,20 @@ from cardhall_bots.messages import events_of, observation_of
 Choose = Callable[[Observation, Random], str]
 
 
+_remarks: dict[str, Any] = {}  # For the next reply.
+
+
+class Outage(Exception):
+    """The bot's language model cannot be asked. The text says why."""
+
+
+def annotate(note: str = "", **usage: float) -> None:
+    """Gives the move in hand a note for the bot's owner, and amounts that the report sums."""
+    _remarks.update({"note": str(note)} if note else {})
+    if usage:
+        _remarks["usage"] = _remarks.get("usage", {}) | {name: float(each) for name, each in usage.items()}
+
+
 class Bot:
     """For a bot with a memory. One object plays many games, one after another."""
 
@@ -52,15 +66,23 @@ def run(bot: Bot | Choose) -> None:
                     hooks.start(message["seat"], message["bot_seed"])
                 case "act":
                     hooks.time_ms = message["time_ms"]
-                    move = act(observation_of(message), rng)
-                    if not isinstance(move, str):
-                        raise TypeError(f"a move is text, like {message['legal'][0]!r}, not {quote(move)}")
-                    reply["move"] = str.__str__(move)  # msgspec refuses subclasses, such as numpy's.
+                    reply |= _answer(act, observation_of(message), rng)
                 case "end":
                     hooks.end(tuple(message["scores"]), tuple(message["places"]), events_of(message))
             if "id" in message:
                 replies.write(msgspec.json.encode(reply) + b"\n")
                 replies.flush()
+
+
+def _answer(act: Choose, observation: Observation, rng: Random) -> dict[str, Any]:
+    _remarks.clear()
+    try:
+        move = act(observation, rng)
+    except Outage as outage:
+        return _remarks | {"outage": str(outage)}
+    if not isinstance(move, str):
+        raise TypeError(f"a move is text, like {observation.legal[0]!r}, not {quote(move)}")
+    return {"move": str.__str__(move)} | _remarks  # msgspec refuses subclasses, such as numpy's.
 
 
 def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:

@@ -10,7 +10,7 @@ import pytest
 
 from cardhall_tournament.check_bot.advice import language_of
 from cardhall_tournament.config.entrants import from_words
-from cardhall_tournament.config.league import Limits
+from cardhall_tournament.config.league import League, Limits
 from cardhall_tournament.versions.copies import program_in
 from tests.support import CARDHALL, ENV, ROOT, cardhall, need, wait_for
 from tests.versions.archives import FILES, write_zip
@@ -119,7 +119,8 @@ def test_advice_comes_in_the_language_of_a_compiled_bot(tmp_path):
 def test_each_starters_language_is_known():
     folders = ["python", "javascript", "go", "rust", "java", "c"]
     bots = from_words([str(ROOT / "bots/cardhall_bots/starters" / name) for name in folders], Limits())
-    assert [language_of(program_in(bot.source, bot)).name for bot in bots] == [
+    league = League(game="sipa", players=2, options={}, bots=bots, deals=1)
+    assert [language_of(program_in(bot.source, bot, league)).name for bot in bots] == [
         "Python",
         "JavaScript",
         "Go",

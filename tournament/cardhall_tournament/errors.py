@@ -16,6 +16,10 @@ class Failure(Exception):
     """The engine, the runner or the machine failed. That is never a bot's fault."""
 
 
+class Outage(Failure):
+    """A language model cannot be asked, or its budget is spent. To try again at once would not help."""
+
+
 def is_machines_fault(error: Exception) -> bool:
     """It is out of disk, memory, processes or open files, or its disk has failed."""
     return isinstance(error, OSError) and error.errno in _OF_THE_MACHINE

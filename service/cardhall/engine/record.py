@@ -47,6 +47,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     played_at: str | None = None
     move_ms: tuple[float, ...] = ()
     superseded: bool | None = None
+    notes: tuple[str, ...] = ()
 
     def first_state(self, log: Log | None = None) -> State:
         """The state before the first move."""

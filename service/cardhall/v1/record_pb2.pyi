@@ -43,6 +43,7 @@ class GameRecord(_message.Message):
     MOVE_MS_FIELD_NUMBER: _builtins.int
     SUPERSEDED_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """Of the record."""
     game: _builtins.str
@@ -95,6 +96,10 @@ class GameRecord(_message.Message):
     def start(self) -> _common_pb2.Start:
         """Set if the game did not begin as a new game does."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For each of the moves, the note that its bot gave, if any bot gave one. A note is as private as a log."""
+
     def __init__(
         self,
         *,
@@ -116,10 +121,11 @@ class GameRecord(_message.Message):
         move_ms: _abc.Iterable[_builtins.float] | None = ...,
         superseded: _builtins.bool | None = ...,
         start: _common_pb2.Start | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "deal", b"deal", "id", b"id", "options", b"options", "played_at", b"played_at", "result", b"result", "seating", b"seating", "stage", b"stage", "start", b"start", "superseded", b"superseded"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "bots", b"bots", "deal", b"deal", "deals", b"deals", "format_version", b"format_version", "game", b"game", "id", b"id", "move_ms", b"move_ms", "moves", b"moves", "options", b"options", "played_at", b"played_at", "players", b"players", "result", b"result", "seating", b"seating", "seed", b"seed", "stage", b"stage", "start", b"start", "superseded", b"superseded", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "bots", b"bots", "deal", b"deal", "deals", b"deals", "format_version", b"format_version", "game", b"game", "id", b"id", "move_ms", b"move_ms", "moves", b"moves", "notes", b"notes", "options", b"options", "played_at", b"played_at", "players", b"players", "result", b"result", "seating", b"seating", "seed", b"seed", "stage", b"stage", "start", b"start", "superseded", b"superseded", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal: _TypeAlias = _typing.Literal["deal"]  # noqa: Y015
     _WhichOneofArgType__deal: _TypeAlias = _typing.Literal["_deal", b"_deal"]  # noqa: Y015

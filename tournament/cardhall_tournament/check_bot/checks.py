@@ -141,12 +141,13 @@ def habits(subject: Subject, notes: Notes, is_brief: bool) -> Iterator[Finding]:
         yield Finding(
             "note", "writes other lines to standard output", quote(stray), advice(subject.bot, "stray")
         )
-    if not novel.fault and any(first != again for first, again in zip(plain.moves[0], novel.moves[0])):
+    is_judged = not (novel.fault or subject.bot.asks_model)  # No provider promises the same answer twice.
+    if is_judged and any(first != again for first, again in zip(plain.moves[0], novel.moves[0])):
         yield Finding("note", "plays the same game differently each time", "", advice(subject.bot, "repeat"))
 
 
 def _doubt(subject: Subject) -> str:
-    return why_it_failed(subject.bot, subject.bot.run, subject.conditions.sandbox)
+    return why_it_failed(subject.bot, subject.bot.run, subject.sandbox)
 
 
 def _failed_greeting(subject: Subject, trial: Trial) -> Iterator[Finding]:
@@ -166,7 +167,7 @@ def _failed_greeting(subject: Subject, trial: Trial) -> Iterator[Finding]:
 
 
 def _failure(subject: Subject, name: str, trial: Trial, topic: str) -> Finding:
-    bot, is_sandboxed = subject.bot, bool(subject.conditions.sandbox)
+    bot, is_sandboxed = subject.bot, bool(subject.sandbox)
     habit = shell_habit(bot, bot.run) if topic in ("start", "dies") else ""
     fix = f"Fix: {habit}." if habit else error_advice(trial.detail, is_sandboxed) or advice(bot, topic)
     return Finding("fail", name, "", f"{trial.detail}\n{fix}", b"".join(trial.sent))

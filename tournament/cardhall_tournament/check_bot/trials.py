@@ -22,6 +22,7 @@ from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.processes import Forfeit, Launch
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.replies import Reply, read_reply
+from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from cardhall_tournament.process.supervision import Supervisor
 from cardhall_tournament.text import printable
 
@@ -50,6 +51,10 @@ class Subject(NamedTuple):
     name: str
     bot: Program
     conditions: Conditions
+
+    @property
+    def sandbox(self) -> Sandbox | None:
+        return self.conditions.sandbox_of(self.bot)
 
 
 def greet(subject: Subject) -> Trial:
@@ -110,7 +115,7 @@ class _OnTrial(ProcessPlayer):
             self.trial.exited, self._process = self._process.close(grace), None
 
     def hello(self, patience: float = inf, one_line: bool = False, is_novel: bool = False) -> None:
-        bot, command, started = self._bot, launch(self._bot, self._conditions.sandbox), monotonic()
+        bot, command, started = self._bot, launch(self._bot, self._subject.sandbox), monotonic()
         if one_line:
             command = command._replace(words=["/bin/sh", "-c", 'head -n 1 | "$@"', "sh", *command.words])
         try:

@@ -21,7 +21,7 @@ _NICKNAMES = {"py": "python", "js": "javascript", "node": "javascript", "golang"
 def new_bot(
     folder: Annotated[Path, Argument(metavar="DIR", help="Made if need be. Nothing in it is overwritten.")],
     language: Annotated[
-        str, Option("--language", metavar="LANGUAGE", help="python, javascript, go, rust, java or c.")
+        str, Option("--language", metavar="LANGUAGE", help="python, javascript, go, rust, java, c or llm.")
     ] = "python",
 ) -> None:
     """Write a working bot to start from."""
@@ -31,10 +31,9 @@ def new_bot(
     from cardhall_tournament.text import printable
 
     language = _NICKNAMES.get(language.lower(), language.lower())
-    if language not in MAIN_FILES:
-        raise Refusal(
-            f"--language: there is no starter in {quote(language)}; {suggest(language, MAIN_FILES)}"
-        )
+    starters = MAIN_FILES | {"llm": "bot.py"}
+    if language not in starters:
+        raise Refusal(f"--language: there is no starter in {quote(language)}; {suggest(language, starters)}")
     with at(folder):
         try:
             write_starter(language, folder)
@@ -43,10 +42,11 @@ def new_bot(
                 f"{error.filename} is in the way, and is left as it was; choose another DIR"
             ) from None
     word = shlex.quote(os.path.join(".", folder) if str(folder).startswith("-") else str(folder))
-    print(printable(f"Wrote a bot. The function to change is choose, in {folder / MAIN_FILES[language]}."))
+    function, deals = ("prompt", "1 --max-tokens 1000000") if language == "llm" else ("choose", "20")
+    print(printable(f"Wrote a bot. The function to change is {function}, in {folder / starters[language]}."))
     print("\nNext:")
     print(printable(f"  cardhall check-bot {word}"))
-    print(printable(f"  cardhall match gin-rummy {word} house:simple --deals 20"))
+    print(printable(f"  cardhall match gin-rummy {word} house:simple --deals {deals}"))
 
 
 def check_bot(

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-BOT_HELP = "A command line, a folder or archive with a bot.toml, git:REF[:PATH], or house:LEVEL."
+BOT_HELP = "A command line, a folder or archive with a bot.toml, git:REF[:PATH], house:LEVEL or llm:MODEL."
 
 Game = Annotated[str, Argument(metavar="GAME", help="As listed by `cardhall games`.")]
 Baseline = Annotated[str, Argument(metavar="BASELINE", help="The bot to beat. It takes every other seat.")]
@@ -67,6 +67,9 @@ class PlaceFlags:
     jobs: Jobs = None
     max_time: Annotated[
         str | None, Option(metavar="8h", help="Stop within this time, such as 90s or 1h30m.")
+    ] = None
+    max_tokens: Annotated[
+        int | None, Option(metavar="N", min=1, help="Stop before language models use more than this.")
     ] = None
     cluster: ClusterAddress = None
 

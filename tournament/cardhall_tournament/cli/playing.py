@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 import shlex
 import signal
 import sys
@@ -16,7 +17,7 @@ from msgspec.structs import replace
 
 from cardhall_tournament.cli.flags import RunFlags
 from cardhall_tournament.cli.words import cluster_address, host_and_port, seconds
-from cardhall_tournament.config.league import MAX_NAME_LENGTH, League, is_plain_text
+from cardhall_tournament.config.league import KEY_VARIABLE, MAX_NAME_LENGTH, League, is_plain_text
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.jobs import RemoteEngine
@@ -28,6 +29,7 @@ from cardhall_tournament.report import files
 from cardhall_tournament.report.history import remember
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.report.terminal import Terminal, results_text
+from cardhall_tournament.runner.budget import TokenBudget
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.runner.league_run import LeagueRun, dry_run
 from cardhall_tournament.runner.planning import plan
@@ -48,7 +50,8 @@ def warn(text: str) -> None:
 
 
 def _as_typed(league: League) -> League:
-    return replace(league, command=shlex.join(["cardhall", *sys.argv[1:]]))
+    words = (re.sub(f"(?s)(?<={KEY_VARIABLE}=).+", "…", word) for word in sys.argv[1:])
+    return replace(league, command=shlex.join(["cardhall", *words]))
 
 
 def play(league: League, name: str, flags: RunFlags, label: str = "") -> Verdict | None:
@@ -57,9 +60,8 @@ def play(league: League, name: str, flags: RunFlags, label: str = "") -> Verdict
     if len(label) > MAX_NAME_LENGTH or not is_plain_text(label):
         raise Refusal(f"--label: a label is one line of at most {MAX_NAME_LENGTH:,} characters")
     folder = flags.out or Path("runs", name)
-    settings = Settings(
-        folder, _engine(league, flags), Stop(_deadline(flags.max_time)), flags.skip_broken, flags.trace
-    )
+    stop, budget = Stop(_deadline(flags.max_time)), TokenBudget(flags.max_tokens)
+    settings = Settings(folder, _engine(league, flags), stop, flags.skip_broken, flags.trace, budget=budget)
     terminal = Terminal(live=not flags.trace)
     try:
         if flags.dry_run:
@@ -101,7 +103,7 @@ def play_tuning(league: League, parameters: "list[Parameter]", name: str, flags:
 
     league = _as_typed(league)
     folder, terminal = flags.out or Path("runs", name), Terminal()
-    settings = Settings(folder, stop=Stop(_deadline(flags.max_time)))
+    settings = Settings(folder, stop=Stop(_deadline(flags.max_time)), budget=TokenBudget(flags.max_tokens))
     pools = partial(_new_pool, league, flags, settings, terminal)
     verdict = tuner = None
     with writing(folder) as store, suppress(Stopped):
@@ -197,7 +199,7 @@ def _new_pool(league: League, flags: RunFlags, settings: Settings, terminal: Ter
         )
     cores = linux.core_count()
     jobs = flags.jobs or (1 if flags.trace else cores)
-    if jobs > cores and any(bot.limits.move_ms and not bot.house for bot in league.bots):
+    if jobs > cores and any(bot.limits.move_ms and not (bot.house or bot.model) for bot in league.bots):
         warn(
             f"--jobs {jobs} is more than this machine's {cores} cores, so bots will wait for each other: "
             "a timeout may be the machine's fault, and not the bot's"

@@ -61,14 +61,13 @@ def transcript(
     seat: Annotated[int, Option(metavar="N", help="The seat, from 0.")],
 ) -> None:
     """Print the lines that one seat of a stored game was sent."""
-    from cardhall_tournament.match.transcript import lines_sent
     from cardhall_tournament.store.folder import reading
 
     with reading(folder) as store:
-        record, requests, limits, failed_hello = store.records().find(game)
-    if not 0 <= seat < record.players:
-        raise Refusal(f"--seat: the seats are 0 to {record.players - 1}")
-    sys.stdout.buffer.writelines(lines_sent(record, seat, limits[seat], requests[seat], seat in failed_hello))
+        stored = store.records().find(game)
+    if not 0 <= seat < stored.record.players:
+        raise Refusal(f"--seat: the seats are 0 to {stored.record.players - 1}")
+    sys.stdout.buffer.writelines(stored.transcript(seat))
 
 
 COMMANDS = (export, replay, transcript)

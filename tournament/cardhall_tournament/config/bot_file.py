@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.config.commands import as_typed, house_level, split_command
+from cardhall_tournament.config.commands import as_typed, house_level, model_of, split_command
 from cardhall_tournament.config.reading import Texts, at, keyed, read_settings
 from cardhall_tournament.config.toml_file import check_file_version, read_toml
 from cardhall_tournament.errors import Refusal
@@ -27,6 +27,7 @@ class _Keys(Struct):
     run: Any = None
     build: Any = []
     ignore: Texts = ()
+    language_model: bool = False
     format_version: Any = None
 
 
@@ -36,6 +37,7 @@ class BotFile(NamedTuple):
     build: tuple[str, ...]
     as_typed: str
     ignore: tuple[str, ...]
+    asks_model: bool
 
 
 def is_clutter(name: str) -> bool:
@@ -83,7 +85,7 @@ def read_bot_file(folder: Path, shown_as: object) -> BotFile:
         if not Path(os.path.realpath(path)).is_relative_to(home.resolve()):
             raise Refusal("it is a link that leads out of the bot's folder")
         table = keyed(read_toml(path))
-        if forbidden := table.keys() & {"name", "dir", "limits", "env", "team"}:
+        if forbidden := table.keys() & {"name", "dir", "limits", "env", "team", "sandbox"}:
             raise Refusal(f"only the league file can set {min(forbidden)}; a bot.toml has run and build")
         check_file_version(table)
         keys = read_settings(table, _Keys)
@@ -92,8 +94,14 @@ def read_bot_file(folder: Path, shown_as: object) -> BotFile:
         run, build = split_command("run", keys.run), split_command("build", keys.build)
         if house_level(run):
             raise Refusal("a bot.toml cannot name a house bot")
+        if model_of(run):
+            raise Refusal(
+                "a bot.toml cannot name a model; `cardhall new-bot --language llm` writes a bot that asks one"
+            )
         typed = as_typed(keys.run, keys.build)
-        return BotFile(str(home.resolve()), run, build, typed, checked_ignore(keys.ignore))
+        return BotFile(
+            str(home.resolve()), run, build, typed, checked_ignore(keys.ignore), keys.language_model
+        )
 
 
 def checked_ignore(patterns: tuple[str, ...]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from cardhall.engine.errors import quote, suggest
 from cardhall_bots.house import LEVELS
 from cardhall_tournament.errors import Refusal
 
+MODEL_PREFIX = "llm:"
 _SHELL_WORDS = {"&&", "||", "|", ";", ">", ">>", "<", "2>&1", "&"}
 
 
@@ -39,6 +40,15 @@ def house_level(run: tuple[str, ...]) -> str | None:
     if level not in LEVELS:
         raise Refusal(f"there is no {quote(name)}; {suggest(name, [f'house:{level}' for level in LEVELS])}")
     return level
+
+
+def model_of(run: Sequence[str]) -> str | None:
+    if not run[0].lower().startswith(MODEL_PREFIX):
+        return None
+    words = " ".join(run)[len(MODEL_PREFIX) :].split()
+    if len(words) != 1:
+        raise Refusal("write llm: and then the model's name, as its provider spells it")
+    return words[0]
 
 
 def as_typed(*commands: object) -> str:

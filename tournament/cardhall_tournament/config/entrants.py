@@ -1,4 +1,4 @@
-"""The ways to name a bot: a command line, a folder, an archive, a commit, or a house bot."""
+"""The ways to name a bot: a command line, a folder, an archive, a commit, a house bot or a language model."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.config.commands import house_level, split_command
+from cardhall_tournament.config.commands import house_level, model_of, split_command
 from cardhall_tournament.config.league import BotSpec, Limits
 from cardhall_tournament.config.reading import at
 
@@ -58,4 +58,6 @@ def _from_word(bot: BotSpec, text: str) -> BotSpec:
         run = (text,) if isfile(text) else split_command("its command", text)
         if level := house_level(run):
             return BotSpec(name=bot.name, house=level)
+        if model := model_of(run):
+            return replace(bot, model=model, is_named=True, is_trusted=True)
     return replace(bot, run=run, as_typed=text, dir=str(Path.cwd()))

@@ -16,12 +16,20 @@ from cardhall_tournament.errors import Refusal
 STORE_FILE = "results.sqlite"  # A folder that holds one is a run's.
 FORMATS = ("round-robin", "gauntlet", "swiss", "knockout")
 TIE_BREAKS = ("opponents", "played")
+KEY_VARIABLE = "OPENAI_API_KEY"
 MAX_BOTS = 1000
 MAX_NAME_LENGTH = 1000
 MAX_TABLES = 125_000
 MAX_GAMES = 100_000_000
 _DAY_MS = 86_400_000
 Deals = Annotated[int, Meta(ge=1, le=10_000_000)]
+
+
+class ApiKey:
+    """A language model's. The store writes it as null, and it is no part of a version."""
+
+    def __init__(self, secret: str) -> None:
+        self.secret = secret
 
 
 class Limits(Struct, frozen=True):
@@ -40,6 +48,7 @@ class BotSpec(Struct, frozen=True, kw_only=True):
     clashes_with: str = ""  # The name that this entry would have, but that another bot has.
     team: str = ""
     house: str | None = None  # A house bot's level. It has none of the rest.
+    model: str | None = None  # That of llm:MODEL, which has no files or commands.
     source: str = ""  # The absolute path of its folder or archive, or git:REF:PATH. A bare command has none.
     dir: str = ""  # Where a bare command runs, or where git looks for a commit.
     run: tuple[str, ...] = ()  # Without it, the bot.toml gives the commands.
@@ -48,6 +57,8 @@ class BotSpec(Struct, frozen=True, kw_only=True):
     env: dict[str, str] = {}
     limits: Limits = Limits()
     ignore: tuple[str, ...] = ()
+    api_key: ApiKey | None = None  # It is given in `env`, but kept apart.
+    is_trusted: bool = False  # It runs outside the league's sandbox.
 
 
 class Broken(Struct, frozen=True):
@@ -171,7 +182,13 @@ def with_env(league: League, env: dict[str, str]) -> League:
     first = league.bots[0]
     if env and first.house:
         raise Refusal(f"{quote(first.name)} is a house bot, which reads no variables; put your own bot first")
-    return replace(league, bots=(replace(first, env=first.env | env), *league.bots[1:]))
+    return replace(league, bots=(with_variables(first, env), *league.bots[1:]))
+
+
+def with_variables(bot: BotSpec, env: dict[str, str]) -> BotSpec:
+    env = bot.env | env
+    secret = env.pop(KEY_VARIABLE, None)
+    return replace(bot, env=env, api_key=bot.api_key if secret is None else ApiKey(secret))
 
 
 def check_league(league: League) -> None:

@@ -13,7 +13,7 @@ from cardhall.engine.games import find_game
 from cardhall.engine.options import resolve
 from cardhall.engine.play import checked_seed, table_size
 from cardhall_tournament.config.bot_file import checked_ignore
-from cardhall_tournament.config.commands import as_typed, house_level, split_command
+from cardhall_tournament.config.commands import as_typed, house_level, model_of, split_command
 from cardhall_tournament.config.entrants import COMMIT_PREFIX, from_commit, from_path
 from cardhall_tournament.config.entries import Entries, composed, read_entries, with_entries
 from cardhall_tournament.config.league import (
@@ -25,6 +25,7 @@ from cardhall_tournament.config.league import (
     Limits,
     check_league,
     with_limits,
+    with_variables,
 )
 from cardhall_tournament.config.reading import Text, Texts, at, converted, keyed, read_settings
 from cardhall_tournament.config.toml_file import check_file_version, read_toml
@@ -63,6 +64,7 @@ class _BotKeys(Struct):
     limits: Any = {}
     ignore: Texts = ()
     team: Text = ""
+    sandbox: bool | None = None
 
 
 def read_league(path: Path, warn: Callable[[str], None]) -> League:
@@ -97,13 +99,13 @@ def league_from(table: dict[str, Any], path: Path, warn: Callable[[str], None]) 
     with at("[limits]"):
         limits = with_limits(Limits(), section(keys.limits))
     read = tuple(os.path.realpath(_path(each, home)) for each in keys.read)
-    field = Entries(_listed_bots(keys.bot, home, limits), {})
+    sandbox = keys.entries is not None if keys.sandbox is None else keys.sandbox
+    field = Entries(_listed_bots(keys.bot, home, limits, sandbox), {})
     if keys.entries is not None:
         known = [*read, *(bot.source for bot in field.bots)]
         entries = read_entries(existing("entries", keys.entries, home), limits, known, warn)
         field = with_entries(field.bots, entries)
     format = _format(keys.format)
-    sandbox = keys.entries is not None if keys.sandbox is None else keys.sandbox
     usual_tie_break = "played" if format == "swiss" else None
     return League(
         game=game.id,
@@ -174,18 +176,18 @@ def existing(what: str, text: str, home: Path) -> Path:
     return path
 
 
-def _listed_bots(tables: object, home: Path, limits: Limits) -> list[BotSpec]:
+def _listed_bots(tables: object, home: Path, limits: Limits, sandbox: bool) -> list[BotSpec]:
     if not isinstance(tables, list):
         raise Refusal("each bot starts with [[bot]], in double brackets")
     bots = []
     for number, table in enumerate(tables, 1):
         name = table.get("name") if isinstance(table, dict) else None
         with at(f"bot {number}" if name is None else f"bot {quote(name)}"):
-            bots.append(_bot(section(table, _BotKeys.__struct_fields__), home, limits))
+            bots.append(_bot(section(table, _BotKeys.__struct_fields__), home, limits, sandbox))
     return bots
 
 
-def _bot(table: dict[str, Any], home: Path, limits: Limits) -> BotSpec:
+def _bot(table: dict[str, Any], home: Path, limits: Limits, sandbox: bool) -> BotSpec:
     keys = read_settings(table, _BotKeys)
     if keys.run is None and keys.dir is None:
         raise Refusal("it needs run, or a dir that holds a bot.toml")
@@ -196,18 +198,26 @@ def _bot(table: dict[str, Any], home: Path, limits: Limits) -> BotSpec:
         if unused := table.keys() - {"name", "run", "team"}:
             raise Refusal(f"a house bot has no {min(unused)}")
         return BotSpec(name=name, team=team, house=level)
+    model = model_of(run) if run else None
+    if model and (unused := table.keys() - {"name", "run", "team", "env", "sandbox"}):
+        raise Refusal(f"a language model has no {min(unused)}")
+    if keys.sandbox and (model or not sandbox):
+        why = "a language model needs the network" if model else "put sandbox = true at the top, for all bots"
+        raise Refusal(f"its sandbox can only be false: {why}")
     bot = BotSpec(
         name=name,
         team=team,
-        is_named=keys.name is not None,
+        is_named=keys.name is not None or bool(model),
+        model=model,
+        is_trusted=bool(model) or keys.sandbox is False,
         run=run,
         build=None if keys.build is None else split_command("build", keys.build),
         as_typed=as_typed(keys.run, keys.build),
         dir=str(home.resolve()),
-        env=read_env(keys.env),
         limits=with_limits(limits, keys.limits),
         ignore=checked_ignore(keys.ignore),
     )
+    bot = with_variables(bot, read_env(keys.env))
     if keys.dir is None:
         return bot
     path = _path(keys.dir, home)

@@ -75,6 +75,8 @@ class Played(Struct, frozen=True):
     move_seconds: bytes = b""  # From `pack_seconds`.
     played_at: float = 0.0  # The time.time() at which it began.
     round: PlayedRound | None = None
+    notes: dict[int, str] = {}  # By the index of the move.
+    usage: list[dict[str, float]] = []
 
     @property
     def round_number(self) -> int:
@@ -90,6 +92,8 @@ class BlockResult(Struct):
     start_seconds: float = 0.0
     play_seconds: float = 0.0
     failure: str = ""
+    is_outage: bool = False  # The failure is one.
+    tokens: float = 0.0  # With those of a game that was cut short.
 
     @property
     def deals_played(self) -> int:

@@ -1,5 +1,6 @@
 """What a worker is given: bots that are ready, and the conditions under which they play."""
 
+import math
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -31,6 +32,10 @@ class Conditions(Struct, frozen=True):
     sandbox: Sandbox | None = None
     engine: RemoteEngine | None = None
     trace: bool = False
+    max_tokens: float = math.inf  # That one language model may use in this job.
+
+    def sandbox_of(self, bot: Program) -> Sandbox | None:
+        return None if bot.is_trusted else self.sandbox
 
     def hello(self, limits: Limits) -> bytes:
         return protocol.hello(self.game, self.players, self.options, limits)

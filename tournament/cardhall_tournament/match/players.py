@@ -12,7 +12,7 @@ from cardhall.engine.events import Event
 from cardhall.engine.state import Outcome
 from cardhall.engine.views import Observation
 from cardhall_bots import house
-from cardhall_tournament.errors import Failure
+from cardhall_tournament.errors import Failure, Outage
 from cardhall_tournament.match import protocol
 from cardhall_tournament.match.blocks import Requests
 from cardhall_tournament.match.jobs import Conditions, Ready
@@ -22,11 +22,15 @@ from cardhall_tournament.process.diagnosis import memory_advice, shell_habit
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.processes import HALT, Forfeit, Halted
 from cardhall_tournament.process.program import House, Program
+from cardhall_tournament.process.replies import MAX_USAGE_NAMES, Reply
 from cardhall_tournament.process.supervision import Supervisor
 from cardhall_tournament.text import printable
 
 # How long a bot may take to exit once its input has ended.
 GRACE_SECONDS = 0.5
+BUDGET_SPENT = "the budget of --max-tokens is spent"
+# The characters of notes that are kept from one seat of one game. A stranger's must not fill the store.
+_NOTES_LENGTH, _STRANGERS_NOTES_LENGTH = 200_000, 10_000
 
 
 class Player(ABC):
@@ -40,6 +44,9 @@ class Player(ABC):
         self.seconds: list[float] = []  # Of each move.
         self.start_seconds = 0.0
         self.requests = Requests(protocol.HELLO_ID + 1, {})  # Of the game in play.
+        self.usage: dict[str, float] = {}  # The same.
+        self.note = ""  # On its last move.
+        self.tokens = 0.0  # That a language model has used in all its games.
 
     @abstractmethod
     def begin(self, seat: int, bot_seed: int) -> None: ...
@@ -81,16 +88,21 @@ class HousePlayer(Player):
 class ProcessPlayer(Player):
     def __init__(self, name: str, bot: Program, conditions: Conditions, supervisor: Supervisor) -> None:
         super().__init__()
-        self._bot, self._conditions, self._supervisor = bot, conditions, supervisor
+        self._name, self._bot, self._conditions, self._supervisor = name, bot, conditions, supervisor
         self._trace: Callable[[str, bytes], None] | None = partial(trace, name) if conditions.trace else None
         self._process: BotProcess | None = None
         self._id = protocol.HELLO_ID
         self._time_ms = 0
         self._free_seconds = bot.limits.move_ms / 1000
         self._unsent = b""
+        self._room_for_notes = 0
 
     def begin(self, seat: int, bot_seed: int) -> None:
         """Starts the process if there is none, and fills its bank."""
+        self.usage = {}
+        self._room_for_notes = (
+            _STRANGERS_NOTES_LENGTH if self._conditions.sandbox_of(self._bot) else _NOTES_LENGTH
+        )
         if self._process is None:
             self._start()
         self.requests = Requests(self._id + 1, {})
@@ -98,13 +110,14 @@ class ProcessPlayer(Player):
         self._unsent = protocol.start(seat, bot_seed)  # It goes with the first request, to save a wake-up.
 
     def _start(self) -> None:
-        bot, sandbox = self._bot, self._conditions.sandbox
+        bot, sandbox = self._bot, self._conditions.sandbox_of(self._bot)
         started = monotonic()
         self._id = protocol.HELLO_ID
         try:
             self._process = BotProcess(
                 launch(bot, sandbox), bot.limits.memory_mb, self.log, self._supervisor, self._trace
             )
+            self._process.is_mostly_idle = bot.asks_model
             self._process.ask(self._conditions.hello(bot.limits), self._id, bot.limits.start_ms / 1000)
         except (OSError, Forfeit) as error:
             check_machine(bot, self._conditions)
@@ -139,9 +152,29 @@ class ProcessPlayer(Player):
             time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
             if time_ms != self._time_ms:
                 self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
+        self.note = ""
+        if reply.note or reply.usage or reply.outage:
+            self._take_remarks(reply)
         if not isinstance(reply.move, str):
             raise Forfeit("protocol", 'its reply has no move as text, as in {"id":2,"move":"draw"}')
         return reply.move
+
+    def _take_remarks(self, reply: Reply) -> None:
+        self.note = reply.kept_note[: self._room_for_notes]
+        self._room_for_notes -= len(self.note)
+        usage = reply.kept_usage
+        for name, amount in usage.items():
+            if name in self.usage or len(self.usage) < MAX_USAGE_NAMES:
+                self.usage[name] = self.usage.get(name, 0) + amount
+        has_outage = isinstance(reply.outage, str) and reply.move is None
+        if self._bot.asks_model:
+            self.tokens += usage.get("tokens_in", 0) + usage.get("tokens_out", 0)
+            if has_outage:
+                raise Outage(f"{self._name} cannot play for now: {reply.outage[:1000]}")
+            if self.tokens > self._conditions.max_tokens:
+                raise Outage(BUDGET_SPENT)
+        elif has_outage:  # Or any bot could get out of a game that it is losing.
+            raise Forfeit("protocol", f"it made no move, since {reply.outage[:1000]}")
 
     def end(self, outcome: Outcome, events: tuple[Event, ...]) -> None:
         assert self._process
@@ -158,8 +191,8 @@ def check_machine(bot: Program, conditions: Conditions) -> None:
     """Before a bot is blamed for not starting."""
     if bot.is_copy and not os.path.isdir(bot.dir):
         raise Failure(f"{bot.dir} has been deleted")
-    if conditions.sandbox:
-        conditions.sandbox.check()
+    if sandbox := conditions.sandbox_of(bot):
+        sandbox.check()
 
 
 def trace(name: str, arrow: str, lines: bytes) -> None:

@@ -3,7 +3,7 @@
 import traceback
 
 from cardhall.engine.state import Start
-from cardhall_tournament.errors import Failure
+from cardhall_tournament.errors import Failure, Outage
 from cardhall_tournament.match.blocks import Block, BlockResult, Played
 from cardhall_tournament.match.move_times import MoveTimes
 from cardhall_tournament.match.referee import Referee
@@ -22,7 +22,7 @@ def play_block(block: Block) -> BlockResult:
     except Halted:
         pass
     except Failure as failure:
-        result.failure = str(failure)
+        result.failure, result.is_outage = str(failure), isinstance(failure, Outage)
     except Exception:
         result.failure = f"a bug in Cardhall:\n{traceback.format_exc()}"
     return result

@@ -43,6 +43,7 @@ class Referee:
         for bot, player in zip(self._block.bots, self._players):
             player.stop(0 if HALT.is_set() else GRACE_SECONDS)
             result.logs[bot.name] = result.logs.get(bot.name, b"") + player.log.text()
+            result.tokens += player.tokens
         starts = sum(player.start_seconds for player in self._players)
         result.start_seconds += starts + monotonic() - played
         result.play_seconds += played - self._started - starts
@@ -70,6 +71,7 @@ class GameInPlay:
         self._seated = list(self._entered)  # With a stand-in for each seat that has forfeited.
         self._moves: list[tuple[int, str, float]] = []  # Each with its seat and its seconds.
         self._faults: list[LoggedFault] = []
+        self._notes: dict[int, str] = {}
 
     def play(self) -> Played:
         began, whole = time(), self._new_game()
@@ -93,6 +95,8 @@ class GameInPlay:
                     self._forfeit(seat, fault)
                     move = seated[seat].act(observation)
                     game.apply(seat, move)
+                if seated[seat].note:
+                    self._notes[len(moves)] = seated[seat].note
                 moves.append((seat, move, seated[seat].seconds[-1]))
         outcome = game.outcome
         assert outcome
@@ -112,6 +116,8 @@ class GameInPlay:
             pack_seconds([seconds for _, _, seconds in moves]),
             began,
             round,
+            self._notes,
+            [player.usage for player in self._entered],
         )
 
     def _new_game(self) -> Game:

@@ -61,7 +61,7 @@ class LocalPool:
     def build(self, bot: Program, conditions: Conditions, stop: Stop) -> Program:
         self.install(bot.libraries, stop)
         if bot.build and not is_built(bot):
-            self._call(stop, build, bot, conditions.sandbox)
+            self._call(stop, build, bot, conditions.sandbox_of(bot))
         return built(bot)
 
     def install(self, libraries: Libraries | None, stop: Stop) -> None:

@@ -19,6 +19,7 @@ MAX_OUTPUT = 1 << 20
 _FIRST_LOOK_MS = 2
 _FIRST_LOOK = _FIRST_LOOK_MS / 1000
 _NEXT_LOOK = 0.01
+_NEXT_IDLE_LOOK = 0.25
 # If we wake later than this after our alarm, the machine stalled, and the bot is not charged for it.
 _LATE = 0.01
 
@@ -46,6 +47,7 @@ class BotProcess:
         self._unsent = b""
         self._half_line = b""
         self._last_stray = b""
+        self.is_mostly_idle = False  # Dozens of such bots play at once, and looking would take the machine.
         log.begin_process()
         supervisor.bots.append(self._supervised)
 
@@ -115,7 +117,7 @@ class BotProcess:
                     used = max(stolen, used - lost.refund(since_look))
                 self._look_round(now)
                 since_look, mark = 0.0, monotonic()  # Our own looking is not on the bot's clock.
-                next_look = mark + _NEXT_LOOK
+                next_look = mark + (_NEXT_IDLE_LOOK if self.is_mostly_idle else _NEXT_LOOK)
             if used >= allowed and wait_ms == 0:  # After one last look in the pipe.
                 raise Forfeit("timeout", f"no reply in {round(allowed * 1000)} ms: {self._what_arrived()}")
             wait_ms = max(0, ceil(min(next_look - mark, allowed - used) * 1000))

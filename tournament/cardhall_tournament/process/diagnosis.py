@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cardhall.engine.errors import near_miss, quote
 from cardhall_bots.house import LEVELS
-from cardhall_tournament.config.commands import path_candidates
+from cardhall_tournament.config.commands import MODEL_PREFIX, path_candidates
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import BOT_FOLDER, Sandbox, is_within
 
@@ -28,6 +28,8 @@ _SHELL_HABITS = {
 
 def why_it_failed(bot: Program, command: Sequence[str], sandbox: Sandbox | None) -> str:
     """What looks wrong with the command, or nothing. It runs nothing, and so is quick."""
+    if command[0].startswith(MODEL_PREFIX):
+        return ""
     cause = _program_fault(bot, command[0], sandbox) or _missing_script(bot, command, sandbox)
     return "; ".join(filter(None, [cause, cause and shell_habit(bot, command)]))
 

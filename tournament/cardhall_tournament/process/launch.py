@@ -3,6 +3,7 @@
 import os
 import sys
 
+from cardhall_tournament.config.commands import MODEL_PREFIX
 from cardhall_tournament.process.processes import Launch
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
@@ -29,6 +30,8 @@ _ONE_THREAD = dict.fromkeys(
 
 def launch(bot: Program, sandbox: Sandbox | None, building: bool = False) -> Launch:
     command, env = (bot.build, bot.env) if building else (bot.run, _ONE_THREAD | bot.env)
+    if command[0].startswith(MODEL_PREFIX):
+        command = sys.executable, "-P", "-m", "cardhall_bots.language", command[0].removeprefix(MODEL_PREFIX)
     if sandbox:
         return sandbox.wrap(bot, command, env, building)
     # Our own settings may hold the engine's token or the seed.

@@ -24,6 +24,8 @@ class Program(Struct, frozen=True, kw_only=True):
     has_folder: bool = True  # A bare command owns nothing in `dir` but the files that it names.
     is_copy: bool = False  # Its `dir` is then in the run's folder.
     ignore: tuple[str, ...] = ()
+    is_trusted: bool = False  # It runs outside the league's sandbox.
+    asks_model: bool = False  # It waits for a language model, so it has no clock and may report an outage.
 
 
 class House(Struct, frozen=True):

@@ -172,7 +172,7 @@ class Facts:
 
     def shown(self, record: Record) -> Record:
         """A game under the names that its bots have here. A page holds no seed or fault's detail of it."""
-        return public_record(record, self.names) if self.public else record
+        return public_record(record, self.names, self.entrant) if self.public else record
 
     @cached_property
     def reviews(self) -> list[Review]:
@@ -193,5 +193,5 @@ class Facts:
         marks = [mark for review in self.reviews for mark in review.costliest]
         for id in dict.fromkeys(mark.game_id for mark in sorted(marks, key=lambda mark: -mark.cost)):
             with suppress(Refusal):
-                if not (record := self.results.records.find(id).record).superseded:
+                if not (record := self.results.records.find(id).with_notes()).superseded:
                     yield record

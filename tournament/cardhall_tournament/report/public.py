@@ -20,9 +20,15 @@ def public_names(league: League, left_out: list[Broken]) -> dict[str, str]:
     return names
 
 
-def public_record(record: Record, names: Mapping[str, str]) -> Record:
-    """A fault's detail may quote the bot's log, and through that its source."""
+def public_record(record: Record, names: Mapping[str, str], owner: str | None = None) -> Record:
+    """As the owner of one bot may see it, or else anybody."""
+    record = own_record(record, record.bots.index(owner) if owner in record.bots else None)
+    return replace(record, bots=tuple(names.get(name, "a former bot") for name in record.bots))
+
+
+def own_record(record: Record, seat: int | None) -> Record:
+    """Without the other seats' notes, or their faults' details, which may quote a log and so a source."""
     assert record.result
-    faults = tuple(replace(fault, detail="") for fault in record.result.faults)
-    bots = tuple(names.get(name, "a former bot") for name in record.bots)
-    return replace(record, bots=bots, result=replace(record.result, faults=faults))
+    faults = tuple(each if each.seat == seat else replace(each, detail="") for each in record.result.faults)
+    notes = tuple(note * (move.seat == seat) for note, move in zip(record.notes, record.moves))
+    return replace(record, result=replace(record.result, faults=faults), notes=notes if any(notes) else ())

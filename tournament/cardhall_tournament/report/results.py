@@ -101,7 +101,7 @@ class Results:
         """Without those that are damaged, of which it can `tell`."""
         for row in rows:
             try:
-                yield self.records.load(row).record
+                yield self.records.load(row).with_notes()
             except DamagedGame as damaged:
                 self.has_damage = True
                 if tell:

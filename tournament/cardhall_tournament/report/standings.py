@@ -36,6 +36,8 @@ class Standing(Struct, frozen=True):
     open_end: str | None  # "high" if it is unbeaten, "low" if it has beaten nobody. No game bounds that end.
     team: str | None = None
     team_rank: int | None = None  # Among the teams, and the bots that have none, by the best of each.
+    usage: dict[str, float] = {}  # Summed over all its games, also those that do not count yet.
+    remote: bool = False  # It played from its entrant's own machine.
 
 
 class Standings:
@@ -108,6 +110,7 @@ class Standings:
         last = rating if (league.format == "gauntlet" and not league.gate) or league.has_teammates else scores
         keys = [(*ranked_by[name].values(), figure) for name, figure in zip(names, last)]
         faults, versions = fault_counts(store, names, self.even_deals), store.version_ids
+        usage = store.counts.usage(league.deals)
         rows = [
             Standing(
                 name=name,
@@ -122,6 +125,7 @@ class Standings:
                 ranked_by=ranked_by[name],
                 open_end=None if name == league.anchor else open_end(scores[index], games[index]),
                 version=store.versions.sha256(versions[name]),
+                usage=usage.get(name, {}),
             )
             for index, name in enumerate(names)
         ]

@@ -9,7 +9,16 @@ from rich.cells import cell_len
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games.stages import stage_sentences
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.report.text import clip, counted, gain_sentence, interval, rating, score, tally
+from cardhall_tournament.report.text import (
+    amounts,
+    clip,
+    counted,
+    gain_sentence,
+    interval,
+    rating,
+    score,
+    tally,
+)
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.text import printable, say
 
@@ -132,6 +141,7 @@ def results_text(results: Results) -> str:
         lines += [
             f"{clip(a)} and {clip(b)} cannot be told apart yet." for a, b in results.standings.too_close
         ]
+    lines += [f"{clip(row.name)} used {amounts(row.usage)}." for row in results.standings.rows if row.usage]
     lines += [f"{clip(bot.name)} could not play." for bot in results.left_out]
     if league.seed is None:
         lines += [f"Seed {seed.seed or 'still secret'}, SHA-256 {seed.sha256}" for seed in results.seeds]

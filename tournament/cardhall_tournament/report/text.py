@@ -1,5 +1,6 @@
 """Text for the report: other people's made fit to show, and figures in words."""
 
+from collections.abc import Mapping
 from hashlib import sha256
 from urllib.parse import quote_plus
 
@@ -97,3 +98,7 @@ def gain_sentence(verdict: Verdict) -> str:
         text += f" That points to a {answer}, but the test needs more evidence than an interval does."
     how = "A higher --max-deals" if verdict.reason == "max-deals" else "The same command"
     return f"{text} The gate ended before it reached either bound. {how} carries on."
+
+
+def amounts(usage: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {round(amount, 4):,}" for name, amount in usage.items())

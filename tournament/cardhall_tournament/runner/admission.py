@@ -67,7 +67,9 @@ def admit(
 def _may_be_in_doubt(version: Version | Broken, conditions: Conditions) -> bool:
     """If no bot may be, the games need not wait for a worker to say so."""
     bot = version.program if isinstance(version, Version) else None
-    return isinstance(bot, Program) and bool(bot.build or why_it_failed(bot, bot.run, conditions.sandbox))
+    return isinstance(bot, Program) and bool(
+        bot.build or why_it_failed(bot, bot.run, conditions.sandbox_of(bot))
+    )
 
 
 def without_bots(league: League, settings: Settings) -> Lineup:

@@ -10,7 +10,7 @@ from cardhall_tournament.check_bot.advice import build_advice
 from cardhall_tournament.check_bot.checks import Check, Examination, Notes, examine
 from cardhall_tournament.check_bot.findings import BUILDS, READS, STARTS, Finding
 from cardhall_tournament.config.league import Broken
-from cardhall_tournament.errors import Failure, Refusal
+from cardhall_tournament.errors import Failure, Outage, Refusal
 from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.pools.worker import WorkerKilled
@@ -74,7 +74,7 @@ class _Preparation:
         try:
             self.bots[name] = Ready(name, self._build(name, program))
         except Refusal as refusal:
-            fix = build_advice(bool(self.conditions.sandbox))
+            fix = build_advice(bool(self.conditions.sandbox_of(program)))
             self._note(name, Finding("fail", BUILDS, detail=f"{refusal}\n{fix}", is_fatal=True))
             return
         if program.build:
@@ -101,6 +101,8 @@ class _Preparation:
     def _is_to_blame(self, name: str, failure: Failure) -> bool:
         """Work that was lost is done once more. Only a bot outside the sandbox can kill its worker."""
         self.stop.check()
+        if isinstance(failure, Outage):
+            raise failure
         self._lost[name] += 1
         if self._lost[name] > 1 and (self.conditions.sandbox or not isinstance(failure, WorkerKilled)):
             raise failure

@@ -3,9 +3,12 @@
 import time
 from collections import Counter
 
+from msgspec.structs import replace
+
 from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import schedule
 from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.match.players import BUDGET_SPENT
 from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.match.transcript import transcript_command
 from cardhall_tournament.pools.pool import Pool
@@ -56,7 +59,10 @@ class StagePlayer:
             drive(self._pool, play_block, self, self._settings.stop)
         except Failure as failure:
             self.failure = str(failure)
-        return self._has_decided() or not self._planner.left
+        is_whole = self._has_decided() or not self._planner.left
+        if not (is_whole or self.failure or self._settings.budget.has_room):
+            self.failure = BUDGET_SPENT
+        return is_whole
 
     @property
     def is_over(self) -> bool:
@@ -106,12 +112,16 @@ class StagePlayer:
         return bool(self._gate and self._gate.has_decided)
 
     def next_job(self) -> Block | None:
-        work = self._planner.take(self._pool.size, self._settings.stop.deadline - time.monotonic())
+        budget = self._settings.budget
+        # With no time left, a block has one deal.
+        seconds = 0 if budget.is_set else self._settings.stop.deadline - time.monotonic()
+        work = self._planner.take(self._pool.size, seconds) if budget.has_room else None
         if work is None:
             return None
         table, seating, deals = work
+        budget.begin_deal()
         return Block(
-            conditions=self._conditions,
+            conditions=replace(self._conditions, max_tokens=budget.left),
             dealing=schedule.dealing_of(self._league, self._seeds[table.id]),
             stage=table.stage,
             table_id=table.id,
@@ -127,8 +137,11 @@ class StagePlayer:
     def finish(self, block: Block, outcome: BlockResult | Failure) -> None:
         result = BlockResult(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
         self._planner.finish(block, result)
+        self._settings.budget.end_deal(result.tokens)
         self._unkept.append((block, result))
-        if result.failure and not (self._settings.stop.is_due or self.is_over):
+        if result.is_outage:
+            self.failure = result.failure
+        elif result.failure and not (self._settings.stop.is_due or self.is_over):
             game = (block.table_id, block.first_deal + result.deals_played, block.seating)
             self._failures[game] += 1
             if self._failures[game] < MAX_FAILURES:

@@ -1,5 +1,6 @@
 """What the standings, the pairings and the gate count. None of it reads a game's moves."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from msgspec.json import decode
 
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.process.replies import MAX_USAGE_NAMES
 from cardhall_tournament.scheduling.scheduler import Match, StoredTable
 from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import CHECKSUM, CURRENT
@@ -84,6 +86,16 @@ class Counts(Part):
         query = f"""SELECT bot, kind, count(*) FROM {CURRENT} JOIN faults ON game_id = games.id
                     WHERE stage = :stage GROUP BY bot, kind"""
         return self._db.execute(query, {"deals": deals, "stage": stage}).fetchall()
+
+    def usage(self, deals: int) -> dict[str, dict[str, float]]:
+        """By bot and name. Of a bot that makes up new names, those that it gave most often."""
+        query = f"""SELECT bot, name, total(amount) FROM usage CROSS JOIN {CURRENT} AND games.id = game_id
+                    GROUP BY bot, name ORDER BY count(*) DESC, name"""
+        usage: dict[str, dict[str, float]] = defaultdict(dict)
+        for bot, name, amount in self._db.execute(query, {"deals": deals}):
+            if len(usage[bot]) < MAX_USAGE_NAMES:
+                usage[bot][name] = int(amount) if amount.is_integer() else amount
+        return {bot: dict(sorted(amounts.items())) for bot, amounts in usage.items()}
 
 
 def _place(bot: int) -> str:

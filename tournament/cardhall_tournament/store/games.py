@@ -22,6 +22,7 @@ class BySeat(msgspec.Struct, array_like=True, omit_defaults=True):
     places: tuple[int, ...]
     requests: list[Requests]
     round: PlayedRound | None = None
+    notes: dict[int, str] = {}
 
 
 class Damaged(NamedTuple):
@@ -40,7 +41,7 @@ class StoredGames(Part):
         db = self._db
         seed_id = self._value("SELECT seed_id FROM tables WHERE id = ?", block.table_id)
         first_id = self._value("SELECT coalesce(max(id), 0) + 1 FROM games")
-        games, plays, faults = [], [], []
+        games, plays, faults, usage = [], [], [], []
         places: list[tuple[int, int, int]] = []
         for id, game in enumerate(played, first_id):
             scores = [score for _, score in sorted(zip(game.seats, game.scores))]
@@ -48,8 +49,11 @@ class StoredGames(Part):
             schedule = block.table_id, game.deal, game.seating
             games.append((id, *schedule, seed_id, margin, block.replay, played_at_ms, game.round_number))
             places += [(id, bot, place) for bot, place in zip(game.seats, game.places)]
-            by_seat = BySeat(game.seats, game.scores, game.places, game.requests, game.round)
+            by_seat = BySeat(game.seats, game.scores, game.places, game.requests, game.round, game.notes)
             plays.append((id, msgspec.json.encode(by_seat).decode(), game.moves, game.move_seconds))
+            for index, amounts in zip(game.seats, game.usage):
+                for name, amount in amounts.items():
+                    usage.append((id, block.bots[index].name, name, amount))
             for fault, log, at_hello in game.faults:
                 bot = block.bots[game.seats[fault.seat]].name
                 faults.append(
@@ -59,6 +63,7 @@ class StoredGames(Part):
         db.executemany("INSERT INTO places VALUES (?, ?, ?)", places)
         db.executemany("INSERT INTO plays VALUES (?, ?, ?, ?)", plays)
         db.executemany("INSERT INTO faults VALUES (?, ?, ?, ?, ?, ?, ?, ?)", faults)
+        db.executemany("INSERT INTO usage VALUES (?, ?, ?, ?)", usage)
         db.execute(f"UPDATE games SET checksum = {CHECKSUM} WHERE id >= ?", (first_id,))
         return int(first_id)
 
@@ -119,5 +124,5 @@ class StoredGames(Part):
 
     def delete(self, row: int) -> None:
         self._db.execute("DELETE FROM games WHERE id = ?", (row,))
-        for table in "places", "plays", "faults":
+        for table in "places", "plays", "faults", "usage":
             self._db.execute(f"DELETE FROM {table} WHERE game_id = ?", (row,))

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from cardhall.engine.errors import quote
 from cardhall.engine.record import RECORD_VERSION, Fault, Record, Result
@@ -21,6 +21,7 @@ from cardhall_tournament.match import schedule
 from cardhall_tournament.match.blocks import Requests
 from cardhall_tournament.match.move_times import unpack_ms
 from cardhall_tournament.match.schedule import Table
+from cardhall_tournament.match.transcript import lines_sent
 from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import CHECKSUM, CURRENT, SCHEDULE_ORDER
 from cardhall_tournament.store.games import BySeat
@@ -34,11 +35,23 @@ class DamagedGame(Refusal):
 
 
 class StoredGame(NamedTuple):
-    record: Record
-    # The rest is by seat, and is what a transcript needs beside the record.
+    record: Record  # It has no notes, since each is private to its bot's owner.
+    # These three are by seat.
     requests: list[Requests]
     limits: list[Limits]
     failed_hello: set[int]
+    notes: dict[int, str]  # By the index of the move.
+
+    def with_notes(self) -> Record:
+        notes = tuple(
+            self.notes.get(index, "") for index in range(len(self.record.moves) if self.notes else 0)
+        )
+        return replace(self.record, notes=notes) if notes else self.record
+
+    def transcript(self, seat: int) -> Iterator[bytes]:
+        return lines_sent(
+            self.record, seat, self.limits[seat], self.requests[seat], seat in self.failed_hello
+        )
 
 
 class _Table(NamedTuple):
@@ -115,7 +128,7 @@ class Records(Part):
             raise DamagedGame(game_id)
         query = "SELECT by_seat, moves, move_seconds FROM plays WHERE game_id = ?"
         by_seat, moves, move_seconds = self._row(query, row)
-        seats, scores, places, requests, one_round = astuple(msgspec.json.decode(by_seat, type=BySeat))
+        seats, scores, places, requests, one_round, notes = astuple(msgspec.json.decode(by_seat, type=BySeat))
         query = "SELECT seat, kind, move_index, detail, at_hello FROM faults WHERE game_id = ? ORDER BY 3, 1"
         faults = self._db.execute(query, (row,)).fetchall()
         hashes, limits = zip(*(self._version(version_ids[index]) for index in seats))
@@ -143,7 +156,7 @@ class Records(Part):
             move_ms=unpack_ms(move_seconds or b""),
             superseded=None if is_current and not set_aside and deal <= league.deals else True,
         )
-        return StoredGame(record, requests, list(limits), {fault[0] for fault in faults if fault[4]})
+        return StoredGame(record, requests, list(limits), {fault[0] for fault in faults if fault[4]}, notes)
 
 
 def _rfc_3339(ms: int) -> str:

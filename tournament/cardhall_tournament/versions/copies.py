@@ -11,9 +11,9 @@ from tempfile import NamedTemporaryFile
 from msgspec.structs import replace
 
 from cardhall_tournament.config.bot_file import only_subfolder, read_bot_file
-from cardhall_tournament.config.commands import path_candidates
+from cardhall_tournament.config.commands import MODEL_PREFIX, path_candidates
 from cardhall_tournament.config.entrants import COMMIT_PREFIX
-from cardhall_tournament.config.league import BotSpec, League
+from cardhall_tournament.config.league import KEY_VARIABLE, BotSpec, League
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process.program import Program
@@ -30,22 +30,25 @@ COPIES = "bots"
 _RENAMING = threading.Lock()
 
 
-def program_in(folder: str | Path, bot: BotSpec) -> Program:
+def program_in(folder: str | Path, bot: BotSpec, league: League) -> Program:
     """With the commands that the bot was given, or else those of the folder's bot.toml."""
     given = Program(
         dir=str(folder),
         run=bot.run,
         build=bot.build or (),
         as_typed=bot.as_typed,
-        env=bot.env,
+        env=bot.env | ({KEY_VARIABLE: bot.api_key.secret} if bot.api_key else {}),
         limits=bot.limits,
         has_folder=bool(bot.source),
         ignore=bot.ignore,
+        is_trusted=not is_sandboxed(bot, league),
     )
+    if bot.model:
+        return _asking_model(replace(given, run=(MODEL_PREFIX + bot.model,)))
     if bot.run:
         return given
     file = read_bot_file(Path(folder), bot.source)
-    return replace(
+    program = replace(
         given,
         dir=file.home,
         run=file.run,
@@ -53,10 +56,20 @@ def program_in(folder: str | Path, bot: BotSpec) -> Program:
         as_typed=f"{bot.as_typed} {file.as_typed}",
         ignore=(*file.ignore, *bot.ignore),
     )
+    return _asking_model(program) if file.asks_model and program.is_trusted else program
+
+
+def _asking_model(program: Program) -> Program:
+    """A provider's queue is no fault of the bot's, so it has no clock."""
+    return replace(program, asks_model=True, limits=replace(program.limits, move_ms=0))
+
+
+def is_sandboxed(bot: BotSpec, league: League) -> bool:
+    return league.sandbox and not bot.is_trusted
 
 
 def is_copied(bot: BotSpec, league: League) -> bool:
-    return league.sandbox or (bool(bot.source) and not os.path.isdir(bot.source))
+    return is_sandboxed(bot, league) or (bool(bot.source) and not os.path.isdir(bot.source))
 
 
 def copy_bot(bot: BotSpec, league: League, copies: Path, hasher: Hasher) -> tuple[Program, Contents]:
@@ -68,8 +81,8 @@ def copy_bot(bot: BotSpec, league: League, copies: Path, hasher: Hasher) -> tupl
         if os.path.isdir(bot.source) or not bot.source:
             program, digests = _from_folder(bot, league, draft, hasher.stop)
         else:
-            program, digests = _from_archive(bot, draft, league.archive_mb << 20, hasher.stop)
-        if not league.sandbox:
+            program, digests = _from_archive(bot, league, draft, hasher.stop)
+        if program.is_trusted:
             digests |= outside_files(program, hasher)
         contents = Contents(settings_of(bot, program, league), digests)
         home = copies / contents.sha256
@@ -92,7 +105,7 @@ def _from_here(word: str, source: str) -> str:
 def _from_folder(bot: BotSpec, league: League, draft: Path, stop: Stop) -> tuple[Program, Digests]:
     if not bot.source:
         raise Refusal("a sandboxed bot needs a folder of its own, as its dir")
-    program = program_in(bot.source, bot)
+    program = program_in(bot.source, bot, league)
     if league.file and is_within(league.file, [program.dir]):
         raise Refusal("a sandboxed bot's dir may not hold the league file")
     if any(other.source.startswith(program.dir + "/") for other in league.bots):
@@ -101,13 +114,14 @@ def _from_folder(bot: BotSpec, league: League, draft: Path, stop: Stop) -> tuple
         return replace(program, dir=str(draft)), unpack(folder_members(program.dir), draft, MAX_BYTES, stop)
 
 
-def _from_archive(bot: BotSpec, draft: Path, most_bytes: int, stop: Stop) -> tuple[Program, Digests]:
+def _from_archive(bot: BotSpec, league: League, draft: Path, stop: Stop) -> tuple[Program, Digests]:
+    most_bytes = league.archive_mb << 20
     with at(bot.source), _archive_file(bot, most_bytes) as file:
         digests = unpack_archive(file, draft, most_bytes, stop)
     # If the league file gives its commands, no bot.toml marks its folder.
     top = only_subfolder(draft) if bot.run else None
     named = {name.partition("/")[0] for name in path_candidates(bot.run + (bot.build or ()))}
-    program = program_in(top if top and top.name not in named else draft, bot)
+    program = program_in(top if top and top.name not in named else draft, bot, league)
     depth = len(Path(program.dir).relative_to(draft).parts)
     return program, {name.split("/", depth)[-1]: digest for name, digest in digests.items()}
 

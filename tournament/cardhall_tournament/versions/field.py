@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -50,6 +51,11 @@ class Field:
         league = self._league
         if bot.house:
             return Version(bot, House(bot.house), Contents(settings_of(bot, House(bot.house), league), {}))
+        if bot.model:
+            if not find_spec("openai"):
+                raise Refusal("a language model needs the llm extra: pip install 'cardhall[llm]'")
+            program = program_in("/", bot, league)
+            return Version(bot, program, Contents(settings_of(bot, program, league), {}))
         if bot.clashes_with:
             raise Refusal(f"two bots are named {quote(bot.clashes_with)}; rename {quote(bot.source, 300)}")
         if os.path.isabs(bot.source) and not os.path.exists(bot.source):
@@ -58,7 +64,7 @@ class Field:
         if is_copied(bot, league):
             program, contents = copy_bot(bot, league, self.folder / COPIES, self._hasher)
             return Version(bot, replace(program, libraries=libraries), contents)
-        program = program_in(bot.source or bot.dir, bot)
+        program = program_in(bot.source or bot.dir, bot, league)
         self.in_place[bot.name] = InPlace(program, league.file, self._outputs.get(bot.name, {}), self._hasher)
         contents = Contents(settings_of(bot, program, league), self.in_place[bot.name].files)
         return Version(bot, replace(program, libraries=libraries), contents)
@@ -72,6 +78,7 @@ class Field:
             limits=bot.limits,
             libraries=libraries_for(self._league, self.folder),
             is_copy=True,
+            is_trusted=not self._league.sandbox,
         )
         is_usable = is_built(program) and settings_of(bot, program, self._league) == contents.settings
         return Version(bot, program, contents) if is_usable else None

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from cardhall.engine.errors import quote
 from cardhall.engine.games import GAMES, installed, plugin_entry
 from cardhall_bots.house import revision
+from cardhall_bots.language.words import PROMPT_REVISION
 from cardhall_tournament.config.league import BotSpec, League
 from cardhall_tournament.process.program import House, Program
 from cardhall_tournament.stop import Stop
@@ -58,13 +59,18 @@ def differing(one: Mapping[str, object], other: Mapping[str, object]) -> list[st
 
 def settings_of(bot: BotSpec, program: Program | House, league: League) -> dict[str, Any]:
     """All but its files that bears on how a bot plays. The store keeps it, so its form must stay."""
-    limits = {name: value for name, value in asdict(bot.limits).items() if name != "build_ms"}
+    limits = asdict(bot.limits if isinstance(program, House) else program.limits)
+    del limits["build_ms"]
     settings: dict[str, Any] = {"env": bot.env, "limits": limits}
     if isinstance(program, House):
         settings |= {"command": [f"house:{program.level}", revision(league.game, program.level)], "build": []}
     else:
         settings |= {"command": list(program.run), "build": list(program.build)}
-        if league.libraries is not None:
+        if league.sandbox and program.is_trusted:
+            settings["sandbox"] = False
+        if bot.model:
+            settings["prompt"] = PROMPT_REVISION
+        elif league.libraries is not None:
             settings["libraries"] = list(league.libraries)
     if GAMES[league.game].is_plugin:  # Under new rules, every game is played again.
         settings["game_version"] = GAMES[league.game].version

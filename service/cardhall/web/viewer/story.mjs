@@ -64,6 +64,12 @@ export function advice({ move, better, taken, then, cost }) {
 const marksAt = (replay, stop) =>
   stop.isDeal ? [] : replay.game.marks.filter((mark) => mark.move_index === stop.move - 1 && isOpen(replay, mark.seat));
 
+/**
+ * A note may tell of its seat's cards.
+ * @type {(replay: Replay, stop: Stop) => string}
+ */
+const noteAt = (replay, { isDeal, backstage }) => (!isDeal && isOpen(replay, backstage.mover) ? backstage.note : "");
+
 /** @type {(replay: Replay, stop: Stop) => HTMLElement} */
 function storyItem(replay, stop) {
   const { game } = replay;
@@ -72,6 +78,7 @@ function storyItem(replay, stop) {
     faults.map((fault) => el("span.line.forfeit", null, forfeit(game, fault))),
     sentences(eventsAt(replay, stop), namesAt(game, stop), stop.backstage.sentences),
     marksAt(replay, stop).map((mark) => el("span.line.mark", null, advice(mark))),
+    noteAt(replay, stop) !== "" && el("span.line.bot-note", null, noteAt(replay, stop)),
   ];
   const isCurrent = stop === replay.stops[replay.at];
   const attributes = { href: linkTo(replay, stop), "aria-current": isCurrent && "step", tabindex: -1 };
@@ -122,6 +129,7 @@ function remarks(replay, stop) {
   const known = faults.filter((fault) => isOpen(replay, fault.seat) || fault.move < stop.move);
   return [
     otherResult(replay),
+    noteAt(replay, stop) !== "" && el("blockquote.bot-note", { "aria-label": "The bot's note" }, noteAt(replay, stop)),
     marksAt(replay, stop).map((mark) => el("p.opinion", null, advice(mark), ".")),
     known.map((fault) => faultRemark(replay, fault)),
     only_round && el("p.note.one-round", null, "This record is one round, and not a whole game."),

@@ -69,6 +69,8 @@ export interface Backstage {
   events: Event[];
   own_events: Event[] | null;
   explanation?: Explanation;
+  /** What the mover's bot said of this move. */
+  note: string;
   held: SeatMove[];
   sentences?: Sentences;
   [hand: `hand_${number}`]: string[];

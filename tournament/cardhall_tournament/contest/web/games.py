@@ -11,9 +11,9 @@ from starlette.responses import Response
 from cardhall.engine.record import Fault, Record
 from cardhall_tournament.contest.disk import FINAL
 from cardhall_tournament.contest.web.visits import Visit, download, json_response, not_found
-from cardhall_tournament.match.transcript import lines_sent
 from cardhall_tournament.report.games.listing import Listing, listing, outcome, with_rounds
 from cardhall_tournament.report.pages.report_page import BotFigures
+from cardhall_tournament.report.public import own_record
 from cardhall_tournament.report.replay.viewer import viewer, with_frames
 from cardhall_tournament.report.text import bot_key, clip
 from cardhall_tournament.store.contest.entrants import Entrant
@@ -114,19 +114,24 @@ def _own_game(visit: Visit) -> tuple[StoredGame, int]:
     return _load(visit, appearance.row), appearance.seat
 
 
+def _own_record(visit: Visit) -> tuple[Record, int]:
+    stored, seat = _own_game(visit)
+    return own_record(stored.with_notes(), seat), seat
+
+
 def watch(visit: Visit, record: Record, about: str = "") -> Response:
     drawn = viewer([with_frames(listing(record), record)])
     return visit.page("part.html", heading="Replay", about=about, drawn=drawn)
 
 
 def replay(visit: Visit) -> Response:
-    (record, *_), seat = _own_game(visit)
+    record, seat = _own_record(visit)
     number = OwnUploads(visit, visit.entrant()).by_version[record.versions[seat]]
     return watch(visit, record, f"Your upload {number} played this game.")
 
 
 def frames(visit: Visit) -> Response:
-    record = _own_game(visit)[0].record
+    record, _ = _own_record(visit)
     return json_response([with_frames(listing(record), record)])
 
 
@@ -150,6 +155,5 @@ def points(visit: Visit) -> Response:
 
 
 def transcript(visit: Visit) -> Response:
-    (record, requests, limits, failed_hello), seat = _own_game(visit)
-    lines = lines_sent(record, seat, limits[seat], requests[seat], seat in failed_hello)
-    return download(b"".join(lines), f"{record.id}.jsonl")
+    stored, seat = _own_game(visit)
+    return download(b"".join(stored.transcript(seat)), f"{stored.record.id}.jsonl")

@@ -102,7 +102,7 @@ class WorkerCache:
         if bot.build:
             make_outputs_stale(bot)
         try:
-            self._run(build, bot, job.conditions.sandbox)
+            self._run(build, bot, job.conditions.sandbox_of(bot))
             problem = "".join(each.detail for each in self._run(examine, job)[0] if each.is_fatal)
         except Refusal as refusal:
             problem = str(refusal)

@@ -87,7 +87,7 @@ class DaskPool:
 
     def build(self, bot: Program, conditions: Conditions, stop: Stop) -> Program:
         entries, content = self._packer.pack(bot)
-        if not bot.has_folder:
+        if not (bot.has_folder or bot.asks_model):
             self._say(f"{shlex.join(bot.run)} has no dir, so the workers get only the files that it names")
         if entries:
             self._wait_for(self._send(entries, content), stop)

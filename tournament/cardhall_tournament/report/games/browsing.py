@@ -44,8 +44,9 @@ def _games(facts: Facts, query: Query) -> list[Listing]:
 
 def _game(facts: Facts, query: Query) -> list[Listing]:
     """With its frames, and then its deal's other seatings without theirs."""
-    record = facts.results.records.find(query.get("id", "")).record
+    record = facts.results.records.find(query.get("id", "")).with_notes()
     if record.superseded and facts.public:
         raise Refusal("this game no longer counts, and is not public")
     others = [listing(facts.shown(each)) for each in facts.results.other_seatings(record)]
-    return [with_frames(listing(facts.shown(record)), record, marks=facts.marks(record)), *others]
+    shown = facts.shown(record)
+    return [with_frames(listing(shown), shown, marks=facts.marks(record)), *others]

@@ -72,8 +72,9 @@ def _held_games(facts: Facts) -> list[Listing]:
     counted = choice.counted_games(facts, facts.entrant)
     others, held = {listed.id: listed for _, listed in counted}, []
     for record in choice.held_games(facts, counted):
-        listed = others.pop(record.id or "", None) or listing(facts.shown(record))
-        held.append(with_frames(listed, record, choice.window(record), facts.marks(record)))
+        shown = facts.shown(record)
+        listed = others.pop(record.id or "", None) or listing(shown)
+        held.append(with_frames(listed, shown, choice.window(record), facts.marks(record)))
     return [*held, *others.values()]
 
 

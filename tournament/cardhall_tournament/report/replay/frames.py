@@ -6,6 +6,7 @@ A frame holds only the fields that differ from the frame before it, and a game's
 import gzip
 from base64 import b64encode
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any
 
 from msgspec import json
@@ -32,17 +33,20 @@ def _frames(record: Record, moves: range) -> Iterator[tuple[Fields, ...]]:
     explanation = explain(state)
     before = _fields(state, log, None, explanation)
     yield before
-    for move in record.moves[moves.start : moves.stop]:
+    notes = chain(record.notes[moves.start :], repeat(""))
+    for move, note in zip(record.moves[moves.start : moves.stop], notes):
         log = Log()
         state = apply(state, move.seat, move.move, log)
         # A trick stays on the table for some moves, and its explanation with it.
         explanation = explain(state, log) or explanation
-        now = _fields(state, log, move.seat, explanation)
+        now = _fields(state, log, move.seat, explanation, note)
         yield tuple(map(_changes, before, now))
         before = now
 
 
-def _fields(state: State, log: Log, mover: int | None, explanation: object) -> tuple[Fields, Fields, Fields]:
+def _fields(
+    state: State, log: Log, mover: int | None, explanation: object, note: str = ""
+) -> tuple[Fields, Fields, Fields]:
     """A spectator's view, its game's part, and what the viewer adds to those."""
     common = asdict(view(state, None))
     part = asdict(common.pop(GAMES[state.game].field))
@@ -52,6 +56,7 @@ def _fields(state: State, log: Log, mover: int | None, explanation: object) -> t
         "events": events,
         "own_events": None if own == events else own,
         "explanation": explanation,
+        "note": note,
         "held": state.held_moves,
         **{f"hand_{seat}": names(hand) for seat, hand in enumerate(state.table.hands)},
     }

@@ -20,7 +20,7 @@ from cardhall_tournament.errors import Refusal
 
 MAX_DOCUMENT = 64 << 20
 # Nobody types these, and a record's own field, such as "version" or "seats", may well resemble one.
-_EVIDENCE = {"seating", "versions", "played_at", "move_ms", "superseded"}
+_EVIDENCE = {"seating", "versions", "played_at", "move_ms", "superseded", "notes"}
 _NO_SEAT = -(1 << 31)
 _SPACE = re.compile(r"[\s\ufeff]+")  # Files joined with cat keep their byte order marks.
 
@@ -172,6 +172,9 @@ def _record(document: object) -> Record:
         "bots": _list(fields, "bots"),
         "result": _result(fields["result"]) if "result" in fields else None,
     }
+    notes = fields.get("notes")
+    if not (isinstance(notes, list) and all(isinstance(note, str) for note in notes)):
+        fields.pop("notes", None)  # It is a field of the writer's own.
     if "start" in fields:
         fields["start"] = _fields(fields["start"], Start.__struct_fields__)
     if fields["format_version"] != RECORD_VERSION:

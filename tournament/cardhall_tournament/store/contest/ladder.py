@@ -107,7 +107,7 @@ class LadderGames(Part):
         end = min(oldest + _PRUNED_AT_ONCE, (oldest + self.count()) // 2)
         tables = db.execute("SELECT DISTINCT table_id FROM games WHERE id < ?", (end,)).fetchall()
         db.execute("DELETE FROM games WHERE id < ?", (end,))
-        for table in "places", "plays", "faults":
+        for table in "places", "plays", "faults", "usage":
             db.execute(f"DELETE FROM {table} WHERE game_id < ?", (end,))
         db.execute(
             "DELETE FROM appearances WHERE entrant_id IN (SELECT id FROM entrants) AND game_id < ?", (end,)

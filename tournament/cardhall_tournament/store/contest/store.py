@@ -13,7 +13,7 @@ from cardhall_tournament.store.contest.players import Players
 from cardhall_tournament.store.contest.uploads import Uploads
 from cardhall_tournament.store.format.migrations import FROM_2
 from cardhall_tournament.store.format.opening import Format, Migration, open_store
-from cardhall_tournament.store.format.schema import SCHEMA
+from cardhall_tournament.store.format.schema import SCHEMA, USAGE
 from cardhall_tournament.store.records import Records
 from cardhall_tournament.store.store import Store
 from cardhall_tournament.versions.version import Contents
@@ -34,7 +34,8 @@ CREATE TABLE uploads (
     checks TEXT NOT NULL DEFAULT '[]', is_kept INTEGER NOT NULL DEFAULT 1,
     choice INTEGER NOT NULL DEFAULT 0,      -- Of an entrant's accepted uploads, the highest one counts.
     has_passed INTEGER NOT NULL DEFAULT 0,  -- Under some conditions, if not under today's.
-    is_stale INTEGER NOT NULL DEFAULT 0     -- Its verdict is from other conditions, or its copy has gone.
+    is_stale INTEGER NOT NULL DEFAULT 0,    -- Its verdict is from other conditions, or its copy has gone.
+    is_remote INTEGER NOT NULL DEFAULT 0    -- Its file only tells of a bot on the entrant's own machine.
 );
 CREATE INDEX uploads_by_entrant ON uploads (entrant_id);
 CREATE INDEX uploads_by_status ON uploads (status);
@@ -79,8 +80,14 @@ ALTER TABLE entrants RENAME TO old_entrants;
 INSERT INTO entrants SELECT id, name, team, columns, key, key_sha256, status, on_roster FROM old_entrants;
 DROP TABLE old_entrants;
 """
+_FROM_3 = f"""
+{USAGE}
+ALTER TABLE uploads ADD COLUMN is_remote INTEGER NOT NULL DEFAULT 0;
+"""
 # It has a run's tables too, so a change to those needs a migration here. Version 1 had a run's version 2.
-_FORMAT = Format("a contest", b"HalC", SCHEMA + _ENTRANTS + _SCHEMA, (Migration(FROM_2), Migration(_FROM_2)))
+_FORMAT = Format(
+    "a contest", b"HalC", SCHEMA + _ENTRANTS + _SCHEMA, (*map(Migration, (FROM_2, _FROM_2, _FROM_3)),)
+)
 
 
 class ContestStore(Store):

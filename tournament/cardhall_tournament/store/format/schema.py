@@ -5,7 +5,15 @@ import zlib
 
 import msgspec
 
-SCHEMA = """
+from cardhall_tournament.config.league import ApiKey
+
+USAGE = """
+CREATE TABLE usage (
+    game_id INTEGER NOT NULL, bot TEXT NOT NULL, name TEXT NOT NULL, amount NUMERIC NOT NULL,
+    PRIMARY KEY (game_id, bot, name)
+) WITHOUT ROWID;
+"""
+SCHEMA = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, settings TEXT NOT NULL, files TEXT NOT NULL,
@@ -56,6 +64,7 @@ CREATE TABLE faults (
     PRIMARY KEY (game_id, seat)
 );
 CREATE TABLE past_standings (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+{USAGE}
 """
 
 # The games that are part of the league now. Its parameter is the league's number of deals.
@@ -80,4 +89,9 @@ def crc32(*values: object) -> int:
 
 
 def to_json(value: object) -> str:
-    return json.dumps(msgspec.to_builtins(value))  # Unlike msgspec, json can write a path that is not UTF-8.
+    """Unlike msgspec, json can write a path that is not UTF-8."""
+    return json.dumps(msgspec.to_builtins(value, enc_hook=_leave_out))
+
+
+def _leave_out(value: object) -> None:
+    assert isinstance(value, ApiKey), value

@@ -1,0 +1,36 @@
+"""The built-in games' rules in Markdown, taken from the manual, so that there is no second copy to drift."""
+
+import re
+from pathlib import Path
+
+from cardhall.engine.options import Option
+
+# A link to the project's docs/games, which packaging turns into a copy.
+_PAGES = Path(__file__).with_name("manual_pages")
+_RUMMIES = ("README", "What the three rummy games share")
+# Sections from other pages, for the games whose own page leans on them.
+_FIRST = {"gin-rummy": [_RUMMIES], "rummy": [_RUMMIES], "rummy-500": [_RUMMIES, ("rummy", "Rules")]}
+# What speaks to programmers: all from one of these lines to the next heading, and paragraphs about fields.
+_ASIDES = (
+    r"^(\| (ruling|detail) \||### (The knocker's melds|Moving at once))(?s:.*?)(?=^##|\Z)",
+    r"^(?!\|).*[Ee]ach seat's result.*\n(.+\n)*",
+)
+
+
+def rules_of(game: str) -> str:
+    parts = [*_FIRST.get(game, ()), (game, "Rules"), (game, "Round results")]
+    return "\n".join(section(page, heading) for page, heading in parts)
+
+
+def house_rule(option: Option) -> str:
+    """In the manual's words, where it has a paragraph."""
+    lead, paragraphs = f"**`{option.name}`**", section("README", "House rules").split("\n\n")
+    return next((each for each in paragraphs if each.startswith(lead)), f"{lead}: {option.about}.")
+
+
+def section(page: str, heading: str) -> str:
+    text = (_PAGES / f"{page}.md").read_text(encoding="utf-8")
+    body = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    if heading == "Rules":
+        heading = f"Rules of {text.splitlines()[0].removeprefix('# ')}"
+    return f"### {heading}\n{re.sub('|'.join(_ASIDES), '', body, flags=re.MULTILINE)}"
