@@ -17,6 +17,8 @@ import httpx
 import pytest
 
 from tests.contest.hosting import Hosted, archive
+from tests.contest.remote import connected
+from tests.runner.support import trouble
 from tests.server.server import Server, make_certificate
 from tests.support import ROOT, cardhall, free_address, lacking, need_module, wait_for
 from tests.tables.clients import Connect, GrpcWeb
@@ -72,7 +74,7 @@ def site(tmp_path_factory):
     (_, cert, _, key), trust = make_certificate(folder)
     secure, plain, bare = free_address(), free_address(), free_address()
     flags = "--jobs", 1, "--no-sandbox", "--url", f"https://{secure}/cup"
-    own = 'open = true\njoin_code = "sesame"\nupload_mb = 3'
+    own = 'open = true\njoin_code = "sesame"\nupload_mb = 3\nremote = true'
     with (
         Server("--http", ":0", "--tables", folder / "tables.db", "--tables-per-minute", 40) as tables,
         Hosted(folder / "cup", flags=flags, own=own) as contest,
@@ -143,6 +145,16 @@ def test_a_contests_pages_keep_to_its_path(site):
 def test_an_upload_passes_and_only_the_contest_limits_its_size(site):
     submit(site, f"{site.urls['given']}/cup", padded(2))
     assert "3 MiB" in submit(site, f"{site.urls['given']}/cup", padded(8), code=1)
+
+
+def test_a_remote_bot_connects_through_the_given_file_and_is_told_what_a_bare_one_lacks(site):
+    key, said = site.contest.keys()["ben"], site.folder / "said"
+    refused = cardhall(
+        "connect", trouble(), "--to", f"{site.urls['bare']}/cup", env={"CARDHALL_KEY": key}, code=2
+    )
+    assert "Upgrade" in refused.stderr
+    with connected(trouble(), f"{site.urls['given']}/cup", key, said, env={"SSL_CERT_FILE": str(site.cert)}):
+        wait_for(lambda: "<b>connected" in site.contest.get("/me", key))
 
 
 def test_submit_names_what_a_proxy_has_against_it(site):

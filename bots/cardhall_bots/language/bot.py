@@ -8,8 +8,12 @@ from random import Random
 
 from msgspec.structs import replace
 
-from cardhall import Event, GameError, Observation, check_move, sample
+from cardhall.engine.errors import GameError
+from cardhall.engine.events import Event
 from cardhall.engine.games import GAMES
+from cardhall.engine.inputs.sampling import sample
+from cardhall.engine.play import check_move
+from cardhall.engine.views import Observation
 from cardhall_bots.language.words import describe, rules
 from cardhall_bots.playing import Bot, annotate
 

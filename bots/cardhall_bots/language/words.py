@@ -6,10 +6,12 @@ from typing import Any
 
 import msgspec
 
-from cardhall import Event, Observation, RoundResult
+from cardhall.engine.events import Event
 from cardhall.engine.explaining.manual import house_rule, rules_of, section
 from cardhall.engine.games import GAMES, AnyGame, find_game
 from cardhall.engine.options import resolve
+from cardhall.engine.state import RoundResult
+from cardhall.engine.views import Observation
 
 # Raise it when a model is asked in other words, so that stored leagues play its games again.
 PROMPT_REVISION = 1
@@ -56,7 +58,6 @@ _SENTENCES = {
     "trick": "{seat} won the trick of {cards}",
     "trumps": "The card shown for trumps was {cards}",
     "lead": "The Center led {cards}",
-    "moved": "{seat} chose a move",
     "bid": "{seat} bid {number}",
 }
 
@@ -96,8 +97,8 @@ def describe(observation: Observation, legal: bool = True) -> str:
         f"Cards in each hand: {_by_seat(view.hand_sizes)}.",
         *_table(game, getattr(view, game.field)),
     ]
-    if observation.events:
-        lines += ["", "Since you last chose:", *(f"- {_told(game, each)}." for each in observation.events)]
+    if events := [each for each in observation.events if each.kind != "moved"]:  # The moves follow those.
+        lines += ["", "Since you last chose:", *(f"- {_told(game, each)}." for each in events)]
     if view.seat is not None:
         lines += ["", f"Your hand: {_value(view.hand)}."]
     if legal and observation.legal:

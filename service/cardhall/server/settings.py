@@ -30,6 +30,7 @@ class HttpSettings:
     client_timeout: int = CLIENT_TIMEOUT  # To send a whole request, or to read on.
     max_calls: int = 1000
     max_streams: int = 0
+    has_websockets: bool = False
 
     def __post_init__(self) -> None:
         if self.tls_cert or self.tls_key:

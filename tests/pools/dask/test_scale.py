@@ -9,6 +9,7 @@ from cardhall_tournament.match.schedule import Dealing
 from cardhall_tournament.pools.dask import files as cluster_files
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.scheduling.planner import Planner
+from cardhall_tournament.scheduling.remotes import Need
 from cardhall_tournament.scheduling.retirement import Retirements
 from cardhall_tournament.scheduling.scheduler import StoredTable
 
@@ -18,8 +19,8 @@ pytestmark = pytest.mark.quick
 @pytest.mark.parametrize(("workers", "seconds"), [(8, 2), (1000, 20)])
 def test_blocks_are_longer_for_many_workers(workers, seconds):
     planner = Planner(Retirements([]))
-    planner.add(StoredTable(1, 1, ("a", "b")), 0, 0, [range(1, 1_000_000)])
-    planner.take(workers, 1e9)
+    planner.add(StoredTable(1, 1, ("a", "b")), 0, 0, [range(1, 1_000_000)], Need((), False))
+    planner.take(workers, 1e9, bool)
     first = Block(
         conditions=Conditions("sipa", 2, {}),
         dealing=Dealing(""),
@@ -31,7 +32,7 @@ def test_blocks_are_longer_for_many_workers(workers, seconds):
         last_deal=1,
     )
     planner.finish(first, BlockResult([Played(1, 0, [0, 1], (0, 0), (1, 1), [], [], b"")], play_seconds=0.25))
-    assert max(len(planner.take(workers, 1e9)[2]) for _ in range(20)) * 0.25 == seconds
+    assert max(len(planner.take(workers, 1e9, bool)[2]) for _ in range(20)) * 0.25 == seconds
 
 
 def test_files_past_the_limit_are_refused_unread(tmp_path):

@@ -5,11 +5,11 @@ import tempfile
 from textwrap import indent
 
 from cardhall_tournament.check_bot.findings import Finding
-from cardhall_tournament.process.program import House, Program
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.text import printable
 
 
-def print_finding(finding: Finding, bot: Program | House | None) -> None:
+def print_finding(finding: Finding, bot: object) -> None:
     """For a bot that runs in place, a failure comes with the command that repeats it."""
     lines = [finding.detail]
     if finding.sent:

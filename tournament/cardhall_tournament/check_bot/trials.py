@@ -161,7 +161,8 @@ class _Tapped(BotProcess):
     """Notes all that is said, and can add to what is sent."""
 
     def __init__(self, command: Launch, subject: Subject, trial: Trial, is_novel: bool) -> None:
-        super().__init__(command, subject.bot.limits.memory_mb, BotLog(), Supervisor(), self._overhear)
+        supervisor = Supervisor(subject.conditions.relay)
+        super().__init__(command, subject.bot.limits.memory_mb, BotLog(), supervisor, self._overhear)
         self._subject, self._trial, self._is_novel = subject, trial, is_novel
         self._heard: list[bytes] = []
         self.legal: tuple[str, ...] = ()

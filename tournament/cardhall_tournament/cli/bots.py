@@ -13,7 +13,6 @@ from cardhall_tournament.errors import Refusal
 
 if TYPE_CHECKING:
     from cardhall_tournament.check_bot.findings import Finding
-    from cardhall_tournament.process.program import House, Program
 
 _NICKNAMES = {"py": "python", "js": "javascript", "node": "javascript", "golang": "go", "rs": "rust"}
 
@@ -75,7 +74,7 @@ def check_bot(
     if league.libraries:
         say("installing the league's libraries")
 
-    def show(finding: "Finding", program: "Program | House | None") -> None:
+    def show(finding: "Finding", program: object) -> None:
         # With no league to fail it for, a bot that cannot even be read is bad input.
         if finding.name == READS and not league_file:
             raise Refusal(finding.detail)

@@ -1,4 +1,4 @@
-"""The commands of a live contest: `contest new`, `serve`, `keys` and `publish`, and `submit`."""
+"""The commands of a live contest: `contest new`, `serve`, `keys` and `publish`, `submit` and `connect`."""
 
 import os
 import sys
@@ -17,6 +17,7 @@ ContestFolder = Annotated[
 PublicUrl = Annotated[
     str | None, Option("--url", metavar="URL", help="The address at which entrants reach it.")
 ]
+ContestUrl = Annotated[str, Option(metavar="URL", help="The contest's address.")]
 
 
 def new(
@@ -69,6 +70,7 @@ def serve(
         tls_key=tls_key,
         trusted_proxies=tuple(trusted_proxy or ()),
         client_timeout=serving.UPLOAD_SECONDS,
+        has_websockets=True,
     )
     scheduler = cluster_address(cluster) if cluster else ""
     how = serving.Hosting(http, _checked(url), metrics, clients, not no_sandbox, jobs, scheduler)
@@ -114,17 +116,15 @@ def submit(
     bot: Annotated[
         str, Argument(metavar="BOT", help="A folder or archive with a bot.toml, or git:REF[:PATH].")
     ],
-    to: Annotated[str, Option(metavar="URL", help="The contest's address.")],
+    to: ContestUrl,
 ) -> None:
     """Upload a bot, with the key in CARDHALL_KEY. Exits 0 if it plays, 1 if not."""
     from cardhall_tournament.contest import submit
     from cardhall_tournament.text import printable, say
 
-    key = os.environ.get("CARDHALL_KEY", "").strip().rpartition("#")[2]
-    if not (key.isascii() and key.isalnum()):
-        raise Refusal("set CARDHALL_KEY to your key, which is the part of your link after the #")
+    client = submit.Client(to, _key(), say)
     try:
-        upload = submit.submit(submit.packed(bot), to, key, say)
+        upload = client.submit(submit.packed(bot))
     except submit.Refused as refusal:
         print(printable(f"The upload was refused: {refusal}"))
         raise Exit(1) from None
@@ -138,11 +138,36 @@ def submit(
     print(printable(f"Version {upload['version']} is accepted, and now plays for you."))
 
 
+def connect(
+    bot: Annotated[str, Argument(metavar="BOT", help="A command line, a folder, an archive or llm:MODEL.")],
+    to: ContestUrl,
+    jobs: Annotated[int, Option(metavar="N", min=1, max=16, help="Games at once.")] = 1,
+) -> None:
+    """Play in a contest from this machine, with the key in CARDHALL_KEY, until its final is over."""
+    from cardhall_tournament.contest.remote import connecting
+    from cardhall_tournament.contest.submit import Client, Refused
+    from cardhall_tournament.text import printable, say
+
+    try:
+        connecting.connect(bot, Client(to, _key(), say), jobs)
+    except Refused as refusal:
+        print(printable(f"The bot cannot play: {refusal}"))
+        raise Exit(1) from None
+    print("The contest is over. Your page has your result.")
+
+
+def _key() -> str:
+    key = os.environ.get("CARDHALL_KEY", "").strip().rpartition("#")[2]
+    if not (key.isascii() and key.isalnum()):
+        raise Refusal("set CARDHALL_KEY to your key, which is the part of your link after the #")
+    return key
+
+
 def _checked(url: str | None) -> str | None:
     if url is not None and (not url.startswith(("http://", "https://")) or {*url} & {*"#? "}):
         raise Refusal("--url: write it like https://cup.example.com")
     return url
 
 
-COMMANDS = (submit,)
+COMMANDS = (submit, connect)
 HOSTING_COMMANDS = (new, serve, keys, publish)

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
@@ -49,6 +49,7 @@ class BotSpec(Struct, frozen=True, kw_only=True):
     team: str = ""
     house: str | None = None  # A house bot's level. It has none of the rest.
     model: str | None = None  # That of llm:MODEL, which has no files or commands.
+    remote: int = 0  # The id of the entrant on whose machine it runs. Its source is then a RemoteEntry.
     source: str = ""  # The absolute path of its folder or archive, or git:REF:PATH. A bare command has none.
     dir: str = ""  # Where a bare command runs, or where git looks for a commit.
     run: tuple[str, ...] = ()  # Without it, the bot.toml gives the commands.
@@ -59,6 +60,13 @@ class BotSpec(Struct, frozen=True, kw_only=True):
     ignore: tuple[str, ...] = ()
     api_key: ApiKey | None = None  # It is given in `env`, but kept apart.
     is_trusted: bool = False  # It runs outside the league's sandbox.
+
+
+class RemoteEntry(Struct, frozen=True):
+    """What `cardhall connect` uploads in place of an archive. It is only the entrant's word."""
+
+    version: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+    checks: Annotated[list[tuple[Literal["ok", "fail", "skip", "note"], str, str, str]], Meta(max_length=30)]
 
 
 class Broken(Struct, frozen=True):

@@ -35,6 +35,7 @@ build_ms = 120000
 title = "{title} contest"
 roster = "roster.csv"
 # deadline = {deadline}
+# remote = true     # Entrants may then play from their own machines.
 open = false        # With true, anybody who has the join code may register.
 join_code = "{join_code}"
 """
@@ -49,6 +50,8 @@ class _Keys(Struct):
     upload_mb: Annotated[int, Meta(ge=1, le=200)] = 20
     uploads_per_hour: Annotated[int, Meta(ge=1, le=100_000)] = 30
     replays_mb: Annotated[int, Meta(ge=1, le=10_000_000)] = 2048
+    remote: bool = False
+    absent_seconds: Annotated[int, Meta(ge=1, le=86_400)] = 60
 
 
 class Contest(Struct, frozen=True, kw_only=True):
@@ -61,6 +64,8 @@ class Contest(Struct, frozen=True, kw_only=True):
     upload_mb: int
     uploads_per_hour: int
     replays_mb: int
+    remote: bool = False
+    absent_seconds: int = 60
 
 
 def write_new(folder: Path, game: str) -> Path:
@@ -98,6 +103,14 @@ def read_contest(path: Path) -> Contest:
             return _contest(read_settings(section(own), _Keys), league, "format" in table, path)
 
 
+def with_api_keys(league: League) -> League:
+    """The store keeps none, so they are read from the contest's file again."""
+    with suppress(Refusal):  # The server tells of a mistake in it, and a model of its missing key.
+        keys = {bot.name: bot.api_key for bot in read_contest(Path(league.file or "")).league.bots}
+        return replace(league, bots=tuple(replace(bot, api_key=keys.get(bot.name)) for bot in league.bots))
+    return league
+
+
 def _check_final(league: League) -> None:
     """With stand-ins for the entries, so that a mistake shows now and not at the deadline."""
     if league.challenger or league.format == "gauntlet":
@@ -109,6 +122,10 @@ def _check_final(league: League) -> None:
 def _contest(keys: _Keys, league: League, has_format: bool, path: Path) -> Contest:
     if keys.open and not keys.join_code.strip():
         raise Refusal('an open contest needs a line such as join_code = "…"')
+    if keys.remote and (league.duplicate or league.same_deals):
+        raise Refusal(
+            "a remote bot could remember its cards, so remote does not go with duplicate or same_deals"
+        )
     roster = None if keys.roster is None else str(existing("roster", keys.roster, path.parent).resolve())
     hidden = (str(path.resolve().parent), *([roster] if roster else []))
     return Contest(
@@ -121,6 +138,8 @@ def _contest(keys: _Keys, league: League, has_format: bool, path: Path) -> Conte
         upload_mb=keys.upload_mb,
         uploads_per_hour=keys.uploads_per_hour,
         replays_mb=keys.replays_mb,
+        remote=keys.remote,
+        absent_seconds=keys.absent_seconds,
     )
 
 

@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from msgspec.structs import replace
+
 from cardhall_tournament.config.league import BotSpec, League
 from cardhall_tournament.errors import Failure
 from cardhall_tournament.store.contest.entrants import Entrant
@@ -40,7 +42,8 @@ def upload_path(folder: Path, sha256: str) -> Path:
 
 def bot_of(entrant: Entrant, upload: Upload, league: League, folder: Path) -> BotSpec:
     source = str(upload_path(folder, upload.sha256))
-    return BotSpec(name=entrant.name, is_named=True, team=entrant.team, source=source, limits=league.limits)
+    bot = BotSpec(name=entrant.name, is_named=True, team=entrant.team, source=source, limits=league.limits)
+    return replace(bot, remote=entrant.id) if upload.is_remote else bot
 
 
 def check_is_there(bot: BotSpec) -> None:

@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from cardhall_tournament.config.league import League
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.ratings.bradley_terry import ELO, PRIOR_SPREAD
@@ -30,7 +32,11 @@ class Leaderboard:
         players.sort(key=lambda player: (player.error is None, -player.rating, player.name))
         teams = {bot.name: bot.team for bot in league.bots}
         teams |= {entrant.name: entrant.team for entrant in entrants.values()}
-        rows = [standing_of(player, rank, league.players) for rank, player in enumerate(players, 1)]
+        remote = {upload.version for upload in store.uploads.counting().values() if upload.is_remote}
+        rows = [
+            replace(standing_of(player, rank, league.players), remote=player.version in remote)
+            for rank, player in enumerate(players, 1)
+        ]
         self.standings = with_teams(rows, {row.name: teams.get(row.name, "") for row in rows})
         self.faults = {row.name: row.faults for row in rows if row.faults}
         apart = {*State(store).apart}

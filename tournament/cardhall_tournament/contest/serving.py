@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from cardhall.server.listeners.http_server import HttpServer
@@ -16,6 +17,7 @@ from cardhall.server.listeners.metrics_listener import serve_metrics
 from cardhall.server.listeners.sockets import address_of, allow_many_connections, is_loopback, listen
 from cardhall.server.settings import HttpSettings
 from cardhall_tournament.contest.disk import UPLOADS, make_private
+from cardhall_tournament.contest.remote.relay import Relay
 from cardhall_tournament.contest.setting_up import organisers_link, take_up
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.contest.web.app import build_app
@@ -56,8 +58,10 @@ def serve(file: Path, folder: Path, how: Hosting) -> None:
         url = how.url or f"{'https' if how.clients.tls_cert else 'http'}://{address_of(listening)}"
         site = Site(folder, take_up(file, folder, how.sandbox), url.rstrip("/"))
         store = stack.enter_context(opened(folder))  # While it is open, reading needs no room on the disk.
+        # Not in the contest's folder, since the path of a socket must be short.
+        relay = stack.enter_context(TemporaryDirectory(prefix="cardhall-", ignore_cleanup_errors=True))
         with store.transaction():
-            State(store).url = site.url
+            State(store).url, State(store).relay, State(store).connected = site.url, relay, {}
         allow_many_connections()
         if how.metrics:
             serve_metrics(metrics := listen("--metrics", how.metrics), ContestMetrics(site))
@@ -72,18 +76,18 @@ def serve(file: Path, folder: Path, how: Hosting) -> None:
             else "`cardhall contest keys FILE --organiser` prints it"
         )
         print(f"The organiser's link: {link}", flush=True)
-        asyncio.run(_serve(site, file, listening, how))
+        asyncio.run(_serve(site, Relay(site, relay), file, listening, how))
 
 
-async def _serve(site: Site, file: Path, listening: socket.socket, how: Hosting) -> None:
+async def _serve(site: Site, relay: Relay, file: Path, listening: socket.socket, how: Hosting) -> None:
     stopping = asyncio.Event()
     for number in signal.SIGINT, signal.SIGTERM:
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-    server = HttpServer(build_app(site), listening, how.clients)
+    server = HttpServer(build_app(site, relay), listening, how.clients)
     server.start()
     child = [sys.executable, "-P", "-m", _CHILD, str(site.folder), str(how.jobs or 0), how.cluster]
     chores = _keep_playing(site, child), _keep_drawing(site), _checkpoint(site), _watch_files(site, file)
-    tasks = [asyncio.create_task(each) for each in (*chores, stopping.wait())]
+    tasks = [asyncio.create_task(each) for each in (relay.run(), *chores, stopping.wait())]
     done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     for task in tasks:
         task.cancel()

@@ -20,6 +20,7 @@ from cardhall_tournament.report.formats.spreadsheet import cell, csv_text
 from cardhall_tournament.store.contest import store as contest_store
 from cardhall_tournament.store.contest.entrants import OFF_ROSTER, Entrant, new_key
 from cardhall_tournament.store.contest.store import ContestStore, opened
+from cardhall_tournament.store.format.schema import to_json
 
 DEFAULT_URL = "http://127.0.0.1:8080"
 _TYPING_SECONDS = 60
@@ -76,13 +77,18 @@ def _follow_file(store: ContestStore, contest: Contest, old: Contest | None) -> 
         state.final_seed = new_seed(league)
     if not old or old.deadline != contest.deadline:
         _follow_deadline(store, contest)
-    if old and (old.league, old.replays_mb) != (league, contest.replays_mb):
+    if old and _for_play(old) != _for_play(contest):
         state.restart_play()
     if old and _conditions(old.league) != _conditions(league):
         store.uploads.make_stale()
-    if old and old != contest:
+    if old and to_json(old) != to_json(contest):
         store.log("took up the changed contest file")
     state.taken_up = contest
+
+
+def _for_play(contest: Contest) -> object:
+    """All that the child process uses. A key never equals the null that is stored, so it is read again."""
+    return contest.league, contest.replays_mb, contest.remote, contest.absent_seconds
 
 
 def _conditions(league: League) -> object:
@@ -176,6 +182,10 @@ def _check_fits(contest: Contest, old: Contest | None, roster: list[RosterRow], 
         raise Refusal(
             f"this contest has uploads for {old.league.game} with {old.league.players} players; "
             "for another game, make another contest"
+        )
+    if not contest.remote and store.uploads.has_remote():
+        raise Refusal(
+            "remote bots have entered, so remote must stay true; you can withdraw them on your page"
         )
     former_names = store.entrants.former_names.keys()
     if clashes := former_names & {row.name for row in roster}:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from cardhall_tournament.config.league import League
 from cardhall_tournament.contest.contest_file import Contest
 from cardhall_tournament.match import schedule
+from cardhall_tournament.scheduling.remotes import Remotes
 from cardhall_tournament.store.contest.store import ContestStore
 from cardhall_tournament.store.format.values import Stored
 
@@ -53,6 +54,8 @@ class State:
     generation = Stored[int](0)
     activity = Stored[Activity](Activity())
     machine = Stored[Machine](Machine())
+    relay = Stored[str]("")  # The folder of the server's relay for remote bots.
+    connected = Stored[dict[str, int]]({})  # By name, how many games each remote bot can play at once.
     # The rest is the ladder's.
     leagues = Stored[list[tuple[int, League]]]([])  # Each with the first stage that was played under it.
     anchor = Stored[int](0)  # The player that is rated 0.
@@ -75,6 +78,10 @@ class State:
     @property
     def final_seed_sha256(self) -> str:
         return schedule.seed_hash(self.final_seed)
+
+    def remotes(self) -> Remotes:
+        contest = self.contest
+        return Remotes(self.relay if contest.remote else "", lambda: self.connected, contest.absent_seconds)
 
     def restart_play(self) -> None:
         """Has the child process start afresh, under the contest as it now is."""

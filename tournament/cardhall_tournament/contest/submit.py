@@ -1,4 +1,4 @@
-"""`cardhall submit`: sends a bot to a contest, and waits for its verdict."""
+"""An entrant's calls to a contest, for `cardhall submit` and `connect`."""
 
 import gzip
 import io
@@ -30,7 +30,15 @@ _BUILT_BY_TOOLS = ("CACHEDIR.TAG", "pyvenv.cfg")
 
 
 class Refused(Exception):
-    """The contest would not take the upload."""
+    """The contest would not do it."""
+
+    def __init__(self, problem: str, may_pass: bool = False) -> None:
+        super().__init__(problem)
+        self.may_pass = may_pass
+
+
+class Unreachable(Refusal):
+    pass
 
 
 def packed(source: str) -> bytes:
@@ -61,25 +69,49 @@ def _unless_left_behind(source: str, info: tarfile.TarInfo) -> tarfile.TarInfo |
     return None if is_made or (info.name != "." and is_clutter(path.name)) else info
 
 
-def submit(archive: bytes, url: str, key: str, say: Callable[[str], None]) -> dict[str, Any]:
-    """Gives the upload, as the contest describes it once it has been checked."""
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.netloc:
-        raise Refusal("--to: give the contest's address, beginning with https:// or http://")
-    # An entrant's own link will do for the address.
-    uploads = f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/me')}/api/uploads"
-    headers = {"authorization": f"Bearer {key}", "content-type": "application/octet-stream"}
-    try:
+class Client:
+    """Calls a contest with an entrant's key. Their own link will do for its address."""
+
+    def __init__(self, url: str, key: str, say: Callable[[str], None]) -> None:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.netloc:
+            raise Refusal("--to: give the contest's address, beginning with https:// or http://")
+        self.url = f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/me')}"
+        self.headers, self._say = {"authorization": f"Bearer {key}"}, say
         # It trusts the system's authorities, which may include a university's own.
-        client = httpx.Client(headers=headers, verify=ssl.create_default_context(), timeout=300)
-    except (ImportError, ValueError, httpx.InvalidURL) as error:
-        raise Refusal(f"cannot use the proxy that the environment names: {error}") from None
-    with client:
+        self.tls = ssl.create_default_context()
         try:
-            upload = _read(_patiently(partial(client.post, uploads, content=archive), say))
+            self._http = httpx.Client(headers=self.headers, verify=self.tls, timeout=300)
+        except (ImportError, ValueError, httpx.InvalidURL) as error:
+            raise Refusal(f"cannot use the proxy that the environment names: {error}") from None
+
+    def call(self, path: str, body: bytes | None = None) -> httpx.Response:
+        """Raises Refused for the contest's no, and Unreachable for what may pass."""
+        send = partial(self._http.request, "GET" if body is None else "POST", self.url + path, content=body)
+        try:
+            return _checked(_patiently(send, self._say), path)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Refusal(f"cannot reach a contest at {uploads}: {error}") from None
-        return _verdict(client, f"{uploads}/{upload['id']}", say)
+            raise Unreachable(f"cannot reach a contest at {self.url}: {error}") from None
+
+    def read(self, path: str, field: str, body: bytes | None = None) -> dict[str, Any]:
+        fields = _fields(response := self.call(path, body))
+        if field not in fields:
+            raise _no_contest(response)
+        return fields
+
+    def submit(self, upload: bytes, query: str = "") -> dict[str, Any]:
+        """Gives the upload, as the contest describes it once it has been checked."""
+        id, status, last_heard = self.read(f"/api/uploads{query}", "id", upload)["id"], "", time.monotonic()
+        while time.monotonic() < last_heard + _PATIENCE_SECONDS:
+            with suppress(Unreachable, Refused):
+                described, last_heard = self.read(f"/api/uploads/{id}", "status"), time.monotonic()
+                if described["status"] in ("accepted", "failed"):
+                    return described
+                if described["status"] != status:
+                    status = described["status"]
+                    self._say("the upload is " + ("being checked" if status == "checking" else status))
+            time.sleep(0.5)
+        raise Refusal("the upload arrived, but the contest has stopped answering; see your page later")
 
 
 def _patiently(send: Callable[[], httpx.Response], say: Callable[[str], None]) -> httpx.Response:
@@ -95,20 +127,6 @@ def _patiently(send: Callable[[], httpx.Response], say: Callable[[str], None]) -
     return response
 
 
-def _verdict(client: httpx.Client, url: str, say: Callable[[str], None]) -> dict[str, Any]:
-    status, last_heard = "", time.monotonic()
-    while time.monotonic() < last_heard + _PATIENCE_SECONDS:
-        with suppress(httpx.HTTPError, Refused):
-            upload, last_heard = _read(client.get(url)), time.monotonic()
-            if upload["status"] in ("accepted", "failed"):
-                return upload
-            if upload["status"] != status:
-                status = upload["status"]
-                say("the upload is " + ("being checked" if status == "checking" else status))
-        time.sleep(0.5)
-    raise Refusal("the upload arrived, but the contest has stopped answering; see your page later")
-
-
 def _fields(response: httpx.Response) -> dict[str, Any]:
     try:
         return msgspec.json.decode(response.content, type=dict[str, Any])
@@ -116,20 +134,27 @@ def _fields(response: httpx.Response) -> dict[str, Any]:
         return {}
 
 
-def _read(response: httpx.Response) -> dict[str, Any]:
-    """The upload that it describes. A redirect is not followed, since the key would go along."""
+def _checked(response: httpx.Response, path: str) -> httpx.Response:
+    """A redirect is not followed, since the key would go along."""
     fields, code = _fields(response), response.status_code
-    if response.is_success and {"id", "status"} <= fields.keys():
-        return fields
+    if response.is_success:
+        return response
     if response.next_request:
-        moved = str(response.next_request.url).partition("/api/uploads")[0]
+        moved = str(response.next_request.url).partition(path)[0]
         raise Refusal(f"{response.url} redirects to {moved}; if the contest is there, give that to --to")
     if "problem" in fields and code in (401, 404, 405):
         raise Refusal(f"{response.url}: {fields['problem']}")
     if "problem" in fields:
-        raise Refused(fields["problem"])
+        raise Refused(fields["problem"], may_pass=response.is_server_error)
     if code == 413:
         raise Refused("it is too large for a proxy in front of the contest. Ask the organiser to allow more")
     if code in _PASSING or response.is_server_error:
-        raise Refused(f"the contest, or a proxy in front of it, answers {code} {response.reason_phrase}")
-    raise Refusal(f"{response.url} is not a contest's address: it answers {code} {response.reason_phrase}")
+        raise Refused(
+            f"the contest, or a proxy in front of it, answers {code} {response.reason_phrase}", may_pass=True
+        )
+    raise _no_contest(response)
+
+
+def _no_contest(response: httpx.Response) -> Refusal:
+    answer = f"{response.status_code} {response.reason_phrase}"
+    return Refusal(f"{response.url} is not a contest's address: it answers {answer}")

@@ -10,6 +10,9 @@ from cardhall_tournament.match import schedule
 from cardhall_tournament.match.jobs import Job
 from cardhall_tournament.match.move_times import MoveTimes
 from cardhall_tournament.match.schedule import Dealing
+from cardhall_tournament.process.program import Remote
+
+NEVER_STARTED = ("retired", "absent")  # The kinds of fault for which a bot is sent nothing.
 
 
 class Block(Job, frozen=True, kw_only=True):
@@ -28,6 +31,12 @@ class Block(Job, frozen=True, kw_only=True):
     by_rounds: bool = False
     replay: int = 1  # For the games' ids.
     retired: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()  # Remote bots that have been waited for long enough.
+
+    @property
+    def waits(self) -> bool:
+        unasked = self.retired | self.absent
+        return any(isinstance(program, Remote) and name not in unasked for name, program in self.bots)
 
     @property
     def deals(self) -> range:
@@ -84,7 +93,7 @@ class Played(Struct, frozen=True):
 
 
 class BlockResult(Struct):
-    """The games of a block's first deals: all of them, unless it was halted or `failure` says why not."""
+    """The games of a block's first deals: all of them, unless it was halted, or the rest says why not."""
 
     games: list[Played] = []
     times: dict[str, MoveTimes] = {}
@@ -93,6 +102,7 @@ class BlockResult(Struct):
     play_seconds: float = 0.0
     failure: str = ""
     is_outage: bool = False  # The failure is one.
+    unreached: str = ""  # The remote bot that was not there for the next game.
     tokens: float = 0.0  # With those of a game that was cut short.
 
     @property

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from cardhall_tournament.config.league import Limits
 from cardhall_tournament.match import protocol
-from cardhall_tournament.process.program import House, Program
+from cardhall_tournament.process.program import House, Program, Remote
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 
 
@@ -15,7 +15,7 @@ class Ready(NamedTuple):
     """A bot that has been built. Nothing else can take a seat."""
 
     name: str
-    program: Program | House
+    program: Program | House | Remote
 
 
 class RemoteEngine(Struct, frozen=True):
@@ -33,6 +33,7 @@ class Conditions(Struct, frozen=True):
     engine: RemoteEngine | None = None
     trace: bool = False
     max_tokens: float = math.inf  # That one language model may use in this job.
+    relay: str = ""  # In a contest with remote bots: the folder of its relay, and of the cores' locks.
 
     def sandbox_of(self, bot: Program) -> Sandbox | None:
         return None if bot.is_trusted else self.sandbox
@@ -46,3 +47,8 @@ class Job(Struct, frozen=True, kw_only=True):
 
     conditions: Conditions
     bots: tuple[Ready, ...]  # In the table's order.
+
+    @property
+    def waits(self) -> bool:
+        """For a remote bot, and so it needs no core to itself."""
+        return False

@@ -1,4 +1,4 @@
-"""Whatever takes a seat: a house bot in this process, or a bot's own process."""
+"""Whatever takes a seat: a house bot in this process, or a bot's own process, here or on its own machine."""
 
 import os
 import sys
@@ -21,7 +21,8 @@ from cardhall_tournament.process.bot_process import BotProcess
 from cardhall_tournament.process.diagnosis import memory_advice, shell_habit
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.processes import HALT, Forfeit, Halted
-from cardhall_tournament.process.program import House, Program
+from cardhall_tournament.process.program import House, Program, Remote
+from cardhall_tournament.process.relayed import NETWORK_SECONDS, HungUp, RelayedProcess
 from cardhall_tournament.process.replies import MAX_USAGE_NAMES, Reply
 from cardhall_tournament.process.supervision import Supervisor
 from cardhall_tournament.text import printable
@@ -57,13 +58,25 @@ class Player(ABC):
     def end(self, outcome: Outcome, events: tuple[Event, ...]) -> None:  # noqa: B027
         """Tells it how the game ended."""
 
+    def give_up(self, forfeit: Forfeit) -> None:
+        self.stop()
+
     def stop(self, grace: float = 0.0) -> None:  # noqa: B027
         """After a forfeit or the last game. `begin` may be called again."""
+
+
+class Unreached(Exception):
+    """A remote bot is not there as a game is to begin. It has seen no card, so it loses nothing."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
 
 
 def player_for(bot: Ready, conditions: Conditions, supervisor: Supervisor) -> Player:
     if isinstance(bot.program, House):
         return HousePlayer(bot.program.level)
+    if isinstance(bot.program, Remote):
+        return RemotePlayer(bot.name, bot.program, conditions, supervisor)
     return ProcessPlayer(bot.name, bot.program, conditions, supervisor)
 
 
@@ -90,7 +103,7 @@ class ProcessPlayer(Player):
         super().__init__()
         self._name, self._bot, self._conditions, self._supervisor = name, bot, conditions, supervisor
         self._trace: Callable[[str, bytes], None] | None = partial(trace, name) if conditions.trace else None
-        self._process: BotProcess | None = None
+        self._process: BotProcess | RelayedProcess | None = None
         self._id = protocol.HELLO_ID
         self._time_ms = 0
         self._free_seconds = bot.limits.move_ms / 1000
@@ -99,7 +112,6 @@ class ProcessPlayer(Player):
 
     def begin(self, seat: int, bot_seed: int) -> None:
         """Starts the process if there is none, and fills its bank."""
-        self.usage = {}
         self._room_for_notes = (
             _STRANGERS_NOTES_LENGTH if self._conditions.sandbox_of(self._bot) else _NOTES_LENGTH
         )
@@ -115,9 +127,13 @@ class ProcessPlayer(Player):
         self._id = protocol.HELLO_ID
         try:
             self._process = BotProcess(
-                launch(bot, sandbox), bot.limits.memory_mb, self.log, self._supervisor, self._trace
+                launch(bot, sandbox),
+                bot.limits.memory_mb,
+                self.log,
+                self._supervisor,
+                self._trace,
+                bot.asks_model,
             )
-            self._process.is_mostly_idle = bot.asks_model
             self._process.ask(self._conditions.hello(bot.limits), self._id, bot.limits.start_ms / 1000)
         except (OSError, Forfeit) as error:
             check_machine(bot, self._conditions)
@@ -149,15 +165,18 @@ class ProcessPlayer(Player):
             raise self._forfeit(forfeit.kind, forfeit.detail) from None
         self.seconds.append(seconds)
         if seconds > self._free_seconds:
-            time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
-            if time_ms != self._time_ms:
-                self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
+            self._charge(seconds)
         self.note = ""
         if reply.note or reply.usage or reply.outage:
             self._take_remarks(reply)
         if not isinstance(reply.move, str):
             raise Forfeit("protocol", 'its reply has no move as text, as in {"id":2,"move":"draw"}')
         return reply.move
+
+    def _charge(self, seconds: float) -> None:
+        time_ms = protocol.time_ms_after(self._bot.limits, self._time_ms, seconds)
+        if time_ms != self._time_ms:
+            self._time_ms = self.requests.time_ms[self._id + 1] = time_ms
 
     def _take_remarks(self, reply: Reply) -> None:
         self.note = reply.kept_note[: self._room_for_notes]
@@ -185,6 +204,39 @@ class ProcessPlayer(Player):
         if self._process:
             self._process.close(grace)
             self._process = None
+
+
+class RemotePlayer(ProcessPlayer):
+    def __init__(self, name: str, bot: Remote, conditions: Conditions, supervisor: Supervisor) -> None:
+        super().__init__(name, Program(dir="", limits=bot.limits, is_trusted=True), conditions, supervisor)
+        self._entrant_id = bot.entrant_id
+        self._free_seconds += NETWORK_SECONDS
+
+    def begin(self, seat: int, bot_seed: int) -> None:
+        """It must answer before each game, so that one who leaves between two forfeits neither."""
+        limits = self._bot.limits
+        if self._process:
+            self._id += 1
+            request = protocol.ping(self._id)
+        else:
+            self._process = RelayedProcess(self._conditions.relay, self._entrant_id, self._supervisor)
+            self._id, request = protocol.HELLO_ID, self._conditions.hello(limits)
+        try:
+            _, seconds = self._process.ask(request, self._id, limits.start_ms / 1000)
+        except HungUp:
+            raise Unreached(self._name) from None
+        except Forfeit as forfeit:
+            raise Forfeit("start", f"at hello, {forfeit.detail}") from None
+        self.start_seconds = max(self.start_seconds, seconds)
+        super().begin(seat, bot_seed)
+
+    def _charge(self, seconds: float) -> None:
+        super()._charge(seconds - NETWORK_SECONDS)
+
+    def give_up(self, forfeit: Forfeit) -> None:
+        if self._process:
+            self._process.send(protocol.forfeit(forfeit.kind, forfeit.detail))
+        self.stop()
 
 
 def check_machine(bot: Program, conditions: Conditions) -> None:

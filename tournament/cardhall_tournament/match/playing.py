@@ -6,6 +6,7 @@ from cardhall.engine.state import Start
 from cardhall_tournament.errors import Failure, Outage
 from cardhall_tournament.match.blocks import Block, BlockResult, Played
 from cardhall_tournament.match.move_times import MoveTimes
+from cardhall_tournament.match.players import Unreached
 from cardhall_tournament.match.referee import Referee
 from cardhall_tournament.process.processes import Halted
 
@@ -21,6 +22,8 @@ def play_block(block: Block) -> BlockResult:
                     result.games.append(referee.play(deal, block.seating_of(deal)))
     except Halted:
         pass
+    except Unreached as unreached:
+        result.unreached = unreached.name
     except Failure as failure:
         result.failure, result.is_outage = str(failure), isinstance(failure, Outage)
     except Exception:

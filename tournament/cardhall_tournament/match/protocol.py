@@ -36,6 +36,15 @@ def start(seat: int, bot_seed: int) -> bytes:
     return _lines([{"type": "start", "seat": seat, "bot_seed": bot_seed}])
 
 
+def ping(id: int) -> bytes:
+    return _lines([{"type": "ping", "id": id}])
+
+
+def forfeit(kind: str, detail: str) -> bytes:
+    """For the client of a remote bot, and not for the bot."""
+    return _lines([{"type": "forfeit", "kind": kind, "detail": detail}])
+
+
 def act(id: int, time_ms: int, observation: Observation) -> bytes:
     return _lines([_Act(id, time_ms, observation.view, observation.events, observation.legal)])
 

@@ -11,7 +11,14 @@ from cardhall.engine.games import GAMES
 from cardhall.engine.record import Fault
 from cardhall.engine.state import Start, places
 from cardhall_tournament.match import schedule
-from cardhall_tournament.match.blocks import Block, BlockResult, LoggedFault, Played, PlayedRound
+from cardhall_tournament.match.blocks import (
+    NEVER_STARTED,
+    Block,
+    BlockResult,
+    LoggedFault,
+    Played,
+    PlayedRound,
+)
 from cardhall_tournament.match.engines import Game, LocalGame, OneRound
 from cardhall_tournament.match.move_times import MoveTimes, pack_seconds
 from cardhall_tournament.match.players import GRACE_SECONDS, HousePlayer, Player, player_for
@@ -23,7 +30,7 @@ class Referee:
     """Plays games with one process for each of a block's bots. Their times and logs go into `result`."""
 
     def __init__(self, block: Block, result: BlockResult) -> None:
-        self._block, self._result, supervisor = block, result, Supervisor()
+        self._block, self._result, supervisor = block, result, Supervisor(block.conditions.relay)
         self._players = [player_for(bot, block.conditions, supervisor) for bot in block.bots]
         self._started = monotonic()
 
@@ -144,16 +151,19 @@ class GameInPlay:
         block = self._block
         for seat, player in enumerate(self._entered):
             player.log.begin_game(f"game {self._id}, seat {seat}")
+            player.usage, name = {}, self._table[self._seats[seat]]
             try:
-                if self._table[self._seats[seat]] in block.retired:
+                if name in block.retired:
                     raise Forfeit("retired", "it faulted in each of its first ten games")
+                if name in block.absent:
+                    raise Forfeit("absent", "it was not connected for the final")
                 player.begin(seat, schedule.bot_seed(self._seed, seat))
             except Forfeit as forfeit:
-                self._forfeit(seat, forfeit, at_hello=forfeit.kind != "retired")
+                self._forfeit(seat, forfeit, at_hello=forfeit.kind not in NEVER_STARTED)
 
     def _forfeit(self, seat: int, forfeit: Forfeit, at_hello: bool = False) -> None:
         player = self._seated[seat]
-        player.stop()
+        player.give_up(forfeit)
         fault = Fault(seat, forfeit.kind, len(self._moves), forfeit.detail)
         self._faults.append(LoggedFault(fault, player.log.tail(), at_hello))
         self._seated[seat] = HousePlayer("simple")

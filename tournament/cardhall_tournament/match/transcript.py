@@ -7,7 +7,7 @@ from pathlib import Path
 from cardhall.engine.record import Record
 from cardhall_tournament.config.league import Limits
 from cardhall_tournament.match import protocol, schedule
-from cardhall_tournament.match.blocks import Requests
+from cardhall_tournament.match.blocks import NEVER_STARTED, Requests
 from cardhall_tournament.match.engines import Game, LocalGame, OneRound
 
 
@@ -22,7 +22,7 @@ def lines_sent(
     fault = (
         next((fault for fault in record.result.faults if fault.seat == seat), None) if record.result else None
     )
-    if fault and fault.kind == "retired":
+    if fault and fault.kind in NEVER_STARTED:
         return
     yield protocol.hello(record.game, record.players, record.options, limits)
     if failed_hello:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from itertools import count
 from multiprocessing.connection import wait
 from typing import Any
 
@@ -16,6 +17,8 @@ from cardhall_tournament.stop import Stop, Stopped
 from cardhall_tournament.versions.building import build, built, is_built
 from cardhall_tournament.versions.libraries import install, is_installed
 
+_WAITING = -1  # In place of a slot.
+
 
 class LocalPool:
     def __init__(self, size: int, cores: list[int] | None = None) -> None:
@@ -24,12 +27,16 @@ class LocalPool:
         self._cut_short: Finished = []
         self._workers: dict[int, Worker] = {}  # By slot, started when first needed.
         self._busy: dict[int, Job] = {}
+        self._waiting: dict[int, Job] = {}  # Those that wait, by their numbers. They share one more worker.
+        self._numbers = count()
 
     @property
     def size(self) -> int:
         return self._slots - len(self._lent)
 
     def _cores_of(self, slot: int) -> list[int]:
+        if slot == _WAITING:
+            return self._cores[: self._slots]
         return self._cores[slot % len(self._cores) :: self._slots]
 
     def lend(self) -> "LocalPool":
@@ -82,6 +89,10 @@ class LocalPool:
             raise
 
     def submit(self, function: Callable[[J], object], job: J) -> None:
+        if job.waits:
+            self._waiting[number := next(self._numbers)] = job
+            self._worker(_WAITING).add(number, function, job)
+            return
         slot = next(slot for slot in range(self._slots) if slot not in self._busy and slot not in self._lent)
         self._worker(slot).send(function, job, pinned=True)
         self._busy[slot] = job
@@ -90,8 +101,21 @@ class LocalPool:
         if self._cut_short:
             finished, self._cut_short = self._cut_short, []
             return finished
-        ready = wait([self._workers[slot].connection for slot in self._busy], seconds)
-        return [self._finish(slot) for slot in list(self._busy) if self._workers[slot].connection in ready]
+        slots = [*self._busy, *[_WAITING] * bool(self._waiting)]
+        ready = wait([self._workers[slot].connection for slot in slots], seconds)
+        finished = []
+        for slot in slots:
+            if self._workers[slot].connection in ready:
+                finished += self._finish_waiting() if slot == _WAITING else [self._finish(slot)]
+        return finished
+
+    def _finish_waiting(self) -> Finished:
+        try:
+            number, answer = self._workers[_WAITING].receive()
+            return [(self._waiting.pop(number), answer)]
+        except Failure as failure:
+            self._drop_worker(_WAITING)
+            return [(self._waiting.pop(number), failure) for number in [*self._waiting]]
 
     def _finish(self, slot: int) -> tuple[Job, Any]:
         job = self._busy.pop(slot)
@@ -106,7 +130,7 @@ class LocalPool:
             worker.halt()
         finished = self.collect(0)
         deadline = time.monotonic() + 0.8
-        while self._busy and (left := deadline - time.monotonic()) > 0:
+        while (self._busy or self._waiting) and (left := deadline - time.monotonic()) > 0:
             finished += self.collect(left)
         self.close()
         return finished
@@ -118,3 +142,4 @@ class LocalPool:
         while self._workers:
             self._workers.popitem()[1].close()
         self._busy.clear()
+        self._waiting.clear()

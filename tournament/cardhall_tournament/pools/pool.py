@@ -18,7 +18,7 @@ class Pool(Protocol):
 
     @property
     def size(self) -> int:
-        """How many jobs it can do at once."""
+        """How many jobs it can do at once, beside any that wait."""
 
     def check_sandbox(self, sandbox: Sandbox, stop: Stop) -> None:
         """Where the bots will run."""

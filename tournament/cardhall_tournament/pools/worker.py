@@ -36,7 +36,7 @@ class WorkerKilled(WorkerLost):
 
 
 class Worker:
-    """The parent's end. One task at a time: `send` it, then `receive` what it returned."""
+    """The parent's end. `send` it a task, then `receive` what that returned, or `add` tasks side by side."""
 
     def __init__(self, cores: list[int]) -> None:
         """It keeps to these cores, and plays each block on one of them."""
@@ -56,7 +56,12 @@ class Worker:
 
     def send(self, function: Callable[..., Any], *arguments: Any, pinned: bool = False) -> None:
         with suppress(OSError):  # If it has died, `receive` says so.
-            self.connection.send((function, arguments, pinned))
+            self.connection.send((function, arguments, pinned, None))
+
+    def add(self, number: int, function: Callable[..., Any], *arguments: Any) -> None:
+        """For a task that mostly waits. `receive` gives its number and what it returned, once it ends."""
+        with suppress(OSError):
+            self.connection.send((function, arguments, True, number))
 
     def receive(self) -> Any:
         try:
@@ -93,17 +98,32 @@ def _watch_parent() -> None:
 
 
 def _serve(connection: Connection, cores: list[int]) -> None:
+    sending = threading.Lock()
+
+    def side_by_side(number: int, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        linux.allow_cores([cores[number % len(cores)]])
+        answer = _answer(function, arguments)
+        with sending, suppress(OSError):
+            connection.send((number, answer))
+
     while not HALT.is_set():
         linux.allow_cores(cores)
-        function, arguments, pinned = connection.recv()
+        function, arguments, pinned, number = connection.recv()
+        if number is not None:
+            threading.Thread(target=side_by_side, args=(number, function, arguments), daemon=True).start()
+            continue
         if pinned:
             linux.stay_on_this_core()
-        try:
-            answer = function(*arguments)
-        except (Failure, Refusal) as error:
-            answer = error
+        answer = _answer(function, arguments)
         kill_children()
         connection.send(answer)
+
+
+def _answer(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    try:
+        return function(*arguments)
+    except (Failure, Refusal) as error:
+        return error
 
 
 def main() -> None:

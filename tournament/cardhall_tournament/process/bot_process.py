@@ -19,7 +19,7 @@ MAX_OUTPUT = 1 << 20
 _FIRST_LOOK_MS = 2
 _FIRST_LOOK = _FIRST_LOOK_MS / 1000
 _NEXT_LOOK = 0.01
-_NEXT_IDLE_LOOK = 0.25
+_NEXT_IDLE_LOOK = 0.25  # Dozens of language models may be waited for at once.
 # If we wake later than this after our alarm, the machine stalled, and the bot is not charged for it.
 _LATE = 0.01
 
@@ -32,6 +32,7 @@ class BotProcess:
         log: BotLog,
         supervisor: Supervisor,
         trace: Callable[[str, bytes], None] | None = None,
+        is_mostly_idle: bool = False,
     ) -> None:
         self._tree = ProcessTree(launch)
         root = self._tree.root
@@ -47,9 +48,11 @@ class BotProcess:
         self._unsent = b""
         self._half_line = b""
         self._last_stray = b""
-        self.is_mostly_idle = False  # Dozens of such bots play at once, and looking would take the machine.
+        self._look_every = _NEXT_IDLE_LOOK if is_mostly_idle else _NEXT_LOOK
         log.begin_process()
         supervisor.bots.append(self._supervised)
+        if supervisor.lock and not is_mostly_idle:  # The clock starts only once it has the core.
+            self.ask = supervisor.turn_at_core()(self.ask)  # type: ignore[method-assign]
 
     def send(self, lines: bytes) -> None:
         """Never blocks: what does not fit in the pipe is sent while we wait for the next reply."""
@@ -117,7 +120,7 @@ class BotProcess:
                     used = max(stolen, used - lost.refund(since_look))
                 self._look_round(now)
                 since_look, mark = 0.0, monotonic()  # Our own looking is not on the bot's clock.
-                next_look = mark + (_NEXT_IDLE_LOOK if self.is_mostly_idle else _NEXT_LOOK)
+                next_look = mark + self._look_every
             if used >= allowed and wait_ms == 0:  # After one last look in the pipe.
                 raise Forfeit("timeout", f"no reply in {round(allowed * 1000)} ms: {self._what_arrived()}")
             wait_ms = max(0, ceil(min(next_look - mark, allowed - used) * 1000))

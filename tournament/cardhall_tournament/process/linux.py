@@ -117,7 +117,7 @@ def _parents() -> dict[int, int]:
     with os.scandir("/proc") as entries:
         inodes = {int(entry.name): entry.inode() for entry in entries if entry.name.isdigit()}
     for pid, _ in _strangers.items() - inodes.items():
-        del _strangers[pid]
+        _strangers.pop(pid, None)
     parents = {}
     for pid in sorted(inodes.keys() - _strangers.keys() - {os.getpid()}):
         if fields := _read(f"/proc/{pid}/stat").rpartition(b") ")[2].split(maxsplit=2):

@@ -22,6 +22,7 @@ _TAG = "CARDHALL_PROCESS"
 WORKER_TAG = "CARDHALL_WORKER"
 _numbers = count()
 _trees: dict[int, "ProcessTree"] = {}  # Those that have not been killed, by the pid of their root.
+_starting = threading.Lock()  # Until it is in _trees, a new process would look like a stray to other threads.
 _MOST_CHASES = 20
 
 
@@ -50,7 +51,7 @@ class ProcessTree:
         self._mark = os.getpid() << 32 | next(_numbers)
         self.paused: set[int] = set()  # Processes, and groups as negative numbers.
         try:
-            with linux.marking(self._mark):
+            with _starting, linux.marking(self._mark):
                 self.root = subprocess.Popen(
                     launch.words,
                     bufsize=0,
@@ -61,11 +62,11 @@ class ProcessTree:
                     stderr=stderr,
                     start_new_session=True,
                 )
+                _trees[self.root.pid] = self
         except OSError as error:
             if is_machines_fault(error):
                 raise Failure(f"this machine cannot start another process: {error.strerror}") from None
             raise
-        _trees[self.root.pid] = self
 
     def pids(self, family: dict[int, int] | None = None) -> list[int]:
         """With the orphans that ended since the last look, which may be all that a chain of forks shows."""
@@ -135,7 +136,8 @@ def kill_children() -> None:
 def kill_strays(family: dict[int, int]) -> None:
     """Ends the orphans that hide whose they are, since no bot could be charged for them."""
     if linux.adopts_orphans and _strays(family):
-        _kill_all(lambda: _strays(linux.family()))
+        with _starting:
+            _kill_all(lambda: _strays(linux.family()))
 
 
 def _strays(family: dict[int, int]) -> list[int]:

@@ -28,6 +28,13 @@ class Program(Struct, frozen=True, kw_only=True):
     asks_model: bool = False  # It waits for a language model, so it has no clock and may report an outage.
 
 
+class Remote(Struct, frozen=True):
+    """A bot on its entrant's own machine, which the contest's relay reaches."""
+
+    entrant_id: int
+    limits: Limits
+
+
 class House(Struct, frozen=True):
     """A house bot, which plays in the referee's own process."""
 

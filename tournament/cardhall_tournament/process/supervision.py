@@ -1,5 +1,8 @@
 """Holding the bots at one table to their memory, and to their own turns."""
 
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 from cardhall_tournament.process import linux
@@ -78,9 +81,20 @@ class Supervised:
 class Supervisor:
     """For the bots that are running at one table."""
 
-    def __init__(self) -> None:
+    def __init__(self, locks: str = "") -> None:
+        """With a folder for `locks`, several tables share a core, and their bots take turns at it."""
+        self.lock = locks and f"{locks}/core-{linux.cores()[0]}"
         self.bots: list[Supervised] = []
         self.next_measuring = 0.0
+
+    @contextmanager
+    def turn_at_core(self) -> Iterator[None]:
+        """Whoever holds the gate is next, so a table that has just moved cannot keep the core."""
+        with open(self.lock, "wb", 0) as core:
+            with open(f"{self.lock}-gate", "wb", 0) as gate:
+                fcntl.flock(gate, fcntl.LOCK_EX)
+                fcntl.flock(core, fcntl.LOCK_EX)
+            yield
 
     def measure_memory(self) -> None:
         family = linux.family()  # Finding the processes costs more than measuring them.
@@ -90,7 +104,7 @@ class Supervisor:
         is_urgent = any(bot.is_growing for bot in self.bots)
         self.next_measuring = monotonic() + (_MEASURE_SOON if is_urgent else _MEASURE_EVERY)
 
-    def pause_intruders(self, mover: Supervised, seconds: float) -> bool:
+    def pause_intruders(self, mover: Supervised | None, seconds: float) -> bool:
         """Whether any bot but the mover was working."""
         caught = [bot.pause_if_working(seconds) for bot in self.bots if bot is not mover]
         return any(caught)

@@ -126,6 +126,7 @@ class Standings:
                 open_end=None if name == league.anchor else open_end(scores[index], games[index]),
                 version=store.versions.sha256(versions[name]),
                 usage=usage.get(name, {}),
+                remote=bool(league.bots[index].remote),
             )
             for index, name in enumerate(names)
         ]

@@ -17,6 +17,7 @@ FAULTS = {
     "memory": ("memory overrun", "memory overruns", "went over its memory limit"),
     "illegal": ("illegal move", "illegal moves", "made an illegal move"),
     "protocol": ("malformed reply", "malformed replies", "sent a malformed reply"),
+    "absent": ("game missed", "games missed", "was not connected for the final"),
     "retired": (
         "game forfeited unplayed after ten faults in a row",
         "games forfeited unplayed after ten faults in a row",

@@ -30,7 +30,15 @@ class Lineup(NamedTuple):
 
 def conditions_of(league: League, settings: Settings) -> Conditions:
     sandbox = sandbox_for(league, settings.folder, settings.copies or settings.folder)
-    return Conditions(league.game, league.players, league.options, sandbox, settings.engine, settings.trace)
+    return Conditions(
+        league.game,
+        league.players,
+        league.options,
+        sandbox,
+        settings.engine,
+        settings.trace,
+        relay=settings.remotes.relay,
+    )
 
 
 def admit(

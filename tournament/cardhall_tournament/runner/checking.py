@@ -9,7 +9,6 @@ from cardhall_tournament.check_bot.checks import checklist
 from cardhall_tournament.check_bot.findings import Finding, skipped
 from cardhall_tournament.config.league import BotSpec, League
 from cardhall_tournament.pools.local import LocalPool
-from cardhall_tournament.process.program import House, Program
 from cardhall_tournament.runner.admission import conditions_of
 from cardhall_tournament.runner.preparing import prepare
 from cardhall_tournament.runner.settings import Settings
@@ -22,7 +21,7 @@ def check_bot(
     bot: BotSpec,
     league: League,
     brief_games: Sequence[str],
-    show: Callable[[Finding, Program | House | None], None],
+    show: Callable[[Finding, object], None],
 ) -> list[Finding]:
     """Each finding is shown as soon as it is known. Those that a failure kept us from come last."""
     findings: list[Finding] = []

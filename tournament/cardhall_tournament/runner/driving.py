@@ -19,8 +19,8 @@ class Feed(Protocol[J, R_contra]):
     def is_over(self) -> bool:
         """The jobs that are under way are no longer needed."""
 
-    def next_job(self) -> J | None:
-        """None if there is none for now."""
+    def next_job(self, has_core: bool) -> J | None:
+        """None if there is none for now. If no core is free, only one that waits will do."""
 
     def finish(self, job: J, result: R_contra | Failure, /) -> None:
         """Must be quick, since a worker is waiting for its next job."""
@@ -31,16 +31,16 @@ class Feed(Protocol[J, R_contra]):
 
 def drive(pool: Pool, work: Callable[[J], R], feed: Feed[J, R], stop: Stop) -> None:
     """Has workers call `work` on each job, until the feed has no more or is over, or `stop` is due."""
-    under_way = 0
+    under_way = on_cores = 0
     while not (stop.is_due or feed.is_over):
-        while under_way < pool.size and (job := feed.next_job()):
+        while job := feed.next_job(on_cores < pool.size):
             pool.submit(work, job)
-            under_way += 1
+            under_way, on_cores = under_way + 1, on_cores + (not job.waits)
         feed.keep()
         if not under_way:
             return
         for job, result in pool.collect(_TICK_SECONDS):
-            under_way -= 1
+            under_way, on_cores = under_way - 1, on_cores - (not job.waits)
             feed.finish(job, result)
     for job, result in pool.halt() if under_way else ():
         feed.finish(job, result)

@@ -14,7 +14,7 @@ from cardhall_tournament.errors import Failure, Outage, Refusal
 from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.pools.worker import WorkerKilled
-from cardhall_tournament.process.program import House, Program
+from cardhall_tournament.process.program import Program
 from cardhall_tournament.runner.driving import drive
 from cardhall_tournament.runner.settings import Say
 from cardhall_tournament.stop import Stop
@@ -68,7 +68,7 @@ class _Preparation:
             return
         name, program = version.bot.name, version.program
         self._is_named[name] = version.bot.is_named
-        if isinstance(program, House):
+        if not isinstance(program, Program):
             self.bots[name] = Ready(name, program)
             return
         try:
@@ -120,8 +120,8 @@ class _Preparation:
                 Examination(conditions=self.conditions, bots=(bot,), check=check, notes=notes)
             )
 
-    def next_job(self) -> Examination | None:
-        return self._waiting.popleft() if self._waiting else None
+    def next_job(self, has_core: bool) -> Examination | None:
+        return self._waiting.popleft() if self._waiting and has_core else None
 
     def finish(self, job: Examination, result: tuple[list[Finding], Notes] | Failure) -> None:
         name = job.bots[0].name

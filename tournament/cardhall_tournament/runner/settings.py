@@ -8,6 +8,7 @@ from typing import Protocol
 from cardhall_tournament.match.jobs import RemoteEngine
 from cardhall_tournament.runner.budget import TokenBudget
 from cardhall_tournament.runner.gate import Verdict
+from cardhall_tournament.scheduling.remotes import Remotes
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions.version import Contents
 
@@ -21,6 +22,7 @@ class Settings:
     trace: bool = False
     copies: Path | None = None  # Where the bots' copies and libraries are kept, if not in `folder`.
     checked: dict[str, Contents] = field(default_factory=dict)  # By bot: what has been read there already.
+    remotes: Remotes = field(default_factory=Remotes)
     budget: TokenBudget = field(default_factory=TokenBudget)
 
 

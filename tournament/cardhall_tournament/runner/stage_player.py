@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import schedule
-from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.match.blocks import NEVER_STARTED, Block, BlockResult
 from cardhall_tournament.match.players import BUDGET_SPENT
 from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.match.transcript import transcript_command
@@ -19,6 +19,7 @@ from cardhall_tournament.runner.gate import GateTest
 from cardhall_tournament.runner.settings import Progress, Settings
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.scheduling.planner import Planner
+from cardhall_tournament.scheduling.remotes import Need, need_of
 from cardhall_tournament.scheduling.retirement import GameKey, Retirements
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
@@ -34,7 +35,7 @@ class StagePlayer:
     ) -> None:
         self._league, _, self._bots, self._conditions = lineup
         self._version_ids, self._store, self._pool = store.version_ids, store, pool
-        self._settings, self._progress = settings, progress
+        self._settings, self._progress, self._remotes = settings, progress, settings.remotes
         self._retirements = Retirements(bot.name for bot in self._league.bots if not bot.house)
         self._planned, self._played = planned_games(self._league), 0
         self._seeds: dict[int, str] = {}
@@ -55,8 +56,13 @@ class StagePlayer:
         if not self._planner.left:
             return True
         self._open()
+        stop = self._settings.stop
         try:
-            drive(self._pool, play_block, self, self._settings.stop)
+            drive(self._pool, play_block, self, stop)
+            while self._remotes.relay and self._planner.left and not (self.is_over or stop.is_due):
+                time.sleep(0.2)  # All that is left needs a remote bot that is not there.
+                self._remotes.stop_waiting()
+                drive(self._pool, play_block, self, stop)
         except Failure as failure:
             self.failure = str(failure)
         is_whole = self._has_decided() or not self._planner.left
@@ -73,12 +79,15 @@ class StagePlayer:
         self._retirements.begin_stage(tables, league.deals, store.games.faulted)
         planner, missing = Planner(self._retirements), store.games.missing(tables, league.deals)
         lanes = range(1 if league.by_rounds else league.players)
+        needs = {table.id: need_of([self._bots[name] for name in table.names]) for table in tables}
+        self._remotes.begin_stage(name for need in needs.values() for name in need.remotes)
+        unfinished = [table for table in tables if any(missing[table.id, seating] for seating in lanes)]
+        store.seeds.renew([table for table in unfinished if needs[table.id].remotes])
+        self._seeds |= {table.id: store.seeds.for_table(table, league.seed) for table in unfinished}
         for order, table in enumerate(tables):
             self._settings.stop.check()
             for seating in lanes:
-                planner.add(table, order, seating, missing[table.id, seating])
-            if any(missing[table.id, seating] for seating in lanes):
-                self._seeds[table.id] = store.seeds.for_table(table, league.seed)
+                planner.add(table, order, seating, missing[table.id, seating], needs[table.id])
         games = len(tables) * league.deals * league.players
         self._planned = max(self._planned, games)
         self._played += games - planner.left * league.players // len(lanes)
@@ -111,16 +120,23 @@ class StagePlayer:
                 )
         return bool(self._gate and self._gate.has_decided)
 
-    def next_job(self) -> Block | None:
-        budget = self._settings.budget
+    def next_job(self, has_core: bool) -> Block | None:
+        budget, remotes = self._settings.budget, self._remotes
+
+        def is_met(need: Need) -> bool:
+            asked = tuple(
+                name for name in need.remotes if name not in remotes.absent | self._retirements.retired
+            )
+            return remotes.has_room(need._replace(remotes=asked), self._pool.size) if asked else has_core
+
         # With no time left, a block has one deal.
         seconds = 0 if budget.is_set else self._settings.stop.deadline - time.monotonic()
-        work = self._planner.take(self._pool.size, seconds) if budget.has_room else None
+        work = self._planner.take(self._pool.size, seconds, is_met) if budget.has_room else None
         if work is None:
             return None
         table, seating, deals = work
         budget.begin_deal()
-        return Block(
+        block = Block(
             conditions=replace(self._conditions, max_tokens=budget.left),
             dealing=schedule.dealing_of(self._league, self._seeds[table.id]),
             stage=table.stage,
@@ -132,14 +148,18 @@ class StagePlayer:
             by_rounds=self._league.by_rounds,
             replay=self._store.tables.replay(table.id),
             retired=frozenset(self._retirements.retired.intersection(table.names)),
+            absent=frozenset(remotes.absent.intersection(table.names)),
         )
+        remotes.begin(block)
+        return block
 
     def finish(self, block: Block, outcome: BlockResult | Failure) -> None:
         result = BlockResult(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
         self._planner.finish(block, result)
         self._settings.budget.end_deal(result.tokens)
         self._unkept.append((block, result))
-        if result.is_outage:
+        self._remotes.finish(block, result)
+        if result.is_outage or (result.failure and block.waits):  # A remote bot must not see that deal again.
             self.failure = result.failure
         elif result.failure and not (self._settings.stop.is_due or self.is_over):
             game = (block.table_id, block.first_deal + result.deals_played, block.seating)
@@ -152,6 +172,7 @@ class StagePlayer:
                 )
 
     def keep(self) -> None:
+        self._remotes.look()
         finished, self._unkept = self._unkept, []
         for block, result in finished:
             self._store.games.add(block, result.games)
@@ -173,7 +194,7 @@ class StagePlayer:
             for fault, _, _ in game.faults:
                 name = table[game.seats[fault.seat]]
                 text = f"{name} forfeits a game ({fault.kind}): {fault.detail}"
-                if fault.kind != "retired":
+                if fault.kind not in NEVER_STARTED:
                     game_id = block.game_id(game.deal, game.seating, game.round_number)
                     command = transcript_command(self._settings.folder, game_id, fault.seat)
                     text += f"\n  to see what it was sent: {command}"

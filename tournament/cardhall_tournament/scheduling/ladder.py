@@ -58,21 +58,22 @@ class Ladder:
         worth: Floats = (neighbours + _LONELY_WORTH) * _closeness(abs(gaps).min(axis=1, initial=100))
         return worth
 
-    def next_table(self, resting: Collection[int] = ()) -> list[int] | None:
-        """The ids of the bots to seat, or None if there are too few teams to fill a table."""
+    def next_table(self, resting: Collection[int] = (), among: Collection[int] = ()) -> list[int] | None:
+        """The ids of the bots to seat, or None if too few teams are left. One is from `among`, if given."""
         awake = ~np.isin(self._ids, [*resting])
-        if self._is_house[awake].all() or len({*self._team[awake].tolist()}) < self._seats:
+        leads = awake & np.isin(self._ids, [*among]) if among else awake
+        if self._is_house[leads].all() or len({*self._team[awake].tolist()}) < self._seats:
             return None
         need = self._worth * self._information**-1.5  # The power is what a game takes off a bot's error.
-        is_new = awake & (self._games < NEW_GAMES)
-        owed = np.where(awake & (self._team != self._team[0]), self._anchor_games_owed(), 0)
+        is_new = leads & (self._games < NEW_GAMES)
+        owed = np.where(leads & (self._team != self._team[0]), self._anchor_games_owed(), 0)
         if is_new.any():
             first = int(np.argmax(np.where(is_new, -self._games, -np.inf)))
             chosen = [first, 0] if owed[first] > 0 else [first]
         elif owed.max() > 0:
             chosen = [int(np.argmax(owed)), 0]
         else:
-            chosen = [int(np.argmax(np.where(awake, need, -1)))]
+            chosen = [int(np.argmax(np.where(leads, need, -1)))]
         while len(chosen) < self._seats:
             free = awake & ~np.isin(self._team, self._team[chosen])
             weights = free * (self._closeness_to(chosen[0]) ** 4 * need + 1e-300)

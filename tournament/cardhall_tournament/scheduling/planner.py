@@ -2,9 +2,11 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from cardhall_tournament.match.blocks import Block, BlockResult
+from cardhall_tournament.scheduling.remotes import Need
 from cardhall_tournament.scheduling.retirement import FIRST_GAMES, GameKey, Retirements
 from cardhall_tournament.scheduling.scheduler import StoredTable
 
@@ -15,6 +17,9 @@ _BLOCK_SECONDS = 2.0
 _BLOCKS_A_SECOND = 50
 _PLAY_PER_START = 20
 
+_Queue = list[tuple[int, int, int, int]]
+_Work = tuple[StoredTable, int, range]
+
 
 @dataclass(slots=True)
 class _Lane:
@@ -24,6 +29,7 @@ class _Lane:
     order: int
     seating: int
     missing: list[range]
+    need: Need
     size: int = 1
     queued: int = 0  # The deal under which it stands in the queue.
 
@@ -44,26 +50,30 @@ class Planner:
     retirements: Retirements
     left: int = 0  # Games not yet stored, with those in play.
     _lanes: dict[tuple[int, int], _Lane] = field(default_factory=dict)
-    _queue: list[tuple[int, int, int, int]] = field(default_factory=list)
+    _queues: dict[Need, _Queue] = field(default_factory=lambda: defaultdict(list))
     _waiting: dict[str, list[_Lane]] = field(default_factory=lambda: defaultdict(list))
     _paces: dict[int, _Pace] = field(default_factory=lambda: defaultdict(_Pace))
     _overall: _Pace = field(default_factory=_Pace)
 
-    def add(self, table: StoredTable, order: int, seating: int, missing: list[range]) -> None:
+    def add(self, table: StoredTable, order: int, seating: int, missing: list[range], need: Need) -> None:
         if missing:
-            lane = self._lanes[table.id, seating] = _Lane(table, order, seating, missing)
+            lane = self._lanes[table.id, seating] = _Lane(table, order, seating, missing, need)
             self.left += sum(map(len, missing))
             self._enqueue(lane)
 
     def _enqueue(self, lane: _Lane) -> None:
         if lane.missing and lane.queued != lane.missing[0].start:
             lane.queued = lane.missing[0].start
-            heapq.heappush(self._queue, (lane.queued, lane.order, lane.seating, lane.table.id))
+            heapq.heappush(self._queues[lane.need], (lane.queued, lane.order, lane.seating, lane.table.id))
 
-    def take(self, jobs: int, seconds_left: float) -> tuple[StoredTable, int, range] | None:
+    def take(self, jobs: int, seconds_left: float, is_met: Callable[[Need], bool]) -> _Work | None:
         """The next table, seating and deals to play, if any may be played now."""
-        while self._queue:
-            deal, _, seating, table_id = heapq.heappop(self._queue)
+        queues = (queue for need, queue in self._queues.items() if queue and is_met(need))
+        return next(filter(None, (self._take(queue, jobs, seconds_left) for queue in queues)), None)
+
+    def _take(self, queue: _Queue, jobs: int, seconds_left: float) -> _Work | None:
+        while queue:
+            deal, _, seating, table_id = heapq.heappop(queue)
             lane = self._lanes[table_id, seating]
             if lane.queued != deal:
                 continue

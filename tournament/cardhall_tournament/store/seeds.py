@@ -1,6 +1,7 @@
 """The league's seeds. A secret one is revealed at the end, and no game is dealt from it after that."""
 
 import os
+from collections.abc import Sequence
 
 from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.format.part import Part
@@ -17,12 +18,18 @@ class Seeds(Part):
             "SELECT seed FROM tables JOIN seeds ON seeds.id = seed_id WHERE tables.id = ? AND NOT revealed"
         )
         if not self._row(query, table.id):
-            if not self._row("SELECT 1 FROM seeds WHERE NOT revealed"):
+            if not self._row("SELECT 1 FROM seeds WHERE NOT revealed AND seed = coalesce(?, seed)", given):
                 self.add(given)
-            self._db.execute(
-                "UPDATE tables SET seed_id = (SELECT max(id) FROM seeds) WHERE id = ?", (table.id,)
-            )
+            latest = "SELECT max(id) FROM seeds WHERE seed = coalesce(?, seed)"
+            self._db.execute(f"UPDATE tables SET seed_id = ({latest}) WHERE id = ?", (given, table.id))
         return str(self._value(query, table.id))
+
+    def renew(self, tables: Sequence[StoredTable]) -> None:
+        """Their missing games get cards that nobody has seen, even if some of those games were begun."""
+        if tables:
+            self.add(None)
+            query = "UPDATE tables SET seed_id = (SELECT max(id) FROM seeds) WHERE id = ?"
+            self._db.executemany(query, [(table.id,) for table in tables])
 
     def reveal(self) -> bool:
         """Whether any was still secret."""

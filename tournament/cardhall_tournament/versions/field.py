@@ -6,14 +6,15 @@ from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.bot_file import ignore_rules
 from cardhall_tournament.config.commands import path_candidates
-from cardhall_tournament.config.league import BotSpec, Broken, League
+from cardhall_tournament.config.league import BotSpec, Broken, League, RemoteEntry
 from cardhall_tournament.errors import Refusal
-from cardhall_tournament.process.program import House, Program
+from cardhall_tournament.process.program import House, Program, Remote
 from cardhall_tournament.process.sandbox.bubblewrap import is_within
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions.blame import blaming
@@ -22,6 +23,10 @@ from cardhall_tournament.versions.copies import COPIES, copy_bot, is_copied, pro
 from cardhall_tournament.versions.in_place import Hasher, InPlace, Outputs
 from cardhall_tournament.versions.libraries import libraries_for
 from cardhall_tournament.versions.version import Contents, Version, differing, settings_of
+
+
+def read_remote_entry(path: str | Path) -> RemoteEntry:
+    return msgspec.json.decode(Path(path).read_bytes(), type=RemoteEntry)
 
 
 class Field:
@@ -51,6 +56,9 @@ class Field:
         league = self._league
         if bot.house:
             return Version(bot, House(bot.house), Contents(settings_of(bot, House(bot.house), league), {}))
+        if bot.remote:
+            remote, files = Remote(bot.remote, bot.limits), {"bot": read_remote_entry(bot.source).version}
+            return Version(bot, remote, Contents(settings_of(bot, remote, league), files))
         if bot.model:
             if not find_spec("openai"):
                 raise Refusal("a language model needs the llm extra: pip install 'cardhall[llm]'")
@@ -71,6 +79,8 @@ class Field:
 
     def recall(self, bot: BotSpec, contents: Contents) -> Version | None:
         """An archive's version, if its copy is still here and built, and its settings are the league's."""
+        if bot.remote:
+            return version if (version := self._version(bot)).contents == contents else None
         program = Program(
             dir=str(self.folder / COPIES / contents.sha256),
             run=tuple(contents.settings["command"]),

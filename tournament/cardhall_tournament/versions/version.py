@@ -12,7 +12,7 @@ from cardhall.engine.games import GAMES, installed, plugin_entry
 from cardhall_bots.house import revision
 from cardhall_bots.language.words import PROMPT_REVISION
 from cardhall_tournament.config.league import BotSpec, League
-from cardhall_tournament.process.program import House, Program
+from cardhall_tournament.process.program import House, Program, Remote
 from cardhall_tournament.stop import Stop
 
 MAX_FILES = 100_000
@@ -49,7 +49,7 @@ class Version(NamedTuple):
     """A bot whose files have been read. It is not built yet."""
 
     bot: BotSpec
-    program: Program | House
+    program: Program | House | Remote
     contents: Contents
 
 
@@ -57,13 +57,15 @@ def differing(one: Mapping[str, object], other: Mapping[str, object]) -> list[st
     return sorted(key for key in one.keys() | other.keys() if one.get(key) != other.get(key))
 
 
-def settings_of(bot: BotSpec, program: Program | House, league: League) -> dict[str, Any]:
+def settings_of(bot: BotSpec, program: Program | House | Remote, league: League) -> dict[str, Any]:
     """All but its files that bears on how a bot plays. The store keeps it, so its form must stay."""
     limits = asdict(bot.limits if isinstance(program, House) else program.limits)
     del limits["build_ms"]
     settings: dict[str, Any] = {"env": bot.env, "limits": limits}
     if isinstance(program, House):
         settings |= {"command": [f"house:{program.level}", revision(league.game, program.level)], "build": []}
+    elif isinstance(program, Remote):
+        settings |= {"command": ["remote"], "build": [], "remote": True}
     else:
         settings |= {"command": list(program.run), "build": list(program.build)}
         if league.sandbox and program.is_trusted:

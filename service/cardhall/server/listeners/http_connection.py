@@ -5,12 +5,17 @@ from outside its parser: asyncio tells of the bytes, and ASGI of where a request
 """
 
 import asyncio
+import math
+import time
 from typing import Any, Literal
 
 from cardhall.server.limits import KEEP_ALIVE_SECONDS
 from cardhall.server.listeners.waiting import WaitingRoom
 
 Phase = Literal["asking", "answering", "idle"]
+
+ANSWER_BYTES = 16 << 10  # That a WebSocket's client may send after each message of ours.
+_PING_BYTES_A_SECOND = 10
 
 
 class Connection(asyncio.Protocol):
@@ -24,6 +29,18 @@ class Connection(asyncio.Protocol):
         self._phase: Phase = "asking"
         self._is_unread = False
         self._is_lost = False
+        self._allowance = math.inf  # In bytes.
+        self._allowed_at = 0.0
+
+    def follow_upgrade(self) -> None:
+        """Uvicorn has given the transport to its WebSocket protocol. We step between the two again."""
+        if not self._transport.is_closing():
+            self.http = self._transport.get_protocol()
+            self._transport.set_protocol(self)
+
+    def await_answer(self) -> None:
+        self._allowance, self._allowed_at = ANSWER_BYTES, time.monotonic()
+        self.begin("answering")
 
     def begin(self, phase: Phase) -> None:
         if phase != self._phase:  # Or a request could arrive for ever, a byte at a time.
@@ -39,11 +56,15 @@ class Connection(asyncio.Protocol):
             self._room.enter(self._end, self._address)
 
     def connection_made(self, transport: Any) -> None:
-        self._end = transport.abort
+        self._transport, self._end = transport, transport.abort
         self._wait()
         self.http.connection_made(transport)
 
     def data_received(self, data: bytes) -> None:
+        self._allowance -= len(data)
+        if self._allowance < (self._allowed_at - time.monotonic()) * _PING_BYTES_A_SECOND:
+            self._end()  # Before it is parsed, since a flood of tiny frames would take the whole loop.
+            return
         if self._phase == "idle":
             self.begin("asking")
         self.http.data_received(data)

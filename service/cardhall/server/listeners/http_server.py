@@ -15,7 +15,7 @@ import uvicorn
 
 from cardhall.server.limits import KEEP_ALIVE_SECONDS
 from cardhall.server.listeners.addresses import client_address
-from cardhall.server.listeners.http_connection import Connection
+from cardhall.server.listeners.http_connection import ANSWER_BYTES, Connection
 from cardhall.server.listeners.waiting import WaitingRoom
 from cardhall.server.settings import HttpSettings
 
@@ -38,7 +38,9 @@ class HttpServer:
             self._answer,
             interface="asgi3",
             http="h11",
-            ws="none",
+            ws="websockets-sansio" if settings.has_websockets else "none",
+            ws_max_size=ANSWER_BYTES,
+            ws_per_message_deflate=False,
             lifespan="off",
             log_config=None,
             log_level="error",
@@ -115,8 +117,21 @@ class HttpServer:
             host, port = scope["client"]
             hops = b",".join(value for name, value in scope["headers"] if name == b"x-forwarded-for")
             scope["client"] = client_address(host, hops.decode("latin-1"), self._proxies), port
-        exchange = _Exchange(scope, receive, send)
+        exchange = (_Conversation if scope["type"] == "websocket" else _Exchange)(scope, receive, send)
         await self._app(scope, exchange.receive, exchange.send)
+
+
+class _Conversation:
+    """A WebSocket, whose client may only answer what it is sent."""
+
+    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._connection: Connection = scope["state"]["connection"]
+        self.receive, self._send = receive, send
+        self._connection.follow_upgrade()
+
+    async def send(self, message: Message) -> None:
+        self._connection.await_answer()
+        await self._send(message)
 
 
 class _Exchange:

@@ -22,7 +22,7 @@ from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.store.contest.store import ContestStore
 from cardhall_tournament.store.contest.uploads import Upload
 from cardhall_tournament.text import printable
-from cardhall_tournament.versions.field import Field
+from cardhall_tournament.versions.field import Field, read_remote_entry
 from cardhall_tournament.versions.version import Version
 
 _PAUSE_SECONDS = 2.0  # Before work that the machine failed at is done again, beside the time that it took.
@@ -68,6 +68,8 @@ class Checks:
         findings: list[Finding] = []
         check_is_there(bot)
         version = Field(self._league, self._folder, self._stop).identify(bot)
+        if bot.remote and isinstance(version, Version):  # It has had the same checks, on its own machine.
+            findings = [Finding(*each) for each in read_remote_entry(bot.source).checks]
         with self._locks.setdefault(_sha256(version) or "", Lock()), closing(pool):
             prepare(
                 [version], self._conditions, pool, self._stop, checklist(), lambda _, f: findings.append(f)

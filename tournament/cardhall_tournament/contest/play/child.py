@@ -47,6 +47,8 @@ def _play(folder: Path, jobs: int | None, cluster: str) -> None:
         Thread(target=_watch, args=(folder, state.generation, stop), daemon=True).start()
         local = stack.enter_context(closing(LocalPool(linux.core_count() if cluster or not jobs else jobs)))
         pool: Pool = local
+        if cluster and state.contest.remote:
+            raise Refusal("remote bots play only on this machine, so leave out either remote or --cluster")
         if cluster:
             pool = stack.enter_context(
                 closing(cluster_pool(cluster, jobs, state.contest.league.file, say, stop))

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cardhall_tournament.config.league import League
+from cardhall_tournament.contest.contest_file import with_api_keys
 from cardhall_tournament.contest.disk import FINAL, finals
 from cardhall_tournament.contest.final import TAKEN_OUT, as_it_plays, final_league
 from cardhall_tournament.contest.state import Activity, Final, State
@@ -58,7 +59,9 @@ def _set_old_finals_aside(folder: Path) -> int:
 def play_final(final: Final, folder: Path, contest: ContestStore, pool: Pool, stop: Stop, say: Say) -> None:
     """Every entry has passed its checks, so if one cannot be prepared now, the final waits for it."""
     checked = contest.checked_versions({bot.name: Path(bot.source).name for bot in final.league.bots})
-    settings = Settings(folder / FINAL, stop=stop, copies=folder, checked=checked)
+    settings = Settings(
+        folder / FINAL, stop=stop, copies=folder, checked=checked, remotes=State(contest).remotes()
+    )
     progress = _Progress(contest, pool, say)
     settings.folder.mkdir(0o700, exist_ok=True)
     with writing(settings.folder) as store:
@@ -67,7 +70,7 @@ def play_final(final: Final, folder: Path, contest: ContestStore, pool: Pool, st
         league = as_it_plays(replace(final.league, not_entered=broken), contest, folder)
         if not _count_again(league, store, settings, say):
             run = LeagueRun(store, pool, settings, progress)
-            run.prepare(league)
+            run.prepare(with_api_keys(league))
             if failure := run.play():
                 raise Failure(failure)
         if not store.finished:

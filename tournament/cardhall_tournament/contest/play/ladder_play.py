@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Collection
 from itertools import count
 from operator import truediv
 from pathlib import Path
@@ -19,14 +20,17 @@ from cardhall_tournament.match.blocks import Block, BlockResult
 from cardhall_tournament.match.jobs import Conditions
 from cardhall_tournament.match.schedule import Dealing
 from cardhall_tournament.process.bot_log import append_log
-from cardhall_tournament.process.program import House
+from cardhall_tournament.process.program import House, Program, Remote
 from cardhall_tournament.scheduling.ladder import Contender, Ladder
 from cardhall_tournament.scheduling.planner import MAX_BLOCK_DEALS
+from cardhall_tournament.scheduling.remotes import Need, Remotes, need_of
 from cardhall_tournament.store.contest.store import ContestStore
 
 # A block is long enough to make its bots' start a small part of it, within these bounds.
 _BLOCK_SECONDS = (2.0, 10.0)
 _PLAY_PER_START = 20
+_MODEL_GAMES = 100
+_OUTAGE_SECONDS = 60
 
 
 class Table(NamedTuple):
@@ -36,10 +40,11 @@ class Table(NamedTuple):
 
 
 class LadderPlay:
-    def __init__(self, folder: Path, store: ContestStore, conditions: Conditions) -> None:
+    def __init__(self, folder: Path, store: ContestStore, conditions: Conditions, remotes: Remotes) -> None:
         self._folder, self._store, self._conditions = folder, store, conditions
         self._state, self._contest = State(store), State(store).contest
-        self._rng, self._shares = np.random.default_rng(), EntrantShares()
+        self._rng, self._shares, self._remotes = np.random.default_rng(), EntrantShares(), remotes
+        self._models_rest_until = 0.0
         self._ladder: Ladder | None = None
         self._seats: dict[int, Seat] = {}
         self._paces: dict[int, tuple[int, float]] = {}  # For each player, its games and their seconds.
@@ -78,19 +83,15 @@ class LadderPlay:
         for table in self.in_play.values():
             self._ladder.count_in([seat.player_id for seat in table.seats], table.games)
 
-    def next_block(self) -> Block | None:
-        if not self._ladder:
-            return None
-        resting = self._resting()
-        # The house plays on if no table can be filled without it.
-        ids = self._ladder.next_table(resting | self._resting_house()) or self._ladder.next_table(resting)
-        if not ids:
+    def next_block(self, has_core: bool, cores: int) -> Block | None:
+        ids = self._remote_table(cores) or (has_core and self._table(self._ids_of(Remote)))
+        if not (ids and self._ladder):
             return None
         seats = sorted((self._seats[id] for id in ids), key=lambda seat: seat.bot.name)
         stage, games = next(self._stages), self._games_for(ids)
         self._ladder.count_in(ids, games)
         self.in_play[stage] = Table(seats, games, time.monotonic())
-        return Block(
+        block = Block(
             conditions=self._conditions,
             # Each game's seed is a hash of this, and so tells nothing of any other game.
             dealing=Dealing(secrets.token_hex(16), duplicate=False),
@@ -102,12 +103,41 @@ class LadderPlay:
             first_deal=1,
             last_deal=games,
         )
+        self._remotes.begin(block)
+        return block
+
+    def _ids_of(self, kind: type) -> set[int]:
+        return {id for id, seat in self._seats.items() if isinstance(seat.bot.program, kind)}
+
+    def _remote_table(self, cores: int) -> list[int] | None:
+        has_room, remote = self._remotes.has_room, self._ids_of(Remote)
+        free = {id for id in remote if has_room(Need((self._seats[id].bot.name,), False), cores)}
+        local = set() if has_room(Need((), True), cores) else self._ids_of(Program)
+        return self._table(remote - free | local, free) if free else None
+
+    def _table(self, without: set[int], among: Collection[int] = ()) -> list[int] | None:
+        if not self._ladder:
+            return None
+        table, resting = self._ladder.next_table, without | self._resting() | self._resting_models()
+        # The house plays on if no table can be filled without it.
+        return table(resting | self._resting_house(), among) or table(resting, among)
+
+    def _resting_models(self) -> set[int]:
+        """The organiser pays for their games, and the ladder has no end."""
+        has_outage = time.monotonic() < self._models_rest_until
+        return {
+            id
+            for id, (_, _, (_, program), *_) in self._seats.items()
+            if isinstance(program, Program) and program.asks_model
+            if has_outage or self._paces[id][0] >= _MODEL_GAMES
+        }
 
     def _resting(self) -> set[int]:
         player_ids = {seat.entrant_id: id for id, seat in self._seats.items() if seat.entrant_id}
         in_play = [
             (seat.entrant_id, (time.monotonic() - table.began) / len(table.seats))
             for table in self.in_play.values()
+            if not need_of([seat.bot for seat in table.seats]).remotes
             for seat in table.seats
             if seat.entrant_id
         ]
@@ -133,13 +163,18 @@ class LadderPlay:
         """Gives the machine's failure, if there was one."""
         table = self.in_play.pop(block.stage)
         result = BlockResult(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
+        self._remotes.finish(block, result)
+        if result.is_outage:
+            self._models_rest_until = time.monotonic() + _OUTAGE_SECONDS
         if result.games:
             self._unkept.append((block, result, table))
         # Each is charged its own moves and an even part of the rest, such as starts and a game cut short.
         moves = {name: times.total for name, times in result.times.items()}
-        rest = max(time.monotonic() - table.began - sum(moves.values()), 0) + _BLOCK_SECONDS[1] * bool(
-            result.failure
-        )
+        rest = max(time.monotonic() - table.began - sum(moves.values()), 0)
+        if remotes := need_of(block.bots).remotes:  # Waiting costs nothing, but their opponents' moves do.
+            rest, local = 0, sum(seconds for name, seconds in moves.items() if name not in remotes)
+            moves |= dict.fromkeys(remotes, local / len(remotes))
+        rest += _BLOCK_SECONDS[1] * bool(result.failure and not result.is_outage)
         for seat in table.seats:
             seconds = moves.get(seat.bot.name, 0) + rest / len(table.seats)
             self._shares.charge(seat.entrant_id or -seat.player_id, seconds)

@@ -40,7 +40,8 @@ class Loop:
         self._folder, self._store, self._state = folder, store, State(store)
         self._pool, self._stop, self._say = pool, stop, say
         league = self._state.contest.league
-        conditions, libraries = conditions_of(league, Settings(folder)), libraries_for(league, folder)
+        self._remotes, libraries = self._state.remotes(), libraries_for(league, folder)
+        conditions = conditions_of(league, Settings(folder, remotes=self._remotes))
         if conditions.sandbox:
             pool.check_sandbox(conditions.sandbox, stop)
         local.install(libraries, stop)
@@ -51,7 +52,7 @@ class Loop:
         self._checks, self._share = Checks(folder, store, conditions, local, stop), LadderShare()
         self._seats = Seats(folder, store, conditions, pool, stop)
         self._seats.add_house(say)
-        self._ladder = LadderPlay(folder, store, conditions)
+        self._ladder = LadderPlay(folder, store, conditions, self._remotes)
         self._rater = Rater(folder, league.players, say)
         self._next_look, self._ladder_failure = 0.0, ""
         self._has_unused_copies = self._may_play = False
@@ -68,14 +69,15 @@ class Loop:
             drive(self._pool, play_block, self, self._stop)
             time.sleep(0.05)  # The ladder has nothing to play, or no slot.
 
-    def next_job(self) -> Block | None:
-        return self._ladder.next_block() if self._may_play else None
+    def next_job(self, has_core: bool) -> Block | None:
+        return self._ladder.next_block(has_core, self._pool.size) if self._may_play else None
 
     def finish(self, block: Block, result: BlockResult | Failure) -> None:
         if failure := self._ladder.finish(block, result).partition("\n")[0]:
             self._say(f"a ladder game was dropped: {failure}")
-            self._seats.entries.clear()  # Seating them again finds any whose copies have gone.
-            self._may_play, self._next_look = False, time.monotonic() + 1
+            if not (isinstance(result, BlockResult) and result.is_outage):
+                self._seats.entries.clear()  # Seating them again finds any whose copies have gone.
+                self._may_play, self._next_look = False, time.monotonic() + 1
         self._ladder_failure = failure and f"a ladder game was dropped: {failure}"
 
     def keep(self) -> None:
@@ -101,6 +103,7 @@ class Loop:
 
     def _look(self) -> None:
         checks, seats = self._checks, self._seats
+        self._remotes.look()
         entrants = {entrant.id: entrant for entrant in self._store.entrants.all()}
         wants_to_play = self._may_play and bool(seats.entries) and not self._state.is_closed
         self._share.count(wants_to_play, has_slot=self._pool.size > 0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cardhall_bots.house import LEVELS
 from cardhall_tournament.check_bot.checks import starts_if_in_doubt
 from cardhall_tournament.config.league import BotSpec, Broken, side_of
+from cardhall_tournament.contest.contest_file import with_api_keys
 from cardhall_tournament.contest.disk import bot_of
 from cardhall_tournament.contest.final import house_bots
 from cardhall_tournament.contest.state import State
@@ -53,7 +54,7 @@ class Seats:
 
     def add_house(self, say: Say) -> None:
         """The first is the anchor of the ratings. With the house alone, one entrant fills a table."""
-        listed = [*self._league.bots]
+        listed = [*with_api_keys(self._league).bots]
         levels = [level for level in LEVELS if all(bot.house != level for bot in listed)]
         bots = listed + [BotSpec(name=f"house:{level}", house=level) for level in levels]
         bots += house_bots(self._league.players - 1 - len(bots), bots)

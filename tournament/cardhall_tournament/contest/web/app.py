@@ -5,9 +5,10 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from cardhall_tournament.contest.remote import relay
 from cardhall_tournament.contest.web import access, entrant, final, games, organiser, public, uploads
 from cardhall_tournament.contest.web.visits import Site, endpoint, in_store, json_response
 from cardhall_tournament.errors import Failure, Refusal
@@ -25,6 +26,7 @@ _GET = {
     "/league.toml": public.league_file,
     "/manual/{path:path}": public.manual,
     "/api/uploads/{id}": uploads.describe,
+    "/api/remote": relay.describe,
     "/me": entrant.own_page,
     "/link": access.show_link,
     "/games": games.games,
@@ -50,12 +52,13 @@ _POST = {
 _ERRORS = HTTPException, Refusal, ClientDisconnect, Failure, OSError, Exception
 
 
-def build_app(site: Site) -> ASGIApp:
+def build_app(site: Site, remote: relay.Relay) -> ASGIApp:
     app = Starlette(
         routes=[
             *(Route(path, endpoint(handler)) for path, handler in _GET.items()),
             *(Route(path, endpoint(handler), methods=["POST"]) for path, handler in _POST.items()),
             Route("/api/uploads", uploads.receive, methods=["POST"]),
+            WebSocketRoute("/api/remote/socket", remote.seat),
         ],
         exception_handlers=dict.fromkeys(_ERRORS, _refuse),
     )

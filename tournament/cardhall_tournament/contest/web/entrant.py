@@ -41,6 +41,7 @@ def own_page(visit: Visit) -> Response:
         standing=own.playing and rows.get((entrant.name, own.playing.version)),
         field_size=len(standings),
         final_row=final_rows.get(entrant.name),
+        is_remote=any(upload.is_remote and upload.id == entrant.upload_id for upload in own.uploads),
         lapsed=store.uploads.lapsed().get(entrant.id),
         uploads=[(upload, store.uploads.checks(upload.id)) for upload in shown],
         ahead={id: place for place, id in enumerate(queue)},

@@ -33,6 +33,7 @@ def own_page(visit: Visit) -> Response:
         entrants={entrant.id: entrant for entrant in store.entrants.all()},
         latest=store.uploads.latest(),
         counting=store.uploads.counting(),
+        connected=state.connected,
         rows={row.name: row for row in visit.ladder.board.standings},
         queue=store.uploads.pending(),
         lapsed=store.uploads.lapsed(),

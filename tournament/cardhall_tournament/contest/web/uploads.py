@@ -2,11 +2,13 @@
 
 import math
 import time
+from contextlib import suppress
 from hashlib import sha256
 from operator import attrgetter
 from tempfile import NamedTemporaryFile
 from typing import IO
 
+import msgspec
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -18,7 +20,10 @@ from cardhall_tournament.contest.web.visits import Site, Visit, in_store, json_r
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.versions.blame import is_full
+from cardhall_tournament.versions.field import read_remote_entry
 
+_REMOTE_ENTRY_BYTES = 200_000
+NO_REMOTE = "This contest takes no remote bots. Upload yours, or ask the organiser to set remote = true."
 _AT_ONCE = 4  # Uploads of one entrant that may be coming in together.
 
 
@@ -57,6 +62,8 @@ def _admit(visit: Visit, size: int) -> Entrant:
         raise HTTPException(403, f"Your entry is {entrant.status}. Ask the organiser.")
     if visit.state.is_closed:
         raise HTTPException(403, "The uploads are closed.")
+    if _is_remote(visit) and not contest.remote:
+        raise HTTPException(403, NO_REMOTE)
     _check_size(size, contest)
     earlier, an_hour_ago = visit.store.uploads.of(entrant.id), time.time() - 3600
     recent = [upload.received_at for upload in earlier if upload.received_at > an_hour_ago]
@@ -81,8 +88,22 @@ def _keep(visit: Visit, draft: IO[bytes], sha256: str, size: int) -> int:
         last = max(visit.store.uploads.of(entrant.id), key=attrgetter("choice"), default=None)
         if last and last.sha256 == sha256 and last.status in ("queued", "checking"):  # It was sent twice.
             return last.id
+        if _is_remote(visit):
+            _check_remote_entry(draft, size)
         keep_upload(draft, upload_path(visit.site.folder, sha256))
-        return visit.store.uploads.add(entrant.id, sha256, size, time.time())
+        return visit.store.uploads.add(entrant.id, sha256, size, time.time(), _is_remote(visit))
+
+
+def _is_remote(visit: Visit) -> bool:
+    return "remote" in visit.request.query_params
+
+
+def _check_remote_entry(draft: IO[bytes], size: int) -> None:
+    draft.flush()
+    with suppress(ValueError, msgspec.DecodeError, RecursionError):
+        if size <= _REMOTE_ENTRY_BYTES and read_remote_entry(draft.name):
+            return
+    raise Refusal("This is not what `cardhall connect` sends. Use the organiser's version of Cardhall.")
 
 
 def describe(visit: Visit) -> Response:

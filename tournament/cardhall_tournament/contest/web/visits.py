@@ -16,7 +16,7 @@ import msgspec
 from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from cardhall_tournament.contest.contest_file import Contest
@@ -84,8 +84,7 @@ class Visit:
 
     @property
     def bearer(self) -> str:
-        scheme, _, key = self.request.headers.get("authorization", "").partition(" ")
-        return key.strip() if scheme.lower() == "bearer" else ""
+        return bearer_of(self.request)
 
     def entrant(self) -> Entrant:
         entrant = self.store.entrants.with_key(self._key_for("entrant"))
@@ -140,6 +139,11 @@ class Visit:
         values |= {"contest": self.contest, "state": self.state, "token": self.token, "form_id": new_key()}
         text = render(template, self.contest.title, root=root, url=self.site.url, **values)
         return HTMLResponse(text.encode(errors="replace"), status)
+
+
+def bearer_of(connection: HTTPConnection) -> str:
+    scheme, _, key = connection.headers.get("authorization", "").partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else ""
 
 
 def not_found() -> HTTPException:

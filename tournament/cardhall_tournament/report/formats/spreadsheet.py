@@ -13,12 +13,14 @@ _FIGURES = ("rank", "games", "score", "rating", "rating_low", "rating_high", "ve
 def standings_csv(facts: Facts) -> str:
     rows: dict[str, dict[str, object]] = {}
     for bot in facts.standings:
-        status = "retired" if "retired" in bot.faults else "played"
+        status = next((kind for kind in ("absent", "retired") if kind in bot.faults), "played")
         row = rows[bot.name] = {key: getattr(bot, key) for key in (*_FIGURES, "team_rank")}
         row |= {"status": status, "score": round(bot.score, 6), "team": cell(bot.team or "")}
+        row["remote"] = str(bot.remote).lower()
     rows |= {name: {"status": "broken", "games": 0} for name in facts.left_out}
     has_teams = any(each.team for each in facts.standings) or any(each.team for each in facts.roster)
     columns = ["name", "status", *_FIGURES, *["team", "team_rank"] * has_teams]
+    columns += ["remote"] * any(each.remote for each in facts.standings)
     theirs = {
         title: cell(f"roster {title}" if title.lower() in columns else title)
         for entrant in facts.roster

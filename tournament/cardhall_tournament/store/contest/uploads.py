@@ -8,7 +8,8 @@ from cardhall_tournament.store.contest.entrants import COUNTING_UPLOAD
 from cardhall_tournament.store.format.part import Part
 from cardhall_tournament.store.format.schema import to_json
 
-_COLUMNS = "id, entrant_id, sha256, size, received_at, status, version, is_kept, choice, has_passed, is_stale"
+_COLUMNS = """id, entrant_id, sha256, size, received_at, status, version,
+              is_kept, choice, has_passed, is_stale, is_remote"""
 _NEXT_CHOICE = "(SELECT coalesce(max(choice), 0) + 1 FROM uploads WHERE entrant_id = :entrant)"
 
 
@@ -24,6 +25,7 @@ class Upload(NamedTuple):
     choice: int
     has_passed: bool
     is_stale: bool
+    is_remote: bool  # Its file is a RemoteEntry, and no archive.
 
 
 class Uploads(Part):
@@ -68,17 +70,20 @@ class Uploads(Part):
         found = self._where("id IN (SELECT max(id) FROM uploads GROUP BY entrant_id)")
         return {upload.entrant_id: upload for upload in found}
 
+    def has_remote(self) -> bool:
+        return bool(self._row("SELECT 1 FROM uploads WHERE is_remote AND (has_passed OR status != 'failed')"))
+
     def by_status(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT status, count(*) FROM uploads GROUP BY status"))
 
     def checks(self, id: int) -> list[dict[str, str]]:
         return list(json.loads(self._value("SELECT checks FROM uploads WHERE id = ?", id)))
 
-    def add(self, entrant_id: int, sha256: str, size: int, at: float) -> int:
+    def add(self, entrant_id: int, sha256: str, size: int, at: float, is_remote: bool = False) -> int:
         """A count says which is the later of two, since the clock may be set back."""
-        query = f"""INSERT INTO uploads (entrant_id, sha256, size, received_at, choice)
-                    VALUES (:entrant, :sha256, :size, :at, {_NEXT_CHOICE})"""
-        values = {"entrant": entrant_id, "sha256": sha256, "size": size, "at": at}
+        query = f"""INSERT INTO uploads (entrant_id, sha256, size, received_at, is_remote, choice)
+                    VALUES (:entrant, :sha256, :size, :at, :remote, {_NEXT_CHOICE})"""
+        values = {"entrant": entrant_id, "sha256": sha256, "size": size, "at": at, "remote": is_remote}
         return self._db.execute(query, values).lastrowid or 0
 
     def choose(self, upload: Upload) -> None:
