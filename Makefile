@@ -23,9 +23,7 @@ contest: $(VENV)/with-web
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh tournament/examples/contest.sh runs/contest $(HTTP)
 
 play: $(VENV)/with-web
-	mkdir -p runs
-	$(BIN)/python docs/examples/open_page.py http://$(HTTP)/ & \
-		exec $(BIN)/cardhall serve --http $(HTTP) --listen 127.0.0.1:0 --tables "$(TABLES)"
+	$(BIN)/cardhall play --http $(HTTP) --tables "$(TABLES)"
 
 # Many tests wait for a process, so four at once suit two cores as well. numpy's idle threads would only spin.
 SIDE_BY_SIDE := -n 4 --dist worksteal

@@ -22,3 +22,8 @@ def write_store(file, dump):
         connection.executescript(dump)
     # Yesterday, so that its table has been left and has not expired.
     sql(file, "UPDATE cardhall_tables SET seen_at = ?", time.time() - 86400)
+
+
+def lose_last_change(file, table):
+    last = "SELECT max(serial) FROM cardhall_changes WHERE table_id = ?"
+    sql(file, f"DELETE FROM cardhall_changes WHERE serial = ({last})", table)

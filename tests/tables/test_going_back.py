@@ -13,7 +13,7 @@ from tests.server.calling import refusal
 from tests.server.server import Server
 from tests.tables.clients import Connect, Grpc, events, until
 from tests.tables.postgres import execute
-from tests.tables.stores import FORMAT_1, FORMAT_1_KEY, sql, write_store
+from tests.tables.stores import FORMAT_1, FORMAT_1_KEY, lose_last_change, sql, write_store
 
 SETUP = Setup(
     game="sipa",
@@ -30,11 +30,6 @@ SETUP = Setup(
 def play(client, key, choice):
     seen = client("GetTable", key=key).observation
     client("Move", key=key, step=seen.view.step, move=seen.legal[choice])
-
-
-def lose_last_change(file, table):
-    last = "SELECT max(serial) FROM cardhall_changes WHERE table_id = ?"
-    sql(file, f"DELETE FROM cardhall_changes WHERE serial = ({last})", table)
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])

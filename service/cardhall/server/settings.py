@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
+from typing import Any
 
 from cardhall.server.limits import MAX_WAITING_CONNECTIONS
 
@@ -67,6 +68,7 @@ class Settings:
     tables: str | None = field(default=None, repr=False)  # A URL may hold a password.
     table_days: int = 0
     tables_per_minute: int = 0
+    routes: tuple[Any, ...] = ()  # Starlette's, which `cardhall play` adds for its notes and its viewer.
 
     def __post_init__(self) -> None:
         for name in "CARDHALL_TOKEN_FILE", "CARDHALL_TLS_CERT", "CARDHALL_TLS_KEY", "CARDHALL_TABLES":

@@ -1,7 +1,6 @@
 """TableService's calls, from a request message to its response. They know nothing of gRPC or HTTP."""
 
 import asyncio
-import re
 import time
 from collections.abc import AsyncGenerator, Callable
 from typing import Protocol, TypeVar
@@ -14,7 +13,6 @@ from cardhall.tables import keys, messages, shares
 from cardhall.tables.errors import (
     BadInvitation,
     BadKey,
-    InvalidName,
     InvalidStep,
     RateLimited,
     Spectator,
@@ -22,6 +20,7 @@ from cardhall.tables.errors import (
 )
 from cardhall.tables.hall import CREATION_SECONDS, Hall
 from cardhall.tables.live import LiveTable
+from cardhall.tables.names import checked_name
 from cardhall.tables.table import MAX_OPTIONS, Setup
 from cardhall.tables.timed_thread import TimedThread
 from cardhall.v1 import service_pb2
@@ -30,10 +29,7 @@ from cardhall.v1 import tables_pb2 as pb
 Request = TypeVar("Request")
 Response = TypeVar("Response")
 
-MAX_NAME_LENGTH = 40
 MAX_MOVE_SECONDS = 7 * 86400
-# Control characters, line breaks, and the marks that would turn the text around a name backwards.
-_NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class Engine(Protocol):
@@ -76,7 +72,7 @@ class TableCalls:
             seed=state.seed,
             move_seconds=request.move_seconds,
             names=tuple(
-                _name(seat.name) or (bot and f"house:{bot}") for seat, bot in zip(request.seats, bots)
+                checked_name(seat.name) or (bot and f"house:{bot}") for seat, bot in zip(request.seats, bots)
             ),
             bots=bots,
             invitation_hashes=tuple(each and keys.hashed(each) for each in invitations),
@@ -104,7 +100,7 @@ class TableCalls:
             await store.note_creation(table_id, address, time.time())
 
     async def JoinTable(self, request: pb.JoinTableRequest) -> pb.JoinTableResponse:
-        name = _name(request.name)
+        name = checked_name(request.name)
         if request.retry_secret and not 16 <= len(request.retry_secret) <= 200:
             raise InvalidRequest("retry_secret is random text of 16 to 200 characters")
         live = await self.hall.find(keys.table_of(request.invitation))
@@ -224,13 +220,6 @@ class TableCalls:
         if live.needs_resuming:
             await live.resume()  # Before the answer, which shows the clock.
         self.hall.tend(live)
-
-
-def _name(name: str) -> str:
-    name = name.strip()
-    if len(name) > MAX_NAME_LENGTH or _NOT_IN_NAMES.search(name):
-        raise InvalidName(f"a name is one line of at most {MAX_NAME_LENGTH} characters")
-    return name
 
 
 def _after_step(request: pb.GetTableRequest | pb.WatchRequest, live: LiveTable) -> int:

@@ -16,7 +16,7 @@ from tests.pages.practice.playing import (
     press,
     remember,
 )
-from tests.tables.test_going_back import lose_last_change
+from tests.tables.stores import lose_last_change
 
 NAME = "<img src=x onerror=alert(2)>"
 

@@ -20,7 +20,7 @@ _UTF8 = {"PYTHONUTF8": "1"}  # For the workers and the bots.
 def build_app() -> "typer.Typer":
     import typer
 
-    from cardhall_tournament.cli import bots, contest, flags, games, leagues, records, reports, serve
+    from cardhall_tournament.cli import bots, contest, flags, games, leagues, records, reports, serve, tables
 
     def show_version(wanted: bool) -> None:
         if wanted:
@@ -42,7 +42,7 @@ def build_app() -> "typer.Typer":
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in leagues, records, reports, bots, contest, games, serve, engine:
+    for module in leagues, records, reports, bots, tables, contest, games, serve, engine:
         for command in module.COMMANDS:
             app.command(cls=getattr(module, "COMMAND_CLASS", None))(flags.spread(command))
     hosting = typer.Typer(help="Host a live contest.", no_args_is_help=True, rich_markup_mode=None)

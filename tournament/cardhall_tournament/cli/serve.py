@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 _TABLES_FILE = "tables.db"
+TABLE_DAYS, TABLES_PER_MINUTE, MAX_WATCHERS = 30, 120, 5000
 
 
 class _ServeCommand(TyperCommand):
@@ -41,13 +42,13 @@ def serve(
     table_days: Annotated[
         int,
         _setting("table-days", "N", "Delete a table when no player has come for so long.", min=1, max=36500),
-    ] = 30,
+    ] = TABLE_DAYS,
     tables_per_minute: Annotated[
         int, _setting("tables-per-minute", "N", "How many tables may be made, if there is no token.", min=1)
-    ] = 120,
+    ] = TABLES_PER_MINUTE,
     max_watchers: Annotated[
         int, _setting("max-watchers", "N", "Open Watch streams, for each worker.", min=1, max=100_000)
-    ] = 5000,
+    ] = MAX_WATCHERS,
     workers: Annotated[int, _setting("workers", "N", "Processes that answer calls.", min=1, max=256)] = 1,
     tls_cert: Annotated[
         Path | None, _setting("tls-cert", "FILE", "A PEM certificate chain, for TLS.")

@@ -20,6 +20,7 @@ from cardhall.web.practice import page
 class HttpListener:
     def __init__(self, settings: Settings, dispatcher: Dispatcher, listening: socket.socket) -> None:
         self._healthy = True
+        self._is_play = bool(settings.routes)
         self._table_limits = None if dispatcher.tables is None else tuple(MAX_OPTIONS.items())
         services = (SERVICE, TABLE_SERVICE) if dispatcher.tables else (SERVICE,)
         apps = [ConnectApp(dispatcher, service) for service in services]
@@ -49,6 +50,7 @@ class HttpListener:
                 *(Route(calls.path + "/{method}", calls, methods=["POST"]) for calls in apps),
                 Route("/healthz", self._health),
                 Route("/", self._practice_page),
+                *settings.routes,
             ],
             middleware=[cors] if settings.cors_origins else [],
         )
@@ -56,7 +58,7 @@ class HttpListener:
 
     async def _practice_page(self, request: Request) -> Response:
         headers = {"x-content-type-options": "nosniff", "x-frame-options": "DENY"}
-        return HTMLResponse(page(self._table_limits), headers=headers)
+        return HTMLResponse(page(self._table_limits, self._is_play), headers=headers)
 
     async def _health(self, request: Request) -> Response:
         if self._healthy:

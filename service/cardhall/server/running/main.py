@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import socket
+from collections.abc import Callable
 from threading import Thread
 
 import structlog
@@ -39,8 +40,13 @@ def _prepare_tables(location: str) -> None:
         raise BadSetting(f"--tables: {error}") from None
 
 
-def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
-    """Serves until SIGTERM or SIGINT, and says which came. Raises BadSetting if it cannot start."""
+def serve(
+    settings: Settings, bots: HouseBots, on_page: Callable[[str], None] = lambda url: None
+) -> signal.Signals:
+    """Serves until SIGTERM or SIGINT, and says which came. Raises BadSetting if it cannot start.
+
+    `on_page` is given the page's address once that answers, and must not wait for a call.
+    """
     signals = stop_signals()
     configure_logs(settings.log_level)
     for problem in all_games()[1]:
@@ -73,7 +79,9 @@ def serve(settings: Settings, bots: HouseBots) -> signal.Signals:
             "listening", **listening, tls=tls, workers=settings.workers, pid=os.getpid(), version=__version__
         )
         if http:
-            log.info("practice table", url=f"{'https' if tls else 'http'}://{listening['http']}/")
+            url = f"{'https' if tls else 'http'}://{listening['http']}/"
+            log.info("practice table", url=url)
+            on_page(url)
 
     def next_signal() -> signal.Signals:
         """Waits for the first signal, and leaves it to be read again."""

@@ -13,13 +13,14 @@ from cardhall.web.practice.rules import full_rules, plugin_rules
 
 
 @cache
-def page(table_limits: tuple[tuple[str, int], ...] | None = None) -> str:
+def page(table_limits: tuple[tuple[str, int], ...] | None = None, is_play: bool = False) -> str:
     """One page that needs nothing but the server's own calls.
 
     If TableService is on, `table_limits` has the most that it allows of some options, by their names.
+    The server of `cardhall play` also has its bots' notes and the viewer, under `play/`.
     """
-    limits = json.dumps(None if table_limits is None else dict(table_limits))
-    data = f'<script type="application/json" id="table-limits">{limits}</script>'
+    offers = {"tableLimits": None if table_limits is None else dict(table_limits), "isPlay": is_play}
+    data = f'<script type="application/json" id="offers">{json.dumps(offers)}</script>'
     return document(
         "Cardhall",
         read(__name__, "practice.html", "primers.html") + full_rules() + plugin_rules() + data,

@@ -15,8 +15,21 @@ import { pluginSentences } from "./rules.mjs";
 /** @type {(saved: Begun, events: Event[]) => HTMLElement[]} */
 export const told = (saved, events) => sentences(events, seatNames(saved), pluginSentences(saved.shown.view));
 
-/** @param {Begun} saved */
-export const storyLines = (saved) => told(saved, saved.story).map((line) => el("li", null, line));
+/**
+ * A bot's note goes with the first thing that its seat did after it was asked.
+ * @param {Begun} saved
+ */
+export function storyLines(saved) {
+  const { story, notes = [] } = saved;
+  const noted = new Map(
+    notes
+      .filter(({ step }) => step >= story[0]?.step)
+      .map(({ step, seat, text }) => [story.find((event) => event.seat === seat && event.step > step), text]),
+  );
+  return story.flatMap((event) =>
+    told(saved, [event]).map((line) => el("li", null, line, noted.has(event) && el("q.said", null, noted.get(event)))),
+  );
+}
 
 /** @type {(label: Child, values: Child[], won?: boolean[]) => HTMLElement} */
 function row(label, values, won = []) {

@@ -8,6 +8,7 @@
 import { el, find } from "../../base/dom.mjs";
 import { capital } from "../../base/text.mjs";
 import { ignoring, isRefusal } from "../seats/connect.mjs";
+import { openViewer } from "../seats/own-bots.mjs";
 import { remember } from "../seats/storage.mjs";
 import { heldCards, nameOf } from "../state/hand.mjs";
 import { attemptFor, cardsIn, movesWithSelected, ownCardsIn, verbOf, whyUseless, wordsOf } from "../state/moves.mjs";
@@ -135,6 +136,7 @@ export function commandsFor(session, game) {
     playSelected: (verb, meld) => host.attempt(() => playSelected(verb, meld)),
     hint: () => host.attempt(hint),
     downloadRecord: () => host.attempt(downloadRecord),
+    openViewer: host.isPlay && saved.table ? () => openViewer(host.server, saved) : undefined,
     holdBy(order) {
       saved.hand.by = order;
       remember(host.settings, { handBy: order });

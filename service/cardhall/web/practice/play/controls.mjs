@@ -164,6 +164,7 @@ export function actions(game, commands) {
       actionButton(game, "again", "Play again", commands.playAgain),
       actionButton(game, "scores", "Score sheet", () => openSheet(saved), false),
       saved.table && actionButton(game, "record-file", "Record", commands.downloadRecord, false),
+      commands.openViewer && actionButton(game, "replay", "Replay", commands.openViewer, false),
     ];
   }
   if (isScoring(saved.shown)) return actionButton(game, "next", "Next round", commands.nextRound);

@@ -12,6 +12,7 @@ import { openRulesOf } from "../dialogs/rules.mjs";
 import { told } from "../dialogs/sheet.mjs";
 import { browserSeat } from "../seats/browser.mjs";
 import { ignoring } from "../seats/connect.mjs";
+import { fetchNotes } from "../seats/own-bots.mjs";
 import { remember, storeGame } from "../seats/storage.mjs";
 import { tableSeat } from "../seats/table.mjs";
 import { advance, forgetNews, onlyChoices, skipsToEnd, stay, takeNews, USUAL_PACE } from "../state/frames.mjs";
@@ -106,6 +107,7 @@ export class Session {
     this.saveAndGlide();
     drawSide(saved);
     if (isOver(saved)) this.#drawCompany();
+    if (this.host.settings.notesAtOnce || isScoring(saved.shown) || isOver(saved)) this.#showNotes();
     fill(byId("spoken"), told(saved, saved.shown.events));
     this.#showNext();
   }
@@ -113,7 +115,30 @@ export class Session {
   openCompany() {
     this.#drawCompany();
     byId("pace", HTMLSelectElement).value = String(this.host.settings.pace ?? USUAL_PACE);
+    byId("notes").hidden = !this.#hasOwnBots;
+    byId("notes-at-once", HTMLInputElement).checked = Boolean(this.host.settings.notesAtOnce);
     dialog("company").showModal();
+  }
+
+  /** @param {boolean} notesAtOnce */
+  showNotesAtOnce(notesAtOnce) {
+    remember(this.host.settings, { notesAtOnce });
+    this.#showNotes();
+  }
+
+  /** Under `cardhall play`, whoever else has a key at a table that was not made in the lobby is a bot. */
+  get #hasOwnBots() {
+    const { wish, players } = this.saved;
+    return this.host.isPlay && !wish && players.filter((player) => !player.bot).length > 1;
+  }
+
+  async #showNotes() {
+    if (!this.#hasOwnBots) return;
+    const notes = await fetchNotes(this.host.server, this.saved, Boolean(this.host.settings.notesAtOnce));
+    if (!notes || !this.stage || this.stop.aborted) return;
+    this.saved.notes = notes;
+    this.#save();
+    drawSide(this.stage.game.saved);
   }
 
   #drawCompany() {

@@ -16,12 +16,16 @@ export interface Commands {
   playAgain(): void;
   openCompany(): void;
   downloadRecord(): void;
+  /** Only `cardhall play` has the viewer. */
+  openViewer?(): void;
 }
 
 /** What a game needs from the page around it. */
 export interface Host {
   server: Server;
   settings: Settings;
+  /** Whether the server is that of `cardhall play`, which has its bots' notes and the viewer. */
+  isPlay: boolean;
   /** Runs a step that calls the server. If the server refuses it, the player is told why. */
   attempt(step: () => Promise<unknown>): void;
   playAgain(): void;

@@ -40,13 +40,19 @@ export class App {
   settings = storedSettings();
   #path = location.pathname.replace(/\/?$/, "/");
   #tableLimits;
+  #isPlay;
   #complaint = "";
   #hasLobby = false;
   #isDealing = false;
 
-  /** @param {Record<string, number> | null} tableLimits The most that a table allows of some options. Null with no tables. */
-  constructor(tableLimits) {
+  /**
+   * @param {object} offers What the server has.
+   * @param {Record<string, number> | null} offers.tableLimits The most that a table allows of some options. Null with no tables.
+   * @param {boolean} offers.isPlay Whether it is that of `cardhall play`.
+   */
+  constructor({ tableLimits, isPlay }) {
     this.#tableLimits = tableLimits;
+    this.#isPlay = isPlay;
     const token = new Token(this.#path);
     this.server = new Server(location.origin + this.#path, {
       token: () => token.value,
@@ -179,6 +185,7 @@ export class App {
     this.session = new Session(saved, {
       server: this.server,
       settings: this.settings,
+      isPlay: this.#isPlay,
       attempt: (step) => this.attempt(step),
       // A guest goes to the lobby, since the host chose the game.
       playAgain: () => (saved.wish ? this.#startGame(saved.wish) : this.#openLobby()),

@@ -79,6 +79,16 @@ export interface Saved {
   /** The events and notices of the round on the screen. */
   story: Event[];
   hand: { by: HandOrder; order: string[] };
+  /** What the player's own bots said of their latest moves, under `cardhall play`. */
+  notes?: Note[];
+}
+
+export interface Note {
+  round: number;
+  /** Of the view that the move answered. */
+  step: number;
+  seat: number;
+  text: string;
 }
 
 /** A game that has a frame to show. */
@@ -90,6 +100,7 @@ export type OptionValues = Record<string, number | boolean>;
 export interface Settings extends Partial<Pick<Wish, "game" | "level" | "friends" | "name" | "clock">> {
   games?: Record<string, { players?: number; options?: OptionValues }>;
   pace?: number;
+  notesAtOnce?: boolean;
   handBy?: HandOrder;
   /** The games whose rules the player has been shown. */
   known?: string[];
