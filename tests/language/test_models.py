@@ -9,6 +9,7 @@ import pytest
 import cardhall as engine
 from cardhall_bots.language.provider import Provider
 from cardhall_bots.playing import Outage
+from tests.language import small_model
 from tests.language.mock import KEY, Mock, first_move
 from tests.runner.support import League
 from tests.support import cardhall, free_address, need
@@ -169,3 +170,15 @@ def test_so_is_a_wrong_address_or_setting(mock, ask):
             ask(**env)
         assert "secr" not in str(outage.value)
     assert not mock.requests
+
+
+@pytest.mark.nightly
+def test_a_real_model_is_asked_and_its_games_are_counted_however_it_plays(tmp_path):
+    with small_model.served(tmp_path) as env:
+        settings = {"CARDHALL_REQUEST": '{"max_tokens": 40, "seed": 1}'}
+        bots = {"m": {"run": f"llm:{small_model.NAME}", "env": settings}, "random": "house:random"}
+        league = League(tmp_path, bots, deals=1)
+        league.run("--jobs", 1, env=env)
+    row = league.standings()["m"]
+    assert row["games"] == 2 and {*row["faults"]} <= {"illegal"}
+    assert row["usage"]["tokens_in"] > 500 * row["usage"]["calls"] > 0 < row["usage"]["tokens_out"]

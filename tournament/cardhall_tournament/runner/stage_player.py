@@ -13,6 +13,7 @@ from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.match.transcript import transcript_command
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.process.bot_log import append_log
+from cardhall_tournament.process.program import Program, Remote
 from cardhall_tournament.runner.admission import Lineup
 from cardhall_tournament.runner.driving import drive
 from cardhall_tournament.runner.gate import GateTest
@@ -27,6 +28,10 @@ from cardhall_tournament.store.store import Store
 MAX_FAILURES = 3
 
 
+def _may_retire(program: object) -> bool:
+    return isinstance(program, Remote) or (isinstance(program, Program) and not program.asks_model)
+
+
 class StagePlayer:
     """The feed that `drive` asks for a league's blocks."""
 
@@ -36,7 +41,8 @@ class StagePlayer:
         self._league, _, self._bots, self._conditions = lineup
         self._version_ids, self._store, self._pool = store.version_ids, store, pool
         self._settings, self._progress, self._remotes = settings, progress, settings.remotes
-        self._retirements = Retirements(bot.name for bot in self._league.bots if not bot.house)
+        # A model's other games must not wait for its first ten, which may take minutes.
+        self._retirements = Retirements(name for name, program in self._bots.values() if _may_retire(program))
         self._planned, self._played = planned_games(self._league), 0
         self._seeds: dict[int, str] = {}
         self._failures: Counter[GameKey] = Counter()
