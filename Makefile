@@ -70,6 +70,7 @@ bench: $(VENV)/with-web,cluster,test $(VENV)/with-peers
 	set -e; for part in pairing simulations paired_rounds tuning; \
 		do $(BIN)/python -m benchmarks.statistics.$$part; echo; done
 	$(BIN)/python -m benchmarks.bots.review
+	$(BIN)/python -m benchmarks.bots.likeness
 
 ladder: $(VENV)/with-web
 	$(BIN)/python -m benchmarks.bots.ladder

@@ -10,7 +10,7 @@ from cardhall.engine.games.tricks import STRENGTH, beats
 from cardhall.engine.rummy.deadwood import deadwood
 from cardhall.engine.rummy.melds import VALUE, melds_in
 from cardhall_bots import house, run
-from cardhall_bots.house.rummy.plays import completions
+from cardhall_bots.house.experts.rummy.plays import completions
 
 Style = Callable[[Observation, int], str]
 

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Thread
 
@@ -19,7 +20,7 @@ from tests.contest.remote import VERSION, connected, enter
 from tests.language import small_model
 from tests.language.mock import Mock
 from tests.runner.support import trouble
-from tests.support import cardhall_process, free_address, wait_for
+from tests.support import cardhall, free_address, wait_for
 
 DELAY = 0.05
 
@@ -51,9 +52,7 @@ def slow_network(folder: Path) -> None:
         with connected(trouble(), f"http://{near}", key, folder / "client", "--jobs", 16):
             wait_for(lambda: time.sleep(1) or contest.ladder().get(name, {}).get("games", 0) >= 500, 600)
             row = contest.ladder()[name]
-    print(
-        f"| A remote bot's faults, with 50 ms each way | {sum(row['faults'].values())} in {row['games']} games |"
-    )
+    print(f"| A remote bot's faults, 50 ms each way | {sum(row['faults'].values())} in {row['games']} |")
 
 
 async def play_lightly(address: str, key: str, until: float) -> None:
@@ -81,16 +80,16 @@ def many_connected(folder: Path) -> None:
     with Hosted(folder, roster(102), flags=(), options="", own="remote = true") as contest:
         keys, server = [*contest.keys().values()], psutil.Process(contest.process.pid)
 
-        def most_memory(seconds: int) -> float:
-            most = 0
+        def usual_memory(seconds: int) -> float:
+            totals = []
             for _ in range(seconds):
                 time.sleep(1)
                 total = 0
                 for each in server, *server.children(recursive=True):
                     with suppress(psutil.Error):
                         total += each.memory_full_info().pss
-                most = max(most, total)
-            return most / 1e6
+                totals.append(total)
+            return median(totals) / 1e6
 
         async def crowd() -> None:
             await asyncio.gather(
@@ -99,20 +98,19 @@ def many_connected(folder: Path) -> None:
 
         for key in keys[:2]:
             contest.upload(key, archive())
-        before = most_memory(10)
+        time.sleep(10)  # The checks and the look at the machine's languages would count too.
+        before = usual_memory(10)
         for key in keys[2:]:
             enter(contest, key)
         Thread(target=asyncio.run, args=(crowd(),), daemon=True).start()
-        added = most_memory(30) - before
+        added = usual_memory(30) - before
         played = sum(row["remote"] and row["games"] > 0 for row in contest.ladder().values())
-    print(
-        f"| The memory that 100 connected bots add | {added:.0f} MB to {before:.0f} MB; {played} of them played |"
-    )
+    print(f"| The memory that 100 bots add, of which {played} played | {added:.0f} MB to {before:.0f} MB |")
 
 
 def match(folder: Path, env: dict[str, str], model: str, opponent: str, *flags: object) -> dict[str, object]:
     """The model's row, after games of SIPA."""
-    cardhall_process("match", "sipa", model, opponent, "--seed", 1, "--out", folder, *flags, env=env)
+    cardhall("match", "sipa", model, opponent, "--seed", 1, "--out", folder, *flags, env=env)
     rows = json.loads((folder / "standings.json").read_text())["standings"]
     return next(row for row in rows if row["name"] == model)
 
@@ -124,11 +122,10 @@ def side_by_side(folder: Path) -> None:
         with Mock(seconds=1) as mock:
             began = time.perf_counter()
             flags = "--jobs", jobs, "--deals", deals, "--option", "max_rounds=3"
-            match(folder / str(jobs), mock.env, "llm:mock", "house:simple", *flags)
+            assert not match(folder / str(jobs), mock.env, "llm:mock", "house:simple", *flags)["faults"]
             rates.append(len(mock.requests) / (time.perf_counter() - began))
-    print(
-        f"| A model's moves a second, at `--jobs 32` and 1 | {rates[1]:.1f} and {rates[0]:.2f}: {rates[1] / rates[0]:.1f}x |"
-    )
+    one, many = rates
+    print(f"| A model's moves a second, at 32 jobs and 1 | {many:.1f} and {one:.2f}: {many / one:.1f}x |")
 
 
 def real_model(folder: Path) -> None:
@@ -138,9 +135,8 @@ def real_model(folder: Path) -> None:
         flags = "--jobs", 1, "--deals", 10, "--option", "max_rounds=1"
         settings = "--env", 'CARDHALL_REQUEST={"max_tokens": 40, "seed": 1}'
         row = match(folder / "run", env, f"llm:{small_model.NAME}", "house:random", *flags, *settings)
-    print(
-        f"| {small_model.NAME} against `house:random` | {row['wins']} of {row['games']}; {row['faults']}; {row['usage']} |"
-    )
+    figures = f"{row['wins']} of {row['games']} won; faults {row['faults']}; usage {row['usage']}"
+    print(f"| {small_model.NAME} against `house:random` | {figures} |")
 
 
 def main() -> None:

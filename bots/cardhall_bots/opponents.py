@@ -13,6 +13,7 @@ def house_bot(level: str) -> Choose:
     """The house bot "random", "simple" or "expert", as a function of an observation and a `Random`."""
     if level not in house.LEVELS:
         raise ValueError(f"there is no house bot {quote(level)}; {suggest(str(level), house.LEVELS)}")
+    house.check_is_here(level)
     return partial(_choose, level)  # Unlike a closure, this can be pickled for another process.
 
 

@@ -6,11 +6,11 @@ import numpy as np
 from learner import BATCH, Learner
 
 from cardhall import Observation, State
-from cardhall_bots.house.gin_rummy.hands import loose_cards, points, without_highest
-from cardhall_bots.house.gin_rummy.plans import plans
-from cardhall_bots.house.gin_rummy.reading import Guesses, Reading
-from cardhall_bots.house.network import Array, sigmoid
-from cardhall_bots.house.plans import Plan
+from cardhall_bots.house.experts.gin_rummy.hands import loose_cards, points, without_highest
+from cardhall_bots.house.experts.gin_rummy.plans import plans
+from cardhall_bots.house.experts.gin_rummy.reading import Guesses, Reading
+from cardhall_bots.house.experts.network import Array, sigmoid
+from cardhall_bots.house.experts.plans import Plan
 
 HIDDEN = 48, 24
 VIEWS = 48  # That each lesson draws its cards from.

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cardhall_bots.house.network import Array, Layer, Network
+from cardhall_bots.house.experts.network import Array, Layer, Network
 
 BATCH = 512
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from cardhall_bots.house.plans import Plan
+from cardhall_bots.house.experts.plans import Plan
 
 
 class Recipe(NamedTuple):

@@ -11,8 +11,8 @@ import cardhall
 from cardhall import Observation, State
 from cardhall.engine.state import lead_over_others
 from cardhall_bots.house import choose
-from cardhall_bots.house.network import Array, Network
-from cardhall_bots.house.plans import Plan, worths
+from cardhall_bots.house.experts.network import Array, Network
+from cardhall_bots.house.experts.plans import Plan, worths
 
 TABLES = 256
 ODD_OPTIONS = 0.1  # The share of games that have them.

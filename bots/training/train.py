@@ -20,13 +20,13 @@ from recipes import RECIPES, Recipe
 from self_play import CUT, Experience, Planner, SelfPlay
 
 from cardhall import Observation
-from cardhall_bots.house import network
-from cardhall_bots.house.gin_rummy.reading import READER
-from cardhall_bots.house.network import Array, Network, run, softmax
-from cardhall_bots.house.plans import Plan
-from cardhall_bots.house.rummy import turns
-from cardhall_bots.house.stakes import SCORING
-from cardhall_bots.house.syncd import plans as syncd
+from cardhall_bots.house.experts import network
+from cardhall_bots.house.experts.gin_rummy.reading import READER
+from cardhall_bots.house.experts.network import Array, Network, run, softmax
+from cardhall_bots.house.experts.plans import Plan
+from cardhall_bots.house.experts.rummy import turns
+from cardhall_bots.house.experts.stakes import SCORING
+from cardhall_bots.house.experts.syncd import plans as syncd
 
 REMEMBERED = 60  # Generations, at most.
 REPLAYED = 12  # Generations that are drawn from those, to learn from after each new one.

@@ -10,10 +10,10 @@ from cardhall.engine.cards import BIT, PACK, card_set
 from cardhall.engine.rummy.deadwood import deadwood
 from cardhall.engine.rummy.melds import melds_in, points
 from cardhall_bots.house import choose
-from cardhall_bots.house.gin_rummy import expert
-from cardhall_bots.house.gin_rummy.hands import loose_cards, outs, same_rank
-from cardhall_bots.house.gin_rummy.reading import READER, Reading
-from cardhall_bots.house.network import stored
+from cardhall_bots.house.experts.gin_rummy import expert
+from cardhall_bots.house.experts.gin_rummy.hands import loose_cards, outs, same_rank
+from cardhall_bots.house.experts.gin_rummy.reading import READER, Reading
+from cardhall_bots.house.experts.network import stored
 
 pytestmark = pytest.mark.quick
 

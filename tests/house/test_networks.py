@@ -10,9 +10,10 @@ from msgspec.structs import replace
 import cardhall
 from cardhall.engine.cards import BIT, PACK
 from cardhall.engine.rummy.melds import melds_in
-from cardhall_bots.house import choose, network
-from cardhall_bots.house.rummy.plays import completions
-from cardhall_bots.house.stakes import SCORING, Stakes, share_beaten, worth_of_leads
+from cardhall_bots.house import choose
+from cardhall_bots.house.experts import network
+from cardhall_bots.house.experts.rummy.plays import completions
+from cardhall_bots.house.experts.stakes import SCORING, Stakes, share_beaten, worth_of_leads
 from tests.support import ROOT
 
 pytestmark = pytest.mark.quick

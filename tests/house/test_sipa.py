@@ -6,11 +6,11 @@ import pytest
 
 import cardhall
 from cardhall_bots.house import assess, choose
-from cardhall_bots.house.sipa.cards import card_set, number, whole_suits
-from cardhall_bots.house.sipa.rivals import imagine
-from cardhall_bots.house.sipa.search import Search
-from cardhall_bots.house.sipa.stakes import round_points
-from cardhall_bots.house.sipa.styles import skilled, thrifty
+from cardhall_bots.house.experts.sipa.cards import card_set, number, whole_suits
+from cardhall_bots.house.experts.sipa.rivals import imagine
+from cardhall_bots.house.experts.sipa.search import Search
+from cardhall_bots.house.experts.sipa.stakes import round_points
+from cardhall_bots.house.experts.sipa.styles import skilled, thrifty
 from tests.house.games import position
 
 pytestmark = pytest.mark.quick

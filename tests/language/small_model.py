@@ -65,7 +65,19 @@ def served(folder):
         with suppress(httpx.HTTPError):
             return httpx.get(f"http://{address}/health").is_success
 
-    words = [server, "-m", folder / "model.gguf", "-c", "8192", "-np", "1", "--port", address.split(":")[1]]
+    words = [
+        server,
+        "-m",
+        folder / "model.gguf",
+        "-c",
+        "8192",
+        "-np",
+        "1",
+        "-t",
+        "1",
+        "--port",
+        address.split(":")[1],
+    ]
     with (folder / "server.log").open("w") as log, subprocess.Popen(words, stdout=log, stderr=log) as process:
         try:
             wait_for(is_ready)

@@ -38,7 +38,7 @@ def choices(game):
 def test_a_model_plays_outside_the_sandbox_with_no_clock_and_its_key_is_kept_nowhere(tmp_path, mock):
     need("bwrap")
     bots = {"m": {"run": "llm:org/Small:1", "env": mock.env}, "simple": "house:simple"}
-    league = League(tmp_path, bots, deals=1, sandbox=True, limits={"move_ms": 1, "bank_ms": 0})
+    league = League(tmp_path, bots, deals=1, sandbox=True, limits={"move_ms": 1, "bank_ms": 0, "start_ms": 1})
     league.keys["options"] |= {"aces": True}
     done = league.run()
     made = [each for game in league.games() for each in choices(game)]
@@ -108,7 +108,7 @@ def test_the_starter_sends_its_authors_prompt_and_has_no_clock(tmp_path, mock):
     source = tmp_path / "mine/bot.py"
     source.write_text(source.read_text().replace('ADVICE = """', 'ADVICE = """Keep your kings.'))
     bots = {"m": {"dir": "mine"}, "simple": "house:simple"}
-    league = League(tmp_path, bots, deals=1, limits={"move_ms": 1, "bank_ms": 0})
+    league = League(tmp_path, bots, deals=1, limits={"move_ms": 1, "bank_ms": 0, "start_ms": 1})
     league.run(env=mock.env)
     assert not league.faults()
     assert (

@@ -10,10 +10,10 @@ from urllib.request import Request, urlopen
 
 import pytest
 
+from cardhall_tournament.config.record_file import replay
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games import choice
 from cardhall_tournament.report.pages.report_page import whole_page
-from cardhall_tournament.report.replay.record_file import replay
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.review.findings import OPINION
 from cardhall_tournament.store.folder import reading, writing

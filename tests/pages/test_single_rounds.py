@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 
 from cardhall import Log, Start
+from cardhall_tournament.config.record_file import read_records, replay
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.replay import text
-from cardhall_tournament.report.replay.record_file import read_records, replay
 from cardhall_tournament.report.replay.viewer import replay_page
 from tests.pages.records import played
 from tests.pages.runs import listed_games, stored, visit

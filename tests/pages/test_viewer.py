@@ -3,9 +3,9 @@ from msgspec.structs import replace
 
 from cardhall import Log, explain, view
 from cardhall.engine.record import Fault, Result
+from cardhall_tournament.config.record_file import replay
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.replay import text
-from cardhall_tournament.report.replay.record_file import replay
 from cardhall_tournament.report.replay.viewer import MAX_GAMES, replay_page
 from tests.pages.records import HOSTILE, TABLES, played
 

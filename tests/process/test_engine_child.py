@@ -81,15 +81,26 @@ def test_the_engines_python_comes_without_its_other_packages(tmp_path):
     assert packages.startswith("/usr/") or "pip" not in done.stdout.split()
 
 
-def test_the_expert_plays_in_the_sandbox_for_the_engine_and_for_a_python_bot(tmp_path):
+def test_the_expert_plays_in_the_sandbox_only_where_it_is_allowed(tmp_path):
     seen = observe(start("gin-rummy", seed="1"), 0)
     call = {"call": "SuggestMove", "request": {"bot": "expert", "observation": json.loads(to_json(seen))}}
     (tmp_path / "call").write_text(json.dumps({"id": 1, **call}) + "\n")
     (tmp_path / "bot.py").write_text(EXPERT)
-    done = run_as_bot("cardhall engine <call && /cardhall/python bot.py", tmp_path, Sandbox())
+    done = run_as_bot(
+        "cardhall engine <call && /cardhall/python bot.py", tmp_path, Sandbox(shows_expert=True)
+    )
     assert done.returncode == 0, done.stderr
     answer, own = done.stdout.splitlines()
     assert json.loads(answer)["response"]["move"] == own == house.choose("expert", seen, 0)
+
+    search = (
+        f"find {house.__path__[0]} /cardhall/ -follow -name '*.json' -path '*house*' -o -name 'expert*.py*'"
+    )
+    assert run_as_bot(search, tmp_path, Sandbox(shows_expert=True)).stdout
+    done = run_as_bot(f"{search}; cardhall engine <call; /cardhall/python bot.py", tmp_path, Sandbox())
+    assert "house_bots" in json.loads(done.stdout)["error"]["message"] and "house_bots" in done.stderr
+    (tmp_path / "bot.py").write_text(EXPERT.replace("expert", "simple"))
+    assert run_as_bot("/cardhall/python bot.py", tmp_path, Sandbox()).stdout.strip() in seen.legal
 
 
 def caller(folder, engines, moves):

@@ -5,8 +5,8 @@ from google.protobuf import json_format
 
 from cardhall.engine.games import GAMES
 from cardhall.v1.record_pb2 import GameRecord
+from cardhall_tournament.config.record_file import read_records
 from cardhall_tournament.errors import Refusal
-from cardhall_tournament.report.replay.record_file import read_records
 from tests.support import ROOT, cardhall
 
 pytestmark = pytest.mark.quick

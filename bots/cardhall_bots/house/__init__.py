@@ -1,16 +1,18 @@
 """The house bots. Each is a function of an observation and a seed, and remembers nothing.
 
-A game's bots are the modules `simple` and `expert` in the folder named for the game. Each has
+A game's bots are the modules simple/GAME.py and experts/GAME/expert.py. Each has
 `choose(observation, seed)`, where `seed` is a random 64-bit number, new for each move. An expert also has
 `assess(observation, move)`, which says what it thinks of any legal move. A plug-in brings its own.
 They may import the engine and the standard library. Only an expert may load numpy, which takes a while.
 """
 
+import os
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+from cardhall.engine.errors import GameError
 from cardhall.engine.games import GAMES
 from cardhall.engine.views import Observation
 from cardhall_bots.house.opinions import Opinion
@@ -26,8 +28,23 @@ REVISIONS = {
     ("syncd", "expert"): 2,
 }
 
+EXPERTS = os.path.join(os.path.dirname(__file__), "experts")
+WITHHELD = (
+    "house:expert is kept from sandboxed bots, so that nobody can enter it as their own; "
+    "whoever runs the league can allow it with house_bots = true"
+)
+
 Strategy = Callable[[Observation, int], str]
 _64_BITS = (1 << 64) - 1
+
+
+class ExpertWithheld(GameError):
+    reason = "UNKNOWN_BOT"
+
+
+def check_is_here(level: str) -> None:
+    if level == "expert" and not os.path.exists(f"{EXPERTS}/__init__.py"):
+        raise ExpertWithheld(WITHHELD)
 
 
 def choose(level: str, observation: Observation, bot_seed: int) -> str:
@@ -56,6 +73,7 @@ def _at_random(observation: Observation, seed: int) -> str:
 def _strategy(game: str, level: str) -> Strategy:
     if level == "random":
         return _at_random
+    check_is_here(level)
     rules = GAMES[game]
     if rules.simple:
         return rules.expert if level == "expert" and rules.expert else rules.simple
@@ -64,7 +82,8 @@ def _strategy(game: str, level: str) -> Strategy:
 
 
 def _module(game: str, level: str) -> ModuleType:
-    return import_module(f"{__name__}.{game.replace('-', '_')}.{level}")
+    name = game.replace("-", "_")
+    return import_module(f".experts.{name}.expert" if level == "expert" else f".simple.{name}", __name__)
 
 
 def _mix(number: int) -> int:

@@ -6,6 +6,7 @@ import shlex
 import sys
 from typing import NamedTuple
 
+from cardhall_bots.house import WITHHELD
 from cardhall_tournament.process.program import Program
 
 
@@ -128,7 +129,9 @@ _ADVICE = {
 # As the system and each language's library say it.
 _NO_NETWORK = re.compile(
     r"network is unreachable|connection refused|name resolution|name or service not known|address family"
-    r"|E(NETUNREACH|CONNREFUSED|AI_AGAIN|NOTFOUND)|UnknownHostException|dial (tcp|udp)",
+    r"|E(NETUNREACH|CONNREFUSED|AI_AGAIN|NOTFOUND)|UnknownHostException|dial (tcp|udp)"
+    r"|resolve host|couldn't connect|unknown host|failed to download"
+    r"|could not transfer artifact|no matching distribution",
     re.IGNORECASE,
 )
 
@@ -150,6 +153,10 @@ def error_advice(detail: str, sandboxed: bool) -> str:
         return "Fix: in the sandbox its folder is read-only. Write logs to standard error, and files to /tmp."
     if sandboxed and _NO_NETWORK.search(detail):
         return "Fix: the sandbox has no network. Put all that the bot needs in its folder."
+    if sandboxed and "cardhall_bots.house.experts" in detail:
+        return f"Fix: play by your own code. {WITHHELD}."
+    if sandboxed and WITHHELD[:30] in detail:
+        return "Fix: play by your own code. You may still build on house:simple."
     missing = re.search(r"No module named '(\w+)", detail)
     is_ours = missing and missing[1].startswith("cardhall")
     if is_ours and sandboxed:
@@ -161,7 +168,18 @@ def error_advice(detail: str, sandboxed: bool) -> str:
     return ""
 
 
-def build_advice(sandboxed: bool) -> str:
+def requirements_advice(sandboxed: bool) -> str:
+    where = (
+        "ask for it in the league's libraries, or bundle it in the bot's folder"
+        if sandboxed
+        else "install it"
+    )
+    return f"Fix: nothing is installed from this file. Delete a line that it does not need, or {where}."
+
+
+def build_advice(detail: str, sandboxed: bool) -> str:
+    if sandboxed and _NO_NETWORK.search(detail):
+        return "Fix: the build tried the network, and the sandbox has none. Bundle what it downloads."
     where = "in a fresh copy of its folder" + ", with no network" * sandboxed
     return f"Fix: mend the error above. Its commands must work when typed {where}."
 

@@ -10,7 +10,8 @@ from cardhall.engine.errors import quote
 from cardhall.engine.games import GAMES
 from cardhall.engine.options import resolve
 from cardhall_tournament.check_bot import trials
-from cardhall_tournament.check_bot.advice import advice, error_advice
+from cardhall_tournament.check_bot.advice import advice, error_advice, requirements_advice
+from cardhall_tournament.check_bot.dependencies import requirements_file, unmet
 from cardhall_tournament.check_bot.findings import (
     ECHOES,
     EXITS,
@@ -18,13 +19,16 @@ from cardhall_tournament.check_bot.findings import (
     IGNORES,
     KEEPS_TIME,
     PLAYS,
+    REQUIRES,
     STARTS,
     Finding,
     have_passed,
 )
 from cardhall_tournament.check_bot.trials import Subject, Trial
+from cardhall_tournament.config.positions import Position
 from cardhall_tournament.match.jobs import Conditions, Job
 from cardhall_tournament.match.players import check_machine
+from cardhall_tournament.match.transcript import lines_sent
 from cardhall_tournament.process.diagnosis import shell_habit, why_it_failed
 from cardhall_tournament.process.program import Program
 
@@ -62,11 +66,21 @@ def checklist(brief_games: Sequence[str] = ()) -> list[Check]:
     """All of them: in whole games under the conditions given, or else in short ones of each of these."""
     games = [partial(plays, brief_game=game) for game in brief_games or [""]]
     return [
+        has_requirements,
         starts,
         *games,
         partial(keeps_time, games=len(games)),
         partial(habits, is_brief=bool(brief_games)),
     ]
+
+
+def has_requirements(subject: Subject, notes: Notes) -> Iterator[Finding]:
+    """On its author's own machine the bot may have an environment that we do not know of."""
+    if file := requirements_file(subject.bot):
+        problems = unmet(file, subject.bot, subject.sandbox)
+        status = "fail" if subject.sandbox or subject.bot.libraries else "note"
+        detail = "\n".join([*problems[:30], requirements_advice(bool(subject.sandbox))])
+        yield Finding(status, REQUIRES, "not all", detail) if problems else Finding("ok", REQUIRES)
 
 
 def starts(subject: Subject, notes: Notes) -> Iterator[Finding]:
@@ -144,6 +158,24 @@ def habits(subject: Subject, notes: Notes, is_brief: bool) -> Iterator[Finding]:
     is_judged = not (novel.fault or subject.bot.asks_model)  # No provider promises the same answer twice.
     if is_judged and any(first != again for first, again in zip(plain.moves[0], novel.moves[0])):
         yield Finding("note", "plays the same game differently each time", "", advice(subject.bot, "repeat"))
+
+
+def answers(subject: Subject, notes: Notes, position: Position) -> Iterator[Finding]:
+    """It is taken through the game so far, since it may have a memory. A model, which is paid for, is not."""
+    record = position.record
+    conditions = replace(subject.conditions, game=record.game, players=record.players, options=record.options)
+    _, start, *requests = lines_sent(record, position.seat, subject.bot.limits, move=position.move)
+    lines = [start, *(requests[-1:] if subject.bot.asks_model else requests)]
+    trial = trials.ask(subject._replace(conditions=conditions), lines)
+    if trial.fault:
+        topic = trial.fault if trial.fault in ("crash", "memory", "timeout", "id") else "move"
+        yield _failure(subject, position.name, trial, topic)
+    elif objection := position.objection(move := trial.moves[0][-1]):
+        yield Finding(
+            "fail", position.name, "", f"at move {position.move}, {objection}", b"".join(trial.sent)
+        )
+    else:
+        yield Finding("ok", position.name, move)
 
 
 def _doubt(subject: Subject) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 READS = "can be read"
 BUILDS = "builds"
+REQUIRES = "has what requirements.txt lists"
 STARTS = "starts"
 FLUSHES = "flushes its output"
 ECHOES = "echoes ids"

@@ -94,6 +94,14 @@ def play_with_novelties(subject: Subject, is_brief: bool) -> Trial:
     return player.trial
 
 
+def ask(subject: Subject, lines: list[bytes]) -> Trial:
+    """Sends the lines that follow a hello. Its answers but the last are dropped, as the game is given."""
+    with _OnTrial(subject) as player:
+        player.hello()
+        player.trial.moves.append([player.answer(line) for line in lines])
+    return player.trial
+
+
 class _OnTrial(ProcessPlayer):
     """A league's player, under a league's referee. A fault ends its `with`, and is noted in the trial."""
 
@@ -133,6 +141,15 @@ class _OnTrial(ProcessPlayer):
         self._id += 1
         lines = b'{"type":"notice"}\n{"type":"ping","id":%d}\n' % self._id
         self._tapped.ask(lines, self._id, protocol.full_time_ms(self._bot.limits) / 1000)
+
+    def answer(self, line: bytes) -> str:
+        message = json.loads(line)
+        if "id" not in message:
+            self._tapped.send(line)
+            return ""
+        reply, _ = self._tapped.ask(line, message["id"], message["time_ms"] / 1000)
+        self._take_remarks(reply)
+        return reply.move if isinstance(reply.move, str) else ""
 
     def play(self, number: int) -> None:
         houses = [HousePlayer("simple") for _ in range(self._conditions.players - 1)]

@@ -59,6 +59,13 @@ def check_bot(
         Path | None,
         Option("--league", metavar="FILE", help="Check it in whole games, as this league would play it."),
     ] = None,
+    positions: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="Only ask for a move in each position of this file or folder."),
+    ] = None,
+    junit: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the result here, as JUnit XML.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     *,
     given: flags.BotFlags,
@@ -67,9 +74,13 @@ def check_bot(
     from cardhall_tournament.check_bot.findings import READS, have_passed
     from cardhall_tournament.check_bot.printing import print_finding
     from cardhall_tournament.cli.words import to_check
+    from cardhall_tournament.config.positions import read_positions
     from cardhall_tournament.runner import checking
     from cardhall_tournament.text import say
 
+    asked = read_positions(positions) if positions else []
+    if asked and not (game or league_file):
+        game = asked[0].record.game  # The sandbox shows a plug-in only if it is the league's.
     spec, league, brief_games = to_check(bot, game, league_file, given)
     if league.libraries:
         say("installing the league's libraries")
@@ -80,12 +91,19 @@ def check_bot(
             raise Refusal(finding.detail)
         print_finding(finding, program)
 
-    findings = checking.check_bot(spec, league, brief_games, (lambda *_: None) if as_json else show)
+    findings = checking.check_bot(spec, league, brief_games, (lambda *_: None) if as_json else show, asked)
+    if junit:
+        from cardhall_tournament.report.files import write_all
+        from cardhall_tournament.report.formats.junit import checks_xml
+
+        write_all(junit.parent, {junit.name: checks_xml(findings)})
     if as_json:
         checks = [finding.as_json() for finding in findings]
         print(json.dumps({"passed": have_passed(findings), "checks": checks}, indent=2))
     elif failures := sum(finding.status == "fail" for finding in findings):
         print(f"\n{failures} {'check' if failures == 1 else 'checks'} failed.")
+    elif asked:
+        print("\nThe bot passes in every position.")
     else:
         print("\nThe bot can play in this league." if league_file else "\nThe bot keeps the protocol.")
     raise Exit(0 if have_passed(findings) else 1)

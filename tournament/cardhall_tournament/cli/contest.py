@@ -1,4 +1,4 @@
-"""The commands of a live contest: `contest new`, `serve`, `keys` and `publish`, `submit` and `connect`."""
+"""The commands of a live contest: the organiser's under `contest`, and `submit` and `connect`."""
 
 import os
 import sys
@@ -83,7 +83,7 @@ def keys(
     url: PublicUrl = None,
     organiser: Annotated[bool, Option("--organiser", help="Print only your own link.")] = False,
 ) -> None:
-    """Print each entrant's name, key and link, as CSV."""
+    """Print each entrant's name, key and link, with the roster's columns, as CSV."""
     from cardhall_tournament.contest.setting_up import keys_csv, organisers_link, take_up
     from cardhall_tournament.contest.state import State
     from cardhall_tournament.store.contest.store import opened
@@ -98,6 +98,19 @@ def keys(
             print(organisers_link(store, url))
         else:
             sys.stdout.write(keys_csv(store, url).removeprefix("\ufeff"))
+
+
+def sources(
+    file: ContestFile,
+    to: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    out: ContestFolder = None,
+) -> None:
+    """Unpack each entry that counts, by its entrant's name, for Dolos, JPlag or MOSS."""
+    from cardhall_tournament.contest.disk import served
+    from cardhall_tournament.contest.sources import write_folders
+
+    with served(out or file.parent) as store:
+        print(f"{write_folders(store, out or file.parent, to)} entries are in {to}")
 
 
 def publish(
@@ -170,4 +183,4 @@ def _checked(url: str | None) -> str | None:
 
 
 COMMANDS = (submit, connect)
-HOSTING_COMMANDS = (new, serve, keys, publish)
+HOSTING_COMMANDS = (new, serve, keys, sources, publish)

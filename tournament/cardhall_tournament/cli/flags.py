@@ -38,6 +38,7 @@ class BotFlags:
 
     limit: Annotated[_Many, Option(metavar="K=V", help="A limit, such as move_ms=100. Repeatable.")] = None
     sandbox: Annotated[bool, Option("--sandbox", help="Run each bot in a bubblewrap sandbox.")] = False
+    house_bots: Annotated[bool, Option("--house-bots", help="Let sandboxed bots use house:expert.")] = False
     read: Annotated[_Many, Option(metavar="PATH", help="A path that the sandbox shows. Repeatable.")] = None
 
 

@@ -1,6 +1,7 @@
 """The commands that give single games: `export`, `replay` and `transcript`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -56,18 +57,22 @@ def replay(
 
 
 def transcript(
-    folder: Folder,
-    game: Annotated[str, Argument(metavar="ID", help="A game's id, from a fault's message or from export.")],
-    seat: Annotated[int, Option(metavar="N", help="The seat, from 0.")],
+    folder: Annotated[Path, Argument(metavar="DIR|FILE", help="A run's folder, a record or a position.")],
+    game: Annotated[
+        str | None, Argument(metavar="[ID]", help="A game's id, from a fault's message or from export.")
+    ] = None,
+    seat: Annotated[
+        int | None, Option(metavar="N", help="The seat, from 0. Default: that of the move.")
+    ] = None,
+    move: Annotated[
+        int | None,
+        Option(metavar="M", min=1, help="Stop at the request for this move, as the viewer counts."),
+    ] = None,
 ) -> None:
     """Print the lines that one seat of a stored game was sent."""
-    from cardhall_tournament.store.folder import reading
+    from cardhall_tournament.report.replay.transcripts import transcript_of
 
-    with reading(folder) as store:
-        stored = store.records().find(game)
-    if not 0 <= seat < stored.record.players:
-        raise Refusal(f"--seat: the seats are 0 to {stored.record.players - 1}")
-    sys.stdout.buffer.writelines(stored.transcript(seat))
+    sys.stdout.buffer.writelines(transcript_of(folder, game, seat, move))
 
 
 COMMANDS = (export, replay, transcript)

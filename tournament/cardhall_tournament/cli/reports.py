@@ -1,10 +1,11 @@
-"""The commands that show a whole run: `report`, `view`, `history` and `review`."""
+"""The commands that show a whole run: `report`, `view`, `history`, `review` and `similar`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
-from cardhall_tournament.cli.flags import Folder
+from cardhall_tournament.cli.flags import Folder, Jobs
 from cardhall_tournament.errors import Refusal
 
 Public = Annotated[bool, Option("--public", help="Leave out logs, commands, paths and what is still secret.")]
@@ -85,6 +86,9 @@ def review(
     games: Annotated[int, Option(metavar="N", min=1, help="How many of its games, chosen at random.")] = 100,
     top: Annotated[int, Option(metavar="N", min=1, max=1000, help="How many decisions to list.")] = 10,
     as_json: Annotated[bool, Option("--json", help="Print the review as JSON.")] = False,
+    positions: Annotated[
+        Path | None, Option(metavar="DIR", help="Save those decisions here, as tests for check-bot.")
+    ] = None,
 ) -> None:
     """List the decisions of a bot that cost it most, in the house expert's opinion."""
     from cardhall_tournament.report.results import Results
@@ -92,8 +96,24 @@ def review(
     from cardhall_tournament.store.folder import reading
 
     with reading(folder) as store:
-        if not print_review(Results(store, folder), bot, games, top, as_json):
+        if not print_review(Results(store, folder), bot, games, top, as_json, positions):
             raise Exit(1)
 
 
-COMMANDS = (report, view, history, review)
+def similar(
+    folder: Folder, jobs: Jobs = None, as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False
+) -> None:
+    """Find the bots of a run that play alike, as evidence of plagiarism to follow up."""
+    from cardhall_tournament.process.linux import core_count
+    from cardhall_tournament.report.files import json_text
+    from cardhall_tournament.report.likeness import find_similar, likeness_text
+
+    found = find_similar(folder, jobs or core_count())
+    print(
+        json_text({"format_version": found.format_version, "pairs": found.pairs}).rstrip()
+        if as_json
+        else likeness_text(found)
+    )
+
+
+COMMANDS = (report, view, history, review, similar)

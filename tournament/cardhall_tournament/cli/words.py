@@ -93,8 +93,9 @@ def league_of(game: str, bots: list[str], deals: int, flags: LeagueFlags, gate: 
         format="gauntlet" if gate else "round-robin",
         seed=seed,
         sandbox=flags.sandbox,
+        house_bots=flags.house_bots,
         duplicate=bool(gate) or not flags.sandbox,
-        defaulted=("duplicate",),
+        defaulted=("duplicate", *["house_bots"] * (not flags.house_bots)),
         read=read_paths(flags.read),
         limits=limits,
         gate=gate,
@@ -119,7 +120,10 @@ def to_check(
         else League(game=games[0], players=0, options={}, bots=(), deals=0)
     )
     league = replace(
-        league, sandbox=league.sandbox or flags.sandbox, read=league.read + read_paths(flags.read)
+        league,
+        sandbox=league.sandbox or flags.sandbox,
+        house_bots=league.house_bots or flags.house_bots,
+        read=league.read + read_paths(flags.read),
     )
     [bot] = from_words([text], league.limits)
     if bot.house:

@@ -109,8 +109,11 @@ class League(Struct, frozen=True, kw_only=True):
     format: str = "round-robin"
     seed: str | None = None
     sandbox: bool = False
+    house_bots: bool | None = None  # Sandboxed bots may use the expert. None: as they all once could.
     read: tuple[str, ...] = ()
     libraries: tuple[str, ...] | None = None
+    # Once a contest has added libraries, this has one item: those that it had before.
+    first_libraries: tuple[tuple[str, ...] | None, ...] = ()
     duplicate: bool = True
     same_deals: bool = False
     tie_break: str | None = None
@@ -119,7 +122,7 @@ class League(Struct, frozen=True, kw_only=True):
     challenger: str | None = None
     anchor: str | None = None  # The bot that is rated 0.
     gate: Gate | None = None
-    defaulted: tuple[str, ...] = ()  # Those of `duplicate` and `tie_break` that nobody chose.
+    defaulted: tuple[str, ...] = ()  # Of the settings whose defaults have changed, those that nobody chose.
     not_entered: dict[str, str] = {}  # Entries that never stop the league, each with why it does not play.
     first_replay: int = 1  # For the games' ids, which in a contest's later finals must be new.
     roster: tuple[RosterRow, ...] = ()
@@ -136,6 +139,11 @@ class League(Struct, frozen=True, kw_only=True):
     def all_options(self) -> dict[str, int]:
         """With those that the game has gained since the league was stored."""
         return {option.name: option.default for option in GAMES[self.game].options} | self.options
+
+    @property
+    def versioned_libraries(self) -> tuple[str, ...] | None:
+        """Those that are a part of a version. One that is added for one entrant changes nobody else's."""
+        return self.first_libraries[0] if self.first_libraries else self.libraries
 
     @property
     def sides(self) -> dict[str, str]:
@@ -182,6 +190,8 @@ def with_stored_defaults(league: League, stored: League) -> League:
         league = replace(league, duplicate=True)
     if "tie_break" in league.defaulted and (stored.format, stored.tie_break) == ("swiss", None):
         league = replace(league, tie_break=None)
+    if "house_bots" in league.defaulted and stored.house_bots is None:
+        league = replace(league, house_bots=None)
     return league
 
 

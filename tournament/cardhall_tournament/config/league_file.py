@@ -39,6 +39,7 @@ class _LeagueKeys(Struct):
     format: Text = "round-robin"
     seed: Text | None = None
     sandbox: bool | None = None
+    house_bots: bool = False
     entries: Text | None = None
     options: Any = {}
     limits: Any = {}
@@ -118,13 +119,14 @@ def league_from(table: dict[str, Any], path: Path, warn: Callable[[str], None]) 
         format=format,
         seed=None if keys.seed is None else checked_seed(keys.seed),
         sandbox=sandbox,
+        house_bots=keys.house_bots,
         read=read,
         libraries=None if keys.libraries is None else _libraries(keys.libraries, home),
         # A stranger's bot could pass its cards on to the next seating of the same deal.
         duplicate=not sandbox if keys.duplicate is None else keys.duplicate,
         same_deals=keys.same_deals,
         tie_break=usual_tie_break if keys.tie_break is None else keys.tie_break.lower(),
-        defaulted=tuple(key for key in ("duplicate", "tie_break") if key not in table),
+        defaulted=tuple(key for key in ("duplicate", "tie_break", "house_bots") if key not in table),
         tables=keys.tables,
         rounds=keys.rounds,
         challenger=keys.challenger and composed(keys.challenger),

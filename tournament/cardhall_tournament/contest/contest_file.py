@@ -66,6 +66,7 @@ class Contest(Struct, frozen=True, kw_only=True):
     replays_mb: int
     remote: bool = False
     absent_seconds: int = 60
+    utc_offset: float | None = None  # Of the file's deadline, in seconds.
 
 
 def write_new(folder: Path, game: str) -> Path:
@@ -127,13 +128,15 @@ def _contest(keys: _Keys, league: League, has_format: bool, path: Path) -> Conte
             "a remote bot could remember its cards, so remote does not go with duplicate or same_deals"
         )
     roster = None if keys.roster is None else str(existing("roster", keys.roster, path.parent).resolve())
+    deadline = None if keys.deadline is None else moment(keys.deadline)
     hidden = (str(path.resolve().parent), *([roster] if roster else []))
     return Contest(
         title=keys.title,
         league=replace(league, hidden=hidden, archive_mb=keys.upload_mb * _UNPACKED_TIMES),
         has_format=has_format or league.tables is not None,
         roster_file=roster,
-        deadline=None if keys.deadline is None else moment(keys.deadline),
+        deadline=deadline.timestamp() if deadline else None,
+        utc_offset=(deadline.utcoffset() or datetime.timedelta()).total_seconds() if deadline else None,
         join_code=keys.join_code.strip() if keys.open else None,
         upload_mb=keys.upload_mb,
         uploads_per_hour=keys.uploads_per_hour,
@@ -143,7 +146,7 @@ def _contest(keys: _Keys, league: League, has_format: bool, path: Path) -> Conte
     )
 
 
-def moment(value: object) -> float:
+def moment(value: object) -> datetime.datetime:
     """From a date and time with its offset from UTC, as TOML or text has it."""
     with suppress(ValueError):
         value = datetime.datetime.fromisoformat(value.strip()) if isinstance(value, str) else value
@@ -152,4 +155,4 @@ def moment(value: object) -> float:
         raise Refusal(
             f"a deadline needs a date, a time and a time zone, as in {example}, unlike {quote(str(value))}"
         )
-    return value.timestamp()
+    return value

@@ -1,16 +1,17 @@
 """The files of a contest's folder, and the room that they may take."""
 
 import os
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import IO
 
 from msgspec.structs import replace
 
 from cardhall_tournament.config.league import BotSpec, League
-from cardhall_tournament.errors import Failure
+from cardhall_tournament.errors import Failure, Refusal
+from cardhall_tournament.likeness.gauntlet import FOLDER as SIMILAR
 from cardhall_tournament.store.contest.entrants import Entrant
-from cardhall_tournament.store.contest.store import ContestStore
+from cardhall_tournament.store.contest.store import CONTEST_FILE, ContestStore, opened
 from cardhall_tournament.store.contest.uploads import Upload
 from cardhall_tournament.versions.copies import COPIES
 from cardhall_tournament.versions.libraries import LIBRARIES
@@ -24,9 +25,17 @@ _FAILED_KEPT = 3
 def make_private(folder: Path) -> None:
     """A folder that was there already may hold anything else, so only our own parts of it are closed."""
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    for part in *(folder / name for name in (UPLOADS, COPIES, LIBRARIES, "logs")), *finals(folder):
+    for part in *(folder / name for name in (UPLOADS, COPIES, LIBRARIES, "logs", SIMILAR)), *finals(folder):
         part.mkdir(0o700, exist_ok=True)
         part.chmod(0o700)
+
+
+def served(folder: Path) -> AbstractContextManager[ContestStore]:
+    if not (folder / CONTEST_FILE).exists():
+        raise Refusal(
+            f"{folder} holds no contest that has been served; give the --out that it was served with"
+        )
+    return opened(folder)
 
 
 def finals(folder: Path) -> list[Path]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from cardhall_tournament.contest.disk import FINAL
+from cardhall_tournament.contest.disk import FINAL, served
 from cardhall_tournament.contest.leaderboard import Leaderboard
 from cardhall_tournament.contest.state import State
 from cardhall_tournament.contest.web.pages import render
@@ -14,20 +14,15 @@ from cardhall_tournament.report import files
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.pages.report_page import report_part
 from cardhall_tournament.report.results import Results
-from cardhall_tournament.store.contest.store import CONTEST_FILE, opened
 from cardhall_tournament.store.folder import reading
 
 _GAMES = "games.jsonl"
 
 
 def publish(folder: Path, site: Path) -> None:
-    if not (folder / CONTEST_FILE).exists():
-        raise Refusal(
-            f"{folder} holds no contest that has been served; give the --out that it was served with"
-        )
     if any(site.glob("[!.]*")) and not (site / _GAMES).exists():
         raise Refusal(f"{site} holds other files; give --to a new or empty folder")
-    with opened(folder) as store:
+    with served(folder) as store:
         state = State(store)
         if not (state.final and state.final.is_over):
             raise Refusal("a contest can be published only once its final is over")

@@ -15,7 +15,7 @@ from cardhall_tournament.errors import Refusal
 from cardhall_tournament.text import say
 
 MAX_ENTRANTS = 950  # The final needs room for the house's and the organiser's bots too.
-RENAMED_FROM = "renamed from"  # The heading of a column.
+RENAMED_FROM, DEADLINE = "renamed from", "deadline"  # The headings of columns.
 _MAX_BYTES = 4 << 20
 _MAX_NAME_LENGTH = 100
 # The headings that hold a name, in order of preference. All but the first are those of course systems.
@@ -74,7 +74,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _titles(cells: list[str]) -> list[str]:
-    ours = "name", "team", RENAMED_FROM
+    ours = "name", "team", RENAMED_FROM, DEADLINE
     titles = [title.lower() if title.lower() in ours else title for title in map(tidy, cells)]
     for title, count in Counter(filter(None, titles)).items():
         if count > 1:

@@ -1,8 +1,6 @@
 """Taking up the contest file and the roster: at the start, and whenever either changes."""
 
 import hmac
-import secrets
-import time
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +10,7 @@ from cardhall_tournament.config.league import League, RosterRow, check_teams, wi
 from cardhall_tournament.config.league_file import check_read
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.contest.contest_file import Contest, read_contest
+from cardhall_tournament.contest.deadlines import check_deadline, follow_deadline, follow_extensions, new_seed
 from cardhall_tournament.contest.disk import make_private
 from cardhall_tournament.contest.roster import RENAMED_FROM, check_newcomer, read_roster, tidy, tidy_team
 from cardhall_tournament.contest.state import State
@@ -23,7 +22,6 @@ from cardhall_tournament.store.contest.store import ContestStore, opened
 from cardhall_tournament.store.format.schema import to_json
 
 DEFAULT_URL = "http://127.0.0.1:8080"
-_TYPING_SECONDS = 60
 
 
 def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
@@ -42,13 +40,16 @@ def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
         state, league = State(store), contest.league
         if old := state.taken_up:
             league = with_stored_defaults(league, old.league)
+            has_grown = {*(old.league.libraries or ())} < {*(league.libraries or ())}
+            if has_grown or (old.league.first_libraries and old.league.libraries == league.libraries):
+                league = replace(league, first_libraries=(old.league.versioned_libraries,))
         sandbox = (not old or old.league.sandbox) if sandbox is None else sandbox
         league = replace(league, sandbox=sandbox, hidden=(*league.hidden, str(folder.resolve())))
         contest = replace(contest, league=league)
         if not state.has_final:  # After that, a mistake in these must not hold up a correction of the marks.
             with at(file):
                 check_read(league.read)
-                _check_deadline(contest, old, file.stat().st_mtime)
+                check_deadline(contest, old, file.stat().st_mtime)
         for row in roster:
             _follow_renaming(store, row)
         _check_fits(contest, old, roster, store)
@@ -57,16 +58,8 @@ def take_up(file: Path, folder: Path, sandbox: bool | None = None) -> Contest:
         store.entrants.follow_roster(roster)
         if old and store.entrants.all() != before:
             _note_roster_changed(store, before)
+        follow_extensions(store, contest, roster, before)
     return contest
-
-
-def _check_deadline(contest: Contest, old: Contest | None, saved_at: float) -> None:
-    """A slip in the year would start the final at once, and reveal its seed."""
-    is_new = not old or old.deadline != contest.deadline
-    if is_new and contest.deadline and contest.deadline < min(saved_at, time.time()) - _TYPING_SECONDS:
-        raise Refusal(
-            "its deadline is in the past; to close the contest now, start the final on the organiser's page"
-        )
 
 
 def _follow_file(store: ContestStore, contest: Contest, old: Contest | None) -> None:
@@ -76,11 +69,12 @@ def _follow_file(store: ContestStore, contest: Contest, old: Contest | None) -> 
     if not old or old.league.seed != league.seed:
         state.final_seed = new_seed(league)
     if not old or old.deadline != contest.deadline:
-        _follow_deadline(store, contest)
+        follow_deadline(store, contest)
     if old and _for_play(old) != _for_play(contest):
         state.restart_play()
     if old and _conditions(old.league) != _conditions(league):
         store.uploads.make_stale()
+        store.uploads.retry_failed()
     if old and to_json(old) != to_json(contest):
         store.log("took up the changed contest file")
     state.taken_up = contest
@@ -93,7 +87,15 @@ def _for_play(contest: Contest) -> object:
 
 def _conditions(league: League) -> object:
     """All that an upload's verdict depends on."""
-    return league.game, league.all_options, league.limits, league.libraries, league.read, league.sandbox
+    return (
+        league.game,
+        league.all_options,
+        league.limits,
+        league.libraries,
+        league.read,
+        league.sandbox,
+        league.house_bots,
+    )
 
 
 def _follow_renaming(store: ContestStore, row: RosterRow) -> None:
@@ -137,31 +139,6 @@ def _note_roster_changed(store: ContestStore, before: list[Entrant]) -> None:
                 )
             store.log("took off the roster:", entrant.name)
     note_entrants_changed(state)
-
-
-def _follow_deadline(store: ContestStore, contest: Contest) -> None:
-    """Puts the file's deadline in force. One that is still ahead opens a closed contest again."""
-    state = State(store)
-    state.deadline, state.cut_short = contest.deadline, None
-    if state.has_final and (contest.deadline or 0) > time.time():
-        reopen(store, contest)
-
-
-def reopen(store: ContestStore, contest: Contest) -> None:
-    state = State(store)
-    state.deadline = deadline_on_reopening(state, contest)
-    state.set_final(None)
-    state.restart_play()
-    state.final_seed = new_seed(contest.league)  # The old one may have been revealed.
-    store.log("opened the contest again" + ", with no deadline" * (state.deadline is None))
-
-
-def deadline_on_reopening(state: State, contest: Contest) -> float | None:
-    return next((each for each in (state.cut_short, contest.deadline) if each and each > time.time()), None)
-
-
-def new_seed(league: League) -> str:
-    return league.seed or secrets.token_hex(16)
 
 
 def note_entrants_changed(state: State) -> None:
@@ -210,11 +187,12 @@ def organisers_link(store: ContestStore, url: str | None = None) -> str:
 
 def keys_csv(store: ContestStore, url: str | None = None) -> str:
     entrants = [entrant for entrant in store.entrants.all() if entrant.status != OFF_ROSTER]
-    mail = sorted({title for entrant in entrants for title in entrant.columns if "mail" in title.lower()})
-    rows = [["name", "key", "link", *map(cell, mail)]]
-    for entrant in entrants:
-        addresses = (cell(entrant.columns.get(title, "")) for title in mail)
-        rows.append([cell(entrant.name), entrant.key, link(store, "me", entrant.key, url), *addresses])
+    theirs = [({"team": each.team} if each.team else {}) | each.columns for each in entrants]
+    titles, ours = dict.fromkeys(title for columns in theirs for title in columns), ["name", "key", "link"]
+    rows = [[*ours, *(cell(f"roster {title}" if title.lower() in ours else title) for title in titles)]]
+    for entrant, columns in zip(entrants, theirs):
+        cells = (cell(columns.get(title, "")) for title in titles)
+        rows.append([cell(entrant.name), entrant.key, link(store, "me", entrant.key, url), *cells])
     return csv_text(rows)
 
 

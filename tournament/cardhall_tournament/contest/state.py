@@ -9,6 +9,7 @@ from cardhall_tournament.config.league import League
 from cardhall_tournament.contest.contest_file import Contest
 from cardhall_tournament.match import schedule
 from cardhall_tournament.scheduling.remotes import Remotes
+from cardhall_tournament.store.contest.entrants import Entrant
 from cardhall_tournament.store.contest.store import ContestStore
 from cardhall_tournament.store.format.values import Stored
 
@@ -47,6 +48,7 @@ class State:
     organiser_key = Stored[str]("")
     deadline = Stored[float | None](None)
     cut_short = Stored[float | None](None)  # The deadline before the organiser started the final early.
+    ends_extensions = Stored[bool](False)  # The organiser has started the final without waiting for them.
     is_paused = Stored[bool](False, "paused")
     final = Stored[Final | None](None)  # Set it with `set_final`.
     has_final = Stored[bool](False)  # Much quicker to read than the final.
@@ -63,7 +65,7 @@ class State:
     start_seconds = Stored[float](0.0)  # What the bots of a block usually take to start.
 
     def __init__(self, store: ContestStore) -> None:
-        self.meta = store.meta
+        self.meta, self._entrants = store.meta, store.entrants
 
     @property
     def contest(self) -> Contest:
@@ -73,7 +75,30 @@ class State:
 
     @property
     def is_closed(self) -> bool:
+        """For those who have no extension."""
         return time.time() >= (self.deadline or math.inf) or self.has_final
+
+    def deadline_of(self, entrant: Entrant) -> float | None:
+        return self._extended(entrant.extension or 0)
+
+    def is_closed_for(self, entrant: Entrant) -> bool:
+        return time.time() >= (self.deadline_of(entrant) or math.inf) or self.has_final
+
+    @property
+    def last_deadline(self) -> float | None:
+        """When the final is due."""
+        return self._extended(self._entrants.last_extension())
+
+    def _extended(self, extension: float) -> float | None:
+        deadline = self.deadline
+        return deadline if deadline is None or self.ends_extensions else max(deadline, extension)
+
+    @property
+    def is_closed_for_all(self) -> bool:
+        return time.time() >= (self.last_deadline or math.inf) or self.has_final
+
+    def set_deadline(self, deadline: float | None) -> None:
+        self.deadline, self.cut_short, self.ends_extensions = deadline, None, False
 
     @property
     def final_seed_sha256(self) -> str:

@@ -29,6 +29,7 @@ class Block(Job, frozen=True, kw_only=True):
     last_deal: int = 1
     turns_seating: bool = False  # Each later deal then takes the next seating. Not for duplicate play.
     by_rounds: bool = False
+    first_rounds: bool = False  # Each game ends with its first round, though no bot is told so.
     replay: int = 1  # For the games' ids.
     retired: frozenset[str] = frozenset()
     absent: frozenset[str] = frozenset()  # Remote bots that have been waited for long enough.

@@ -1,6 +1,6 @@
 """The little that the referee needs of an engine, and the engine in this process."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from operator import add
 from typing import Protocol
 
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 import cardhall
 from cardhall import Observation, Outcome
+from cardhall.engine.dealing import Deal
 from cardhall.engine.state import RoundResult, Start, places
 
 
@@ -32,12 +33,18 @@ class Game(Protocol):
 
 class LocalGame:
     def __init__(
-        self, game: str, players: int, options: Mapping[str, int], seed: str, start: Start | None = None
+        self,
+        game: str,
+        players: int,
+        options: Mapping[str, int],
+        seed: str,
+        start: Start | None = None,
+        deals: Sequence[Deal] = (),
     ) -> None:
         self._log = cardhall.Log()
         self._told = [0] * players
         self._state = cardhall.start(
-            game, players=players, options=options, seed=seed, start=start, log=self._log
+            game, players=players, options=options, seed=seed, start=start, deals=deals, log=self._log
         )
         self.acting_seats = self._state.acting_seats
 

@@ -9,7 +9,7 @@ from cardhall_tournament.text import printable
 
 KEPT_BYTES = 256 << 10
 FILE_BYTES = 2 << 20
-_TAIL_BYTES = 2000
+TAIL_BYTES = 2000
 # How the starters' languages state an error. Most follow it with a long trace.
 _ERROR = re.compile(
     r"""^Traceback[ ].*\n(?:[ ].*\n)++(\S.*)
@@ -64,7 +64,7 @@ class BotLog:
             if not self.read_from(pipe):
                 break
 
-    def tail(self, most: int = _TAIL_BYTES) -> str:
+    def tail(self, most: int = TAIL_BYTES) -> str:
         """The last of what the present process wrote."""
         start = max(0, len(self._text) - min(most, self._process_bytes))
         return printable(bytes(self._text[start:])).strip()

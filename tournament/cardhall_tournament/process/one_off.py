@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from cardhall_tournament.process.bot_log import BotLog
+from cardhall_tournament.process.bot_log import TAIL_BYTES, BotLog
 from cardhall_tournament.process.processes import HALT, Halted, Launch, ProcessTree, describe_exit
 
 
@@ -17,7 +17,9 @@ class Ending(NamedTuple):
     is_late: bool = False
 
 
-def run_to_end(launch: Launch, most_ms: int, excess: Callable[[ProcessTree], str] | None = None) -> Ending:
+def run_to_end(
+    launch: Launch, most_ms: int, excess: Callable[[ProcessTree], str] | None = None, kept: int = TAIL_BYTES
+) -> Ending:
     """`excess` tells of any limit but time that it has broken, for which it is stopped too."""
     log = BotLog()
     deadline = time.monotonic() + most_ms / 1000
@@ -42,7 +44,7 @@ def run_to_end(launch: Launch, most_ms: int, excess: Callable[[ProcessTree], str
     finally:
         tree.kill()
     if broken:
-        return Ending(f"was stopped because {broken}", log.tail())
+        return Ending(f"was stopped because {broken}", log.tail(kept))
     if status is None:
-        return Ending(f"was stopped after {most_ms:,} ms", log.tail(), is_late=True)
-    return Ending(describe_exit(status) if status else "", log.tail())
+        return Ending(f"was stopped after {most_ms:,} ms", log.tail(kept), is_late=True)
+    return Ending(describe_exit(status) if status else "", log.tail(kept))

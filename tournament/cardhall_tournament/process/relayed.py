@@ -88,6 +88,8 @@ class RelayedProcess:
         with suppress(OSError):
             if received := self._socket.recv(1 << 16):
                 return received
+        if HALT.wait(0.5):  # The whole contest is stopping, and we hear of that a little later.
+            raise Halted
         raise Failure("the contest's relay has stopped")
 
     def _look_round(self, seconds: float) -> None:

@@ -11,6 +11,7 @@ from cardhall.engine.games import GAMES
 from cardhall.engine.record import Record
 from cardhall_tournament.config.league import BotSpec
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.likeness.comparing import saved_likeness
 from cardhall_tournament.match.move_times import MoveTimes
 from cardhall_tournament.report.public import public_record
 from cardhall_tournament.report.results import FaultExample, Results, Seed
@@ -67,6 +68,12 @@ class Facts:
         self.roster = () if public else league.roster
         # In public it would read as an accusation, though both may only have sent the starter.
         self.copies = [] if public else results.copies
+
+    @cached_property
+    def plays_like(self) -> dict[str, list[str]] | None:
+        """None if it is not to be said, or if the bots of a plain league have not been compared."""
+        likeness = None if self.public else saved_likeness(self.results.folder)
+        return likeness.plays_like(self.results.versions) if likeness else {} if self.roster else None
 
     def _shows_private(self, bot: str) -> bool:
         return not self.public or bot == self.entrant
@@ -171,7 +178,7 @@ class Facts:
         return {key: value for key, value in setup.items() if value}
 
     def shown(self, record: Record) -> Record:
-        """A game under the names that its bots have here. A page holds no seed or fault's detail of it."""
+        """A game under the names that its bots have here. In public it has no note or fault's detail."""
         return public_record(record, self.names, self.entrant) if self.public else record
 
     @cached_property

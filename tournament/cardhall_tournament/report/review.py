@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 from random import Random
 
 import msgspec
@@ -10,16 +11,20 @@ from cardhall.engine.errors import quote
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Record
 from cardhall_tournament.config.league import check_is_among
+from cardhall_tournament.config.positions import position_json
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report import files
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.report.terminal import Terminal
 from cardhall_tournament.review import reviewing, saved
-from cardhall_tournament.review.printing import review_json, review_text
+from cardhall_tournament.review.findings import Mark
+from cardhall_tournament.review.printing import advice, review_json, review_text
 from cardhall_tournament.text import say
 
 
-def print_review(results: Results, bot: str, games: int, top: int, as_json: bool) -> bool:
+def print_review(
+    results: Results, bot: str, games: int, top: int, as_json: bool, positions: Path | None = None
+) -> bool:
     """Gives whether every game was whole."""
     game, folder = results.league.game, results.folder
     if GAMES[game].is_plugin:
@@ -35,6 +40,8 @@ def print_review(results: Results, bot: str, games: int, top: int, as_json: bool
     page = (folder / "report.html").resolve().as_uri()
     # Before the files are written, so that a folder that refuses them loses nobody the review.
     print(review_json(found, page) if as_json else review_text(found, page), flush=True)
+    if positions:
+        _save_positions(results, found.costliest, positions)
     try:
         files.write_all(folder / saved.FOLDER, {saved.file_name(found): msgspec.json.encode(found).decode()})
         files.write_reports(results)
@@ -44,6 +51,18 @@ def print_review(results: Results, bot: str, games: int, top: int, as_json: bool
         view = shlex.join(["cardhall", "view", str(folder)])
         say(f"{folder / 'report.html'} and `{view}` now mark these decisions")
     return found.games == len(rows)
+
+
+def _save_positions(results: Results, marks: list[Mark], folder: Path) -> None:
+    """Any move but the bot's passes, since others may be as good as the expert's. An edited file is kept."""
+    texts = {}
+    for mark in marks:
+        comment = f"The expert prefers {advice(mark)}, by {mark.cost} points."
+        record, move = results.records.find(mark.game_id).record, mark.move_index + 1
+        name = f"{mark.game_id}-move-{move}-{record.seed[:6]}.json"  # Two runs may have a game of that id.
+        texts[name] = position_json(record, move, avoid=[mark.move], comment=comment)
+    files.write_all(folder, {name: text for name, text in texts.items() if not (folder / name).exists()})
+    say(f"to test a bot on these positions: cardhall check-bot BOT --positions {shlex.quote(str(folder))}")
 
 
 def _with_progress(results: Results, rows: list[int]) -> Iterator[Record]:

@@ -10,7 +10,8 @@ def review_json(review: Review, page: str) -> str:
     fields = msgspec.structs.asdict(review)
     del fields["marks"]
     fields["costliest"] = [
-        msgspec.structs.asdict(mark) | {"link": _link(mark, page)} for mark in review.costliest
+        msgspec.structs.asdict(mark) | {"number": mark.move_index + 1, "link": _link(mark, page)}
+        for mark in review.costliest
     ]
     return msgspec.json.format(msgspec.json.encode(fields | {"opinion": OPINION})).decode()
 
@@ -40,12 +41,13 @@ def _costliest(review: Review, page: str) -> list[str]:
         return ["The expert has no move to improve."]
     lines = ["The costliest decisions:"]
     for mark in review.costliest:
-        lines.append(f"{mark.cost:>7.2f} points ({mark.kind}): {mark.move}; better: {_advice(mark)}")
+        what = f"({mark.kind}) at move {mark.move_index + 1}: {mark.move}; better: {advice(mark)}"
+        lines.append(f"{mark.cost:>7.2f} points {what}")
         lines.append(f"{'':>7} {_link(mark, page)}")
     return lines
 
 
-def _advice(mark: Mark) -> str:
+def advice(mark: Mark) -> str:
     """The viewer's story.mjs says the same."""
     moves = ", then ".join((f"{mark.better} {mark.taken}".strip(), *mark.then))
     is_knock_too_soon = mark.move.startswith("knock") and mark.better.startswith("discard")

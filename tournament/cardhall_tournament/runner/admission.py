@@ -6,8 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
-from cardhall_tournament.check_bot.checks import Check, plays_one_round, starts_if_in_doubt
-from cardhall_tournament.check_bot.findings import Finding
+from cardhall_tournament.check_bot.checks import Check, has_requirements, plays_one_round, starts_if_in_doubt
+from cardhall_tournament.check_bot.dependencies import requirements_file
+from cardhall_tournament.check_bot.findings import REQUIRES, Finding
 from cardhall_tournament.config.league import Broken, League, most_rounds
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.jobs import Conditions, Ready
@@ -47,7 +48,9 @@ def admit(
     """In a dry run, or when broken bots may be skipped, each also plays a round against the house."""
 
     def warn(name: str, finding: Finding) -> None:
-        if is_dry and finding.status == "fail" and not finding.is_fatal:
+        if finding.name == REQUIRES and finding.status != "ok":
+            say(f"warning: {name} lacks what its requirements.txt lists: {finding.detail}")
+        elif is_dry and finding.status == "fail" and not finding.is_fatal:
             say(f"warning: {name} would forfeit games ({finding.figures}): {finding.detail}")
 
     conditions = conditions_of(league, settings)
@@ -60,6 +63,11 @@ def admit(
         checks = [plays_one_round]
     elif any(_may_be_in_doubt(version, conditions) for version in versions):
         checks = [starts_if_in_doubt]
+    programs = (version.program for version in versions if isinstance(version, Version))
+    if any(
+        isinstance(each, Program) and not each.is_trusted and requirements_file(each) for each in programs
+    ):
+        checks.insert(0, has_requirements)
     prepared = prepare(versions, conditions, pool, settings.stop, checks, warn, say)
     bots = {bot.name: bot for bot in prepared if isinstance(bot, Ready)}
     broken = [bot for bot in prepared if isinstance(bot, Broken)]

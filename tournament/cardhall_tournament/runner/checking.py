@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 
 from msgspec.structs import replace
 
-from cardhall_tournament.check_bot.checks import checklist
+from cardhall_tournament.check_bot.checks import Check, answers, checklist
 from cardhall_tournament.check_bot.findings import Finding, skipped
 from cardhall_tournament.config.league import BotSpec, League
+from cardhall_tournament.config.positions import Position
 from cardhall_tournament.pools.local import LocalPool
 from cardhall_tournament.runner.admission import conditions_of
 from cardhall_tournament.runner.preparing import prepare
@@ -22,8 +24,9 @@ def check_bot(
     league: League,
     brief_games: Sequence[str],
     show: Callable[[Finding, object], None],
+    positions: Sequence[Position] = (),
 ) -> list[Finding]:
-    """Each finding is shown as soon as it is known. Those that a failure kept us from come last."""
+    """With `positions`, only those are checked. Each finding is shown as soon as it is known."""
     findings: list[Finding] = []
     # Many containers set this, and a bot that never flushes would then pass here and fail in the sandbox.
     bot = replace(bot, env={"PYTHONUNBUFFERED": ""} | bot.env)
@@ -39,7 +42,8 @@ def check_bot(
             pool.check_sandbox(conditions.sandbox, settings.stop)
         # An entrant may well keep the league file in their bot's folder.
         version = Field(replace(league, bots=(), file=None), scratch, settings.stop).identify(bot)
-        prepare([version], conditions, pool, settings.stop, checklist(brief_games), note)
-        for finding in skipped(findings, brief_games or [league.game]):
+        asking: list[Check] = [partial(answers, position=each) for each in positions]
+        prepare([version], conditions, pool, settings.stop, asking or checklist(brief_games), note)
+        for finding in () if positions else skipped(findings, brief_games or [league.game]):
             note(bot.name, finding)
     return findings

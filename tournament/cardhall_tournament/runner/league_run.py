@@ -35,26 +35,26 @@ class LeagueRun:
         copies, skips_copies = field.copies(), bool(league.gate and league.gate.skip_identical)
         tell_copies(copies, say)
         if copies and skips_copies:
-            self._lineup = without_bots(league, settings)
+            self.lineup = without_bots(league, settings)
         else:
             try:
-                self._lineup = admit(league, field, self._pool, settings, say)
+                self.lineup = admit(league, field, self._pool, settings, say)
             finally:
                 note_builds(field, store, say)
         if skips_copies and not copies:
             say(f"the two bots differ in {', '.join(field.gate_differences()[:3])}")
-        register(self._lineup.league, field, store, say)
+        register(self.lineup.league, field, store, say)
         store.copies = copies
         unseen = [
             bot.name for bot in league.bots if bot.name in field.in_place or (league.read and not bot.house)
         ]
-        if league.kind == "gate" and self._lineup.bots and unseen:
+        if league.kind == "gate" and self.lineup.bots and unseen:
             self._doubt_stored_verdict(unseen)
-        keep_lineup(self._lineup, store, say)
+        keep_lineup(self.lineup, store, say)
 
     def _doubt_stored_verdict(self, unseen: list[str]) -> None:
         """These bots may read files that are no part of them, so no verdict on them is given twice."""
-        league, store, say = self._lineup.league, self._store, self._progress.say
+        league, store, say = self.lineup.league, self._store, self._progress.say
         seat_stage(league, [], store, self._settings.stop)
         was_decided = store.finished and stored_verdict(store, store.league or league).verdict != "undecided"
         if was_decided or stored_verdict(store, league).reason != "stopped":
@@ -65,13 +65,13 @@ class LeagueRun:
 
     def play(self) -> str:
         """Until the league is finished or it is told to stop. Gives why it could not go on, if so."""
-        store, say, league = self._store, self._progress.say, self._lineup.league
-        player = StagePlayer(self._lineup, store, self._pool, self._settings, self._progress)
+        store, say, league = self._store, self._progress.say, self.lineup.league
+        player = StagePlayer(self.lineup, store, self._pool, self._settings, self._progress)
         play_stages(league, store, player.play, self._settings.stop, say)
         self._pool.close()
         if player.has_played:
             note_edits(league, self._field, store, say)
-        elif store.finished and self._lineup.bots and not league.roster:
+        elif store.finished and self.lineup.bots and not league.roster:
             _tell_nothing_was_played(self._field, say)
         return player.failure
 

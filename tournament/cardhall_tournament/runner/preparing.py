@@ -74,7 +74,7 @@ class _Preparation:
         try:
             self.bots[name] = Ready(name, self._build(name, program))
         except Refusal as refusal:
-            fix = build_advice(bool(self.conditions.sandbox_of(program)))
+            fix = build_advice(str(refusal), bool(self.conditions.sandbox_of(program)))
             self._note(name, Finding("fail", BUILDS, detail=f"{refusal}\n{fix}", is_fatal=True))
             return
         if program.build:

@@ -48,9 +48,9 @@ class StoredGame(NamedTuple):
         )
         return replace(self.record, notes=notes) if notes else self.record
 
-    def transcript(self, seat: int) -> Iterator[bytes]:
+    def transcript(self, seat: int, move: int | None = None) -> list[bytes]:
         return lines_sent(
-            self.record, seat, self.limits[seat], self.requests[seat], seat in self.failed_hello
+            self.record, seat, self.limits[seat], self.requests[seat], seat in self.failed_hello, move
         )
 
 

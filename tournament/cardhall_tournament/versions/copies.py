@@ -27,6 +27,7 @@ from cardhall_tournament.versions.unpacking import remove, unpack
 from cardhall_tournament.versions.version import MAX_BYTES, Contents, Digests, settings_of
 
 COPIES = "bots"
+_MODEL_START_MS = 600_000
 _RENAMING = threading.Lock()
 
 
@@ -60,8 +61,9 @@ def program_in(folder: str | Path, bot: BotSpec, league: League) -> Program:
 
 
 def _asking_model(program: Program) -> Program:
-    """A provider's queue is no fault of the bot's, so it has no clock."""
-    return replace(program, asks_model=True, limits=replace(program.limits, move_ms=0))
+    """A provider's queue is no fault of the bot's, and nor is a start beside dozens of others."""
+    limits = replace(program.limits, move_ms=0, start_ms=max(program.limits.start_ms, _MODEL_START_MS))
+    return replace(program, asks_model=True, limits=limits)
 
 
 def is_sandboxed(bot: BotSpec, league: League) -> bool:

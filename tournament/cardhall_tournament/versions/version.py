@@ -70,10 +70,12 @@ def settings_of(bot: BotSpec, program: Program | House | Remote, league: League)
         settings |= {"command": list(program.run), "build": list(program.build)}
         if league.sandbox and program.is_trusted:
             settings["sandbox"] = False
+        elif league.sandbox and league.house_bots:
+            settings["house_bots"] = True
         if bot.model:
             settings["prompt"] = PROMPT_REVISION
-        elif league.libraries is not None:
-            settings["libraries"] = list(league.libraries)
+        elif league.versioned_libraries is not None:
+            settings["libraries"] = list(league.versioned_libraries)
     if GAMES[league.game].is_plugin:  # Under new rules, every game is played again.
         settings["game_version"] = GAMES[league.game].version
         if entry := plugin_entry(league.game):

@@ -3,6 +3,7 @@
 /** @import { Library } from "./types" */
 
 import { byId, targetOf } from "../base/dom.mjs";
+import { saveShown } from "./position.mjs";
 import { Viewer } from "./viewer.mjs";
 
 /** @type {(viewer: Viewer, event: KeyboardEvent) => (() => unknown) | undefined} */
@@ -43,6 +44,7 @@ export function startViewer(library) {
   byId("move-on").onclick = () => viewer.goByMove(1);
   byId("round-on").onclick = () => viewer.goByRound(1);
   byId("seating").onclick = () => viewer.otherSeating();
+  byId("save").onclick = () => viewer.replay && saveShown(viewer.replay);
   const slider = byId("slider", HTMLInputElement);
   slider.oninput = () => viewer.go(slider.valueAsNumber);
   const seat = byId("seat", HTMLSelectElement);

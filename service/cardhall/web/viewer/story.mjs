@@ -9,6 +9,7 @@ import { drawTable } from "../felt/felt.mjs";
 import { allOf, sentences, who } from "../felt/words.mjs";
 import { reaches } from "./games.mjs";
 import { linkTo, linkWithin } from "./links.mjs";
+import { saveMarked, seatToMove } from "./position.mjs";
 import { eventsAt, isOpen, namesAt, sceneOf } from "./stops.mjs";
 
 const STORY_REACH = 100; // A round can have thousands of moves; the story lists so many each way.
@@ -117,8 +118,7 @@ function costliest(replay, opinion) {
 
 /** @type {(replay: Replay, fault: Fault) => HTMLElement} */
 function faultRemark(replay, fault) {
-  const when = fault.move ? `After move ${fault.move}` : "Before the first move";
-  const link = el("a", { href: linkWithin(replay, { fault: fault.seat }) }, when);
+  const link = el("a", { href: linkWithin(replay, { fault: fault.seat }) }, `At move ${fault.move + 1}`);
   return el("p.alert", null, link, ", ", forfeit(replay.game, fault), ". From there on, house:simple plays the seat.");
 }
 
@@ -130,7 +130,15 @@ function remarks(replay, stop) {
   return [
     otherResult(replay),
     noteAt(replay, stop) !== "" && el("blockquote.bot-note", { "aria-label": "The bot's note" }, noteAt(replay, stop)),
-    marksAt(replay, stop).map((mark) => el("p.opinion", null, advice(mark), ".")),
+    marksAt(replay, stop).map((mark) =>
+      el(
+        "p.opinion",
+        null,
+        advice(mark),
+        ". ",
+        el("button", { onclick: () => saveMarked(replay, mark) }, "Save as a test"),
+      ),
+    ),
     known.map((fault) => faultRemark(replay, fault)),
     only_round && el("p.note.one-round", null, "This record is one round, and not a whole game."),
     shown &&
@@ -146,6 +154,8 @@ export function drawReplay(replay, opinion) {
   fill(byId("happened"), sentences(scene.events, scene.names, scene.sentences));
   drawStory(replay);
   fill(byId("remarks"), remarks(replay, stops[at]), costliest(replay, opinion));
+  byId("save").hidden = seatToMove(replay) === undefined;
+  byId("save").textContent = `Save this position, before move ${stops[at].move + 1}`;
   const where = `Move ${stops[at].move} of ${game.moves}`;
   Object.assign(byId("link"), { href: linkTo(replay, stops[at]), textContent: where });
   Object.assign(byId("slider"), { max: stops.length - 1, value: at, ariaValueText: where });

@@ -72,6 +72,8 @@ export interface Backstage {
   /** What the mover's bot said of this move. */
   note: string;
   held: SeatMove[];
+  /** What is needed to play the game again. */
+  record: { moves: SeatMove[] };
   sentences?: Sentences;
   [hand: `hand_${number}`]: string[];
 }

@@ -13,6 +13,7 @@ from cardhall_tournament.contest.disk import FINAL, finals
 from cardhall_tournament.contest.final import TAKEN_OUT, as_it_plays, final_league
 from cardhall_tournament.contest.state import Activity, Final, State
 from cardhall_tournament.errors import Failure, Refusal
+from cardhall_tournament.likeness.comparing import play_and_compare
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.report import files
 from cardhall_tournament.report.results import Results
@@ -32,11 +33,11 @@ from cardhall_tournament.store.store import Store
 def begin_final_if_due(store: ContestStore, folder: Path) -> bool:
     """An upload's transaction checks the deadline too, so none that was in time can be missed."""
     state = State(store)
-    if state.has_final or not state.is_closed:
+    if state.has_final or not state.is_closed_for_all:
         return False
     with store.transaction():
         active = {entrant.id for entrant in store.entrants.all() if entrant.is_active}
-        is_due = state.is_closed and not active & store.uploads.to_check().keys()
+        is_due = state.is_closed_for_all and not active & store.uploads.to_check().keys()
         if league := final_league(store, state.contest, folder) if is_due else None:
             league = replace(league, first_replay=_set_old_finals_aside(folder) + 1)
             state.set_final(Final(league, planned=planned_games(as_it_plays(league, store, folder))))
@@ -71,6 +72,11 @@ def play_final(final: Final, folder: Path, contest: ContestStore, pool: Pool, st
         if not _count_again(league, store, settings, say):
             run = LeagueRun(store, pool, settings, progress)
             run.prepare(with_api_keys(league))
+            bots = [
+                (store.versions.sha256(store.version_ids[name]) or "", bot)
+                for name, bot in run.lineup.bots.items()
+            ]
+            play_and_compare(league, bots, folder, run.lineup.conditions, pool, stop).save(settings.folder)
             if failure := run.play():
                 raise Failure(failure)
         if not store.finished:

@@ -8,12 +8,14 @@ from threading import Thread
 from cardhall_tournament.contest.play.checks import Checks
 from cardhall_tournament.contest.play.final import begin_final_if_due
 from cardhall_tournament.contest.play.ladder_play import LadderPlay
+from cardhall_tournament.contest.play.lookalikes import Lookalikes
 from cardhall_tournament.contest.play.machine import describe_machine
 from cardhall_tournament.contest.play.rater import Rater
 from cardhall_tournament.contest.play.seats import Seats
 from cardhall_tournament.contest.play.shares import LadderShare
 from cardhall_tournament.contest.state import Activity, State
 from cardhall_tournament.errors import Failure
+from cardhall_tournament.likeness.comparing import references
 from cardhall_tournament.match.blocks import Block, BlockResult
 from cardhall_tournament.match.playing import play_block
 from cardhall_tournament.pools.local import LocalPool
@@ -53,9 +55,10 @@ class Loop:
         self._seats = Seats(folder, store, conditions, pool, stop)
         self._seats.add_house(say)
         self._ladder = LadderPlay(folder, store, conditions, self._remotes)
+        self._lookalikes = Lookalikes(folder, conditions, references(league, folder, conditions, pool, stop))
         self._rater = Rater(folder, league.players, say)
         self._next_look, self._ladder_failure = 0.0, ""
-        self._has_unused_copies = self._may_play = False
+        self._has_unused_copies = self._may_play = self._may_compare = False
         self.is_over = False  # The final has begun.
 
     def _note_machine(self, sandbox: Sandbox | None, libraries: Libraries | None) -> None:
@@ -70,9 +73,14 @@ class Loop:
             time.sleep(0.05)  # The ladder has nothing to play, or no slot.
 
     def next_job(self, has_core: bool) -> Block | None:
+        if has_core and self._may_compare and (block := self._lookalikes.next_block()):
+            return block
         return self._ladder.next_block(has_core, self._pool.size) if self._may_play else None
 
     def finish(self, block: Block, result: BlockResult | Failure) -> None:
+        if block.first_rounds:
+            self._lookalikes.finish(block, result)
+            return
         if failure := self._ladder.finish(block, result).partition("\n")[0]:
             self._say(f"a ladder game was dropped: {failure}")
             if not (isinstance(result, BlockResult) and result.is_outage):
@@ -88,6 +96,7 @@ class Loop:
                 has_room and not self._state.is_paused,
                 time.monotonic() + _LOOK_SECONDS,
             )
+            self._may_compare = has_room
             if has_room:
                 self._look()
                 self._tell_activity()
@@ -97,21 +106,21 @@ class Loop:
 
     def _remove_unused_copies(self) -> None:
         self._has_unused_copies = False
-        self._seats.remove_unused_copies(
-            seat for table in self._ladder.in_play.values() for seat in table.seats
-        )
+        in_play = (seat.version for table in self._ladder.in_play.values() for seat in table.seats)
+        self._seats.remove_unused_copies([*in_play, *self._lookalikes.versions])
 
     def _look(self) -> None:
         checks, seats = self._checks, self._seats
         self._remotes.look()
         entrants = {entrant.id: entrant for entrant in self._store.entrants.all()}
-        wants_to_play = self._may_play and bool(seats.entries) and not self._state.is_closed
+        wants_to_play = self._may_play and bool(seats.entries) and not self._state.is_closed_for_all
         self._share.count(wants_to_play, has_slot=self._pool.size > 0)
         has_judged = checks.judge(entrants)
         is_new = seats.follow(entrants)
         if is_new or self._rater.has_news.is_set():
             self._rater.has_news.clear()
             self._ladder.refresh(seats.all)
+        self._lookalikes.follow(seats.all)
         self._has_unused_copies |= has_judged or is_new
         if self._has_unused_copies and not checks.running:
             self._remove_unused_copies()

@@ -115,9 +115,9 @@ class Seats:
                 player.id, player.version, bot, side_of(spec.name, spec.team), entrant.id
             )
 
-    def remove_unused_copies(self, in_play: Iterable[Seat]) -> None:
+    def remove_unused_copies(self, in_use: Iterable[str]) -> None:
         """Only while nothing is being checked. An upload that is chosen again is built and checked again."""
-        used: set[str | None] = {seat.version for seat in (*in_play, *self.all)}
+        used: set[str | None] = {*in_use, *(seat.version for seat in self.all)}
         used.update(upload.version for upload in self._store.uploads.counting().values())
         for path in (self._folder / COPIES).glob("*"):
             if path.name[:64] not in used:

@@ -58,7 +58,7 @@ def describe(visit: Visit) -> Response:
         raise HTTPException(403, f"Your entry is {entrant.status}. Ask the organiser.")
     version = _counting_version(visit.store, visit.site.folder, entrant)
     return json_response(
-        {"version": version, "is_closed": visit.state.is_closed, "is_over": visit.final_is_over}
+        {"version": version, "is_closed": visit.state.is_closed_for(entrant), "is_over": visit.final_is_over}
     )
 
 
@@ -106,7 +106,7 @@ class Relay:
             for key, version in clients:
                 if (entrant := store.entrants.with_key(key)) and entrant.is_active:
                     counting = _counting_version(store, self._site.folder, entrant)
-                    if counting and (counting == version or state.is_closed):
+                    if counting and (counting == version or state.is_closed_for(entrant)):
                         admitted[key, version] = entrant.id
         return admitted
 
@@ -161,14 +161,15 @@ class Relay:
         self._hang_up(referee)
 
     async def _call(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        sockets = self._sockets[int(await reader.readline() or 0)]
-        deadline = time.monotonic() + NETWORK_SECONDS * 0.9  # Or the referee would charge the bot.
-        while time.monotonic() < deadline:
-            # The newest is the least likely to have been lost unnoticed.
-            if idle := [each for each in sockets if not each.call.done()]:
-                idle[-1].call.set_result((reader, writer))
-                return
-            await asyncio.sleep(0.02)
+        with suppress(asyncio.CancelledError):  # As we stop. Python 3.11 would log it as an error.
+            sockets = self._sockets[int(await reader.readline() or 0)]
+            deadline = time.monotonic() + NETWORK_SECONDS * 0.9  # Or the referee would charge the bot.
+            while time.monotonic() < deadline:
+                # The newest is the least likely to have been lost unnoticed.
+                if idle := [each for each in sockets if not each.call.done()]:
+                    idle[-1].call.set_result((reader, writer))
+                    return
+                await asyncio.sleep(0.02)
         self._hang_up((reader, writer))
 
     def _hang_up(self, referee: Referee) -> None:

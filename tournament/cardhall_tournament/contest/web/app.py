@@ -35,10 +35,13 @@ _GET = {
     "/game": games.replay,
     "/final-game": final.replay,
     "/transcript": games.transcript,
+    "/record": games.record,
     "/log": entrant.log,
     "/organiser": organiser.own_page,
     "/keys.csv": organiser.keys,
     "/marks.csv": organiser.marks,
+    "/similar": organiser.similar,
+    "/sources.zip": organiser.sources,
     "/dispute": organiser.dispute,
     "/version": organiser.version,
 }

@@ -42,6 +42,7 @@ def own_page(visit: Visit) -> Response:
         field_size=len(standings),
         final_row=final_rows.get(entrant.name),
         is_remote=any(upload.is_remote and upload.id == entrant.upload_id for upload in own.uploads),
+        is_closed=visit.state.is_closed_for(entrant),
         lapsed=store.uploads.lapsed().get(entrant.id),
         uploads=[(upload, store.uploads.checks(upload.id)) for upload in shown],
         ahead={id: place for place, id in enumerate(queue)},
@@ -88,7 +89,7 @@ def choose(visit: Visit) -> Response:
         entrant, upload = visit.entrant(), store.uploads.get(visit.number("upload"))
         if upload is None or upload.entrant_id != entrant.id or upload.status != "accepted":
             raise not_found()
-        if visit.state.is_closed:
+        if visit.state.is_closed_for(entrant):
             raise HTTPException(403, "The uploads are closed.")
         store.uploads.choose(upload)
     return see("me")

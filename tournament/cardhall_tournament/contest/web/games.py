@@ -4,6 +4,7 @@ from contextlib import suppress
 from heapq import nlargest
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -11,6 +12,7 @@ from starlette.responses import Response
 from cardhall.engine.record import Fault, Record
 from cardhall_tournament.contest.disk import FINAL
 from cardhall_tournament.contest.web.visits import Visit, download, json_response, not_found
+from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.games.listing import Listing, listing, outcome, with_rounds
 from cardhall_tournament.report.pages.report_page import BotFigures
 from cardhall_tournament.report.public import own_record
@@ -106,12 +108,17 @@ def games(visit: Visit) -> Response:
 
 
 def _own_game(visit: Visit) -> tuple[StoredGame, int]:
-    """With their seat in it."""
-    visit.store.hold_still()
-    appearance = visit.store.ladder.appearance(visit.entrant().id, visit.number("number"))
-    if appearance is None:
-        raise HTTPException(404, "This game is not one of yours, or it is too old to have been kept.")
-    return _load(visit, appearance.row), appearance.seat
+    """With their seat in it. A game of the ladder goes by its number, and one of the final by its id."""
+    entrant, id = visit.entrant(), visit.request.query_params.get("id")
+    if id is None:
+        visit.store.hold_still()
+        if appearance := visit.store.ladder.appearance(entrant.id, visit.number("number")):
+            return _load(visit, appearance.row), appearance.seat
+    elif visit.final_is_over:
+        with reading(visit.site.folder / FINAL) as final, suppress(Refusal):
+            if entrant.name in (stored := final.records().find(id)).record.bots:
+                return stored, stored.record.bots.index(entrant.name)
+    raise HTTPException(404, "This game is not one of yours, or it is too old to have been kept.")
 
 
 def _own_record(visit: Visit) -> tuple[Record, int]:
@@ -126,8 +133,8 @@ def watch(visit: Visit, record: Record, about: str = "") -> Response:
 
 def replay(visit: Visit) -> Response:
     record, seat = _own_record(visit)
-    number = OwnUploads(visit, visit.entrant()).by_version[record.versions[seat]]
-    return watch(visit, record, f"Your upload {number} played this game.")
+    number = OwnUploads(visit, visit.entrant()).by_version.get(record.versions[seat])
+    return watch(visit, record, f"Your upload {number} played this game." if number else "")
 
 
 def frames(visit: Visit) -> Response:
@@ -152,6 +159,13 @@ def points(visit: Visit) -> Response:
     about = f"Upload {own.by_version[player.version]}" + ", which counts" * (player == own.playing)
     bots = [BotFigures(key, clip(entrant.name), has_page=True, standing=about)]
     return visit.page("points.html", viewer=viewer(listed, bots=bots, home=key, unit="game", is_ladder=True))
+
+
+def record(visit: Visit) -> Response:
+    """With their `seat`, so that `cardhall transcript` knows it."""
+    own, seat = _own_record(visit)
+    fields = msgspec.to_builtins(own) | {"seat": seat}
+    return download(msgspec.json.encode(fields) + b"\n", f"{own.id}.json", "application/json")
 
 
 def transcript(visit: Visit) -> Response:

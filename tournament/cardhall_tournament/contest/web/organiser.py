@@ -1,24 +1,30 @@
 """The organiser's page, and what they can do from it. Every act is logged."""
 
+import math
 import re
 import time
-from datetime import UTC, datetime
+from contextlib import ExitStack
 from pathlib import Path
 
+from starlette.background import BackgroundTask
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 
 from cardhall_tournament.config.league import RosterRow
-from cardhall_tournament.contest import setting_up
+from cardhall_tournament.contest import deadlines, setting_up
 from cardhall_tournament.contest.contest_file import moment
 from cardhall_tournament.contest.disk import FINAL, upload_path
 from cardhall_tournament.contest.final import as_it_plays, final_league, find_game, seconds_needed
 from cardhall_tournament.contest.roster import tidy, tidy_team
+from cardhall_tournament.contest.sources import write_zip
 from cardhall_tournament.contest.web.games import watch
 from cardhall_tournament.contest.web.visits import Visit, download, not_found, see
 from cardhall_tournament.errors import Refusal
+from cardhall_tournament.likeness.comparing import Likeness, saved_likeness
+from cardhall_tournament.report.likeness import likeness_part
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.versions.blame import is_full
+from cardhall_tournament.versions.unpacking import scratch_folder
 
 _STATUSES = {"withdraw": "withdrawn", "disqualify": "disqualified", "reinstate": "active"}
 
@@ -28,11 +34,23 @@ def own_page(visit: Visit) -> Response:
     store, state, folder = visit.store, visit.state, visit.site.folder
     league = final.league if (final := state.final) else final_league(store, visit.contest, folder)
     league = league and as_it_plays(league, store, folder)
+    entrants, likeness = {entrant.id: entrant for entrant in store.entrants.all()}, _likeness(visit)
+    latest, counting = store.uploads.latest(), store.uploads.counting()
+    compared = {*likeness.versions.values()} if likeness else set()
     return visit.page(
         "organiser.html",
-        entrants={entrant.id: entrant for entrant in store.entrants.all()},
-        latest=store.uploads.latest(),
-        counting=store.uploads.counting(),
+        entrants=entrants,
+        latest=latest,
+        failures={
+            id: [check for check in store.uploads.checks(upload.id) if check["status"] == "fail"][:1]
+            for id, upload in latest.items()
+            if upload.status == "failed"
+        },
+        counting=counting,
+        uncompared=sum(
+            entrants[id].is_active and not (upload.is_remote or upload.version in compared)
+            for id, upload in counting.items()
+        ),
         connected=state.connected,
         rows={row.name: row for row in visit.ladder.board.standings},
         queue=store.uploads.pending(),
@@ -43,7 +61,8 @@ def own_page(visit: Visit) -> Response:
         league=league,
         planned=league and planned_games(league),
         seconds=league and seconds_needed(league, store, state.activity.slots),
-        reopens_until=setting_up.deadline_on_reopening(state, visit.contest),
+        reopens_until=deadlines.deadline_on_reopening(state, visit.contest),
+        likeness=likeness,
         acts=store.acts(),
     )
 
@@ -61,9 +80,13 @@ def act(visit: Visit) -> Response:
             _change_entrant(visit, what)
         elif what in ("deadline", "final"):
             _change_deadline(visit, what)
+        elif what in ("extend", "end extension"):
+            _change_extension(visit, what)
         elif what == "reopen":
             if visit.state.has_final:
-                setting_up.reopen(store, visit.contest)
+                deadlines.reopen(
+                    store, visit.contest, deadlines.deadline_on_reopening(visit.state, visit.contest)
+                )
         elif what not in ("pause", "resume"):
             raise not_found()
         elif visit.state.is_paused != (what == "pause"):
@@ -88,19 +111,65 @@ def _change_entrant(visit: Visit, what: str) -> None:
 def _change_deadline(visit: Visit, what: str) -> None:
     store, state = visit.store, visit.state
     if what == "final":
-        if not state.is_closed:
-            state.cut_short, state.deadline = state.deadline, time.time()
+        if not state.is_closed_for_all:
+            if not state.is_closed:
+                state.cut_short, state.deadline = state.deadline, time.time()
+            state.ends_extensions = True
             store.log("closed the contest, for the final to begin")
         return
     if state.has_final:
         raise HTTPException(409, "The final has begun. To change the deadline, first open the contest again.")
-    deadline = moment(visit.form.get("deadline", ""))
+    if (deadline := _time_ahead(visit)) != state.deadline:
+        state.set_deadline(deadline)
+        store.log("moved the deadline to", deadlines.in_utc(deadline))
+
+
+def _time_ahead(visit: Visit) -> float:
+    deadline = moment(visit.form.get("deadline", "")).timestamp()
     if deadline < time.time():
         raise Refusal("That time has passed. To close the contest now, start the final.")
-    if deadline != state.deadline:
-        state.cut_short, state.deadline = None, deadline
-        store.log(
-            "moved the deadline to", datetime.fromtimestamp(deadline, UTC).isoformat(timespec="seconds")
+    return deadline
+
+
+def _change_extension(visit: Visit, what: str) -> None:
+    """One that is given after the final has begun sets that final aside, and opens the contest for them."""
+    store, state, entrant = visit.store, visit.state, visit.entrant_for_organiser()
+    deadline = _time_ahead(visit) if what == "extend" else None
+    if deadline and deadline <= (state.deadline or math.inf):
+        raise Refusal(
+            "An extension must end after everybody's deadline. Set that first, or choose a later time."
+        )
+    if deadline and state.ends_extensions:
+        for other in store.entrants.all():  # Starting the final ended them.
+            if other.id != entrant.id and (other.extension or 0) > time.time():
+                deadlines.extend(store, other, None)
+        state.ends_extensions = False
+    if deadline and state.has_final:
+        deadlines.reopen(store, visit.contest, state.deadline)
+    deadlines.extend(store, entrant, deadline)
+
+
+def _likeness(visit: Visit) -> Likeness | None:
+    folder = visit.site.folder
+    return (visit.state.has_final and saved_likeness(folder / FINAL)) or saved_likeness(folder)
+
+
+def similar(visit: Visit) -> Response:
+    visit.require_organiser()
+    if not (likeness := _likeness(visit)):
+        raise HTTPException(404, "The entries have not been compared yet.")
+    return visit.page(
+        "part.html", heading="Which entries play alike", about="", drawn=likeness_part(likeness)
+    )
+
+
+def sources(visit: Visit) -> Response:
+    visit.require_organiser()
+    with ExitStack() as stack:
+        scratch = stack.enter_context(scratch_folder())
+        write_zip(visit.store, visit.site.folder, scratch / "sources.zip")
+        return FileResponse(
+            scratch / "sources.zip", filename="sources.zip", background=BackgroundTask(stack.pop_all().close)
         )
 
 

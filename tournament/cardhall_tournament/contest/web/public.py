@@ -16,6 +16,7 @@ from starlette.responses import Response
 
 from cardhall.engine.games import GAMES
 from cardhall_bots.starters import MAIN_FILES, write_starter
+from cardhall_tournament.check_bot.dependencies import RECIPES
 from cardhall_tournament.contest.leaderboard import Leaderboard
 from cardhall_tournament.contest.web.visits import Visit, download, json_response, not_found
 from cardhall_tournament.versions.blame import is_full
@@ -61,7 +62,12 @@ def guide_values(visit: Visit) -> dict[str, Any]:
         re.split("[@/]", os.path.basename(each) if each.startswith("/") else each)[0]
         for each in league.libraries or ()
     ]
-    return {"game": GAMES[league.game].name, "starters": MAIN_FILES, "libraries": libraries}
+    return {
+        "game": GAMES[league.game].name,
+        "starters": MAIN_FILES,
+        "libraries": libraries,
+        "recipes": RECIPES,
+    }
 
 
 def starter(visit: Visit) -> Response:
@@ -78,6 +84,8 @@ def league_file(visit: Visit) -> Response:
     """For `check-bot --league` on an entrant's own machine. It has no seed, and no path of this one."""
     league = visit.contest.league
     top: dict[str, object] = {"game": league.game, "players": league.players}
+    if league.house_bots is not False:
+        top["house_bots"] = True
     if league.libraries is not None:
         top["libraries"] = [each for each in league.libraries if "/" not in each]
     sections: dict[str, Mapping[str, object]] = {

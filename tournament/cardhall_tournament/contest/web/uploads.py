@@ -57,17 +57,21 @@ def _check_size(size: int, contest: Contest) -> None:
 
 
 def _admit(visit: Visit, size: int) -> Entrant:
-    entrant, contest = visit.entrant(), visit.contest
+    """The organiser may upload for an entrant until the final begins, and as often as they like."""
+    is_by_organiser, contest = _is_by_organiser(visit), visit.contest
+    entrant = _uploader(visit)
     if not entrant.is_active:
         raise HTTPException(403, f"Your entry is {entrant.status}. Ask the organiser.")
-    if visit.state.is_closed:
+    if is_by_organiser and visit.state.has_final:
+        raise HTTPException(409, "The final has begun. Give this entrant an extension first.")
+    if not is_by_organiser and visit.state.is_closed_for(entrant):
         raise HTTPException(403, "The uploads are closed.")
     if _is_remote(visit) and not contest.remote:
         raise HTTPException(403, NO_REMOTE)
     _check_size(size, contest)
     earlier, an_hour_ago = visit.store.uploads.of(entrant.id), time.time() - 3600
     recent = [upload.received_at for upload in earlier if upload.received_at > an_hour_ago]
-    if len(recent) >= contest.uploads_per_hour:
+    if len(recent) >= contest.uploads_per_hour and not is_by_organiser:
         wait = math.ceil(recent[-contest.uploads_per_hour] - an_hour_ago)
         problem = f"You may upload {contest.uploads_per_hour} times in an hour."
         problem += f" Try again in {math.ceil(wait / 60)} min."
@@ -91,7 +95,17 @@ def _keep(visit: Visit, draft: IO[bytes], sha256: str, size: int) -> int:
         if _is_remote(visit):
             _check_remote_entry(draft, size)
         keep_upload(draft, upload_path(visit.site.folder, sha256))
+        if _is_by_organiser(visit):
+            visit.store.log(f"uploaded {sha256[:12]} for", entrant.name)
         return visit.store.uploads.add(entrant.id, sha256, size, time.time(), _is_remote(visit))
+
+
+def _is_by_organiser(visit: Visit) -> bool:
+    return "entrant" in visit.request.query_params
+
+
+def _uploader(visit: Visit) -> Entrant:
+    return visit.entrant_for_organiser() if _is_by_organiser(visit) else visit.entrant()
 
 
 def _is_remote(visit: Visit) -> bool:
@@ -107,7 +121,7 @@ def _check_remote_entry(draft: IO[bytes], size: int) -> None:
 
 
 def describe(visit: Visit) -> Response:
-    entrant, upload = visit.entrant(), visit.store.uploads.get(visit.number("id"))
+    entrant, upload = _uploader(visit), visit.store.uploads.get(visit.number("id"))
     if upload is None or upload.entrant_id != entrant.id:
         raise not_found()
     checks = visit.store.uploads.checks(upload.id)

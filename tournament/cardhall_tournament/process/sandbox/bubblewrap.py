@@ -16,6 +16,7 @@ from msgspec import Struct
 
 from cardhall.engine.errors import quote
 from cardhall.engine.games import GAMES, installed, plugin_entry
+from cardhall_bots.house import EXPERTS
 from cardhall_tournament.config.league import League
 from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.process.processes import Launch
@@ -44,6 +45,8 @@ _PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 _PYTHON_LIB = os.path.join(os.path.realpath(sys.base_prefix), sys.platlibdir)
 _PYTHON_PACKAGES = f"{_PYTHON_LIB}/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
 _OWN_PACKAGES = ("cardhall", "cardhall_bots", "cardhall_tournament", "msgspec", "google.protobuf", "numpy")
+# With no network, these would take up to a minute to give up.
+_NO_RETRIES = dict.fromkeys(("npm_config_fetch_retries", "CARGO_NET_RETRY", "PIP_RETRIES"), "0")
 # Makes the sandbox the kernel's first choice when memory runs out, and opens the filter for bwrap.
 _BEFORE_BWRAP = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 3<"$0"'
 
@@ -64,6 +67,7 @@ class Sandbox(Struct, frozen=True):
     read: tuple[str, ...] = ()  # Shown to every bot, beside the system's programs.
     hidden: tuple[str, ...] = ()  # Covered up where they lie within what is shown.
     game: str = ""  # If it is a plug-in, its package is shown.
+    shows_expert: bool = False
 
     def shown(self, bot: Program | None = None) -> list[str]:
         paths = self._shown_for_bots(bot)
@@ -117,7 +121,8 @@ class Sandbox(Struct, frozen=True):
             words += ["--ro-bind", bot.libraries.dir, _LIBRARIES]
             search_path = f"{_LIBRARIES}/bin:{search_path}"
         covered: list[str] = []
-        hidden = [path for path in self.hidden if is_within(path, shown) and os.path.exists(path)]
+        expert = () if self.shows_expert else (EXPERTS, os.path.realpath(EXPERTS))
+        hidden = [path for path in (*self.hidden, *expert) if is_within(path, shown) and os.path.exists(path)]
         if root.is_root():  # Nothing can be covered within a closed folder, so that is covered whole.
             above = {str(parent) for path in hidden for parent in Path(path).parents}
             hidden += [path for path in above if is_within(path, shown) and root.is_closed(path)]
@@ -146,7 +151,7 @@ class Sandbox(Struct, frozen=True):
             "LANG": "C.UTF-8",
         }
         base |= {"USER": "bot", "LOGNAME": "bot", "PYTHONUSERBASE": _USER_BASE}
-        for name, value in (base | env).items():
+        for name, value in (base | (_NO_RETRIES if building else {}) | env).items():
             words += ["--setenv", name, value]
         words += ["--seccomp", "3"]
         threads = caps.BUILD_THREADS if building else caps.BOT_THREADS
@@ -212,7 +217,8 @@ def sandbox_for(league: League, *folders: Path) -> Sandbox | None:
         *league.hidden,
         *(bot.source for bot in league.bots),
     ]
-    return Sandbox(league.read, tuple(path for path in hidden if path and os.path.isabs(path)), league.game)
+    paths = tuple(path for path in hidden if path and os.path.isabs(path))
+    return Sandbox(league.read, paths, league.game, shows_expert=league.house_bots is not False)
 
 
 def is_within(path: str, folders: Sequence[str]) -> bool:

@@ -1,8 +1,10 @@
 """junit.xml: a case for each bot, which fails on a fault, and one for the gate."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from cardhall_tournament.check_bot.findings import Finding
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.results import FaultExample
 from cardhall_tournament.report.text import clip, fault_deed, gain_sentence, tally
@@ -29,6 +31,25 @@ def junit_xml(facts: Facts) -> str:
         if verdict.verdict != "yes":
             figures = f"log-likelihood ratio {verdict.llr}; no at {verdict.lower}, yes at {verdict.upper}"
             _fail(case, verdict.verdict, verdict.sentence, figures)
+    return _finished(root, suite)
+
+
+def checks_xml(findings: Sequence[Finding]) -> str:
+    """Of `check-bot`."""
+    root = Element("testsuites", name="cardhall")
+    suite = SubElement(root, "testsuite", name="check-bot")
+    for finding in findings:
+        case = _case(suite, "checks", finding.name)
+        if finding.status == "fail":
+            _fail(
+                case, "check", printable(finding.detail.partition("\n")[0]), finding.detail.partition("\n")[2]
+            )
+        elif finding.status == "skip":
+            SubElement(case, "skipped")
+    return _finished(root, suite)
+
+
+def _finished(root: Element, suite: Element) -> str:
     totals = {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure"))), "errors": "0"}
     root.attrib |= totals
     suite.attrib |= totals
@@ -50,7 +71,7 @@ def _fail(case: Element, kind: str, message: str, text: str) -> None:
 def _describe(fault: FaultExample) -> str:
     lines = [
         f"It {fault_deed(fault.kind)} in game {fault.game_id}, seat {fault.seat},"
-        f" after move {fault.move_index}",
+        f" at move {fault.move_index + 1}",
         fault.detail.partition("\n")[0],
         fault.log,
         fault.command and f"To print the lines that this seat was sent: {fault.command}",

@@ -8,6 +8,8 @@ from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.text import printable
 
 _FIGURES = ("rank", "games", "score", "rating", "rating_low", "rating_high", "version")
+# Canvas takes a file back only if it begins with these.
+_CANVAS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Integration ID", "Section")
 
 
 def standings_csv(facts: Facts) -> str:
@@ -22,7 +24,7 @@ def standings_csv(facts: Facts) -> str:
     columns = ["name", "status", *_FIGURES, *["team", "team_rank"] * has_teams]
     columns += ["remote"] * any(each.remote for each in facts.standings)
     theirs = {
-        title: cell(f"roster {title}" if title.lower() in columns else title)
+        title: cell(f"roster {title}" if title.lower() in (*columns, "plays_like") else title)
         for entrant in facts.roster
         for title in entrant.columns
     }
@@ -31,7 +33,15 @@ def standings_csv(facts: Facts) -> str:
         row |= {"team": cell(entrant.team), "status": entrant.status or row.get("status")}
         row |= {theirs[title]: cell(text) for title, text in entrant.columns.items()}
     columns += theirs.values()
-    return csv_text([columns, *([cell(name), *map(row.get, columns[1:])] for name, row in rows.items())])
+    if (plays_like := facts.plays_like) is not None:
+        columns.append("plays_like")
+        for name in rows.keys() & plays_like.keys():
+            rows[name]["plays_like"] = cell("; ".join(plays_like[name]))
+    if {*_CANVAS[:2]} <= {*columns}:
+        columns.sort(key=lambda title: _CANVAS.index(title) if title in _CANVAS else len(_CANVAS))
+    return csv_text(
+        [columns, *([*map((row | {"name": cell(name)}).get, columns)] for name, row in rows.items())]
+    )
 
 
 def cell(text: str) -> str:

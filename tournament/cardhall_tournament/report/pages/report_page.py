@@ -40,7 +40,7 @@ class BotFigures(Struct, omit_defaults=True):
 
 
 def whole_page(facts: Facts, source: str | None = None) -> str:
-    body = drawn("report.html", facts=facts, report=report_part(facts, source))
+    body = drawn("report.html", title=facts.title, about=facts.overview, report=report_part(facts, source))
     return styled_page(f"{facts.title} · Cardhall", body, connect="'none'" if source is None else "'self'")
 
 

@@ -5,9 +5,10 @@ import sys
 import msgspec
 
 from cardhall import Log
-from cardhall_tournament.report.replay import record_file
+from cardhall_tournament.config import record_file
 from cardhall_tournament.report.replay import text as replay_text
 from cardhall_tournament.report.text import clip
+from cardhall_tournament.text import printable
 
 
 def print_replays(file: str, as_json: bool, html: bool) -> bool:
@@ -25,7 +26,7 @@ def print_replays(file: str, as_json: bool, html: bool) -> bool:
             if as_json:
                 print(msgspec.json.encode(replay_text.error_json(bad)).decode())
             else:
-                text = replay_text.error_text(record, bad)
+                text = printable(bad.text(record))
                 print(f"record {number}: {text}", file=sys.stderr if html else None)
             continue
         if as_json:

@@ -16,6 +16,7 @@ from cardhall import Log, State, apply, explain, view
 from cardhall.engine.cards import names
 from cardhall.engine.games import GAMES
 from cardhall.engine.record import Record
+from cardhall_tournament.config.positions import setup_of
 
 Fields = dict[str, Any]
 
@@ -32,7 +33,8 @@ def _frames(record: Record, moves: range) -> Iterator[tuple[Fields, ...]]:
         state = apply(state, move.seat, move.move)
     explanation = explain(state)
     before = _fields(state, log, None, explanation)
-    yield before
+    # With these, the viewer can save a position.
+    yield *before[:2], before[2] | {"record": setup_of(record) | {"moves": record.moves[: moves.stop]}}
     notes = chain(record.notes[moves.start :], repeat(""))
     for move, note in zip(record.moves[moves.start : moves.stop], notes):
         log = Log()

@@ -5,8 +5,8 @@ from itertools import groupby
 import cardhall
 from cardhall import Log, RoundResult, State
 from cardhall.engine.record import Fault, Record
+from cardhall_tournament.config.record_file import BadRecord
 from cardhall_tournament.report.games.rounds import is_one_round
-from cardhall_tournament.report.replay.record_file import BadRecord
 from cardhall_tournament.report.text import clip
 
 
@@ -31,12 +31,6 @@ def error_json(bad: BadRecord) -> dict[str, object]:
     return {"error": given | {"message": str(bad.error)}}
 
 
-def error_text(record: Record, bad: BadRecord) -> str:
-    if bad.move_index is None:
-        return str(bad.error)
-    return f"move {bad.move_index}, {clip(record.moves[bad.move_index].move)!r}: {bad.error}"
-
-
 def game_text(record: Record, state: State, log: Log) -> str:
     """Round by round: the hands, the moves and the scoring."""
     players = range(record.players)
@@ -49,14 +43,18 @@ def game_text(record: Record, state: State, log: Log) -> str:
 
     def mover(index: int) -> str:
         seat = record.moves[index].seat
-        return f"house for {seat}" if index >= forfeited_at.get(seat, len(record.moves)) else str(seat)
+        return (
+            f"house for seat {seat}" if index >= forfeited_at.get(seat, len(record.moves)) else f"seat {seat}"
+        )
 
     first, is_over = 0, state.outcome or is_one
     for index, (last, result) in enumerate(ends if is_over else [*ends, (len(record.moves), None)]):
         lines.append(f"  round {numbers[index]}")
         lines += [f"    seat {seat} holds {' '.join(hands[seat][index])}" for seat in players]
-        for who, turn in groupby(range(first, last), mover):
-            lines.append(f"    {who}: {', '.join(' '.join(record.moves[at].move.split()) for at in turn)}")
+        for who, group in groupby(range(first, last), mover):
+            turn = [*group]
+            moves = ", ".join(" ".join(record.moves[at].move.split()) for at in turn)
+            lines.append(f"    move {turn[0] + 1}, {who}: {moves}")
         lines += _scoring(result) if result else []
         first = last
     scores = _spaced(state.scores)
@@ -84,9 +82,9 @@ def _named(record: Record, seat: int) -> str:
 
 def _fault(fault: Fault) -> str:
     if fault.kind == "resigned":
-        return f"  seat {fault.seat} resigned at move {fault.move_index}"
+        return f"  seat {fault.seat} resigned at move {fault.move_index + 1}"
     detail = f": {clip(fault.detail, 600)}" if fault.detail else ""
-    return f"  seat {fault.seat} forfeited at move {fault.move_index} ({clip(fault.kind)}){detail}"
+    return f"  seat {fault.seat} forfeited at move {fault.move_index + 1} ({clip(fault.kind)}){detail}"
 
 
 def _spaced(numbers: tuple[int, ...]) -> str:

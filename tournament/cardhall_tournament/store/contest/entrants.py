@@ -15,7 +15,9 @@ OFF_ROSTER = "off the roster"
 COUNTING_UPLOAD = """(
     SELECT id FROM uploads WHERE entrant_id = entrants.id AND status = 'accepted' ORDER BY choice DESC LIMIT 1
 )"""
-_COLUMNS = f"id, name, team, columns, key, CASE on_roster WHEN 0 THEN '{OFF_ROSTER}' ELSE status END"
+_COLUMNS = (
+    f"id, name, team, columns, key, extension, CASE on_roster WHEN 0 THEN '{OFF_ROSTER}' ELSE status END"
+)
 
 
 class Entrant(NamedTuple):
@@ -24,6 +26,7 @@ class Entrant(NamedTuple):
     team: str
     columns: dict[str, str]
     key: str
+    extension: float | None  # Their own deadline. It counts only if it is later than everybody's.
     status: str  # active, withdrawn, disqualified, or off the roster.
     upload_id: int | None  # The one that counts.
 
@@ -99,6 +102,15 @@ class Entrants:
     def replace_key(self, id: int) -> None:
         key = new_key()
         self._db.execute("UPDATE entrants SET key = ?, key_sha256 = ? WHERE id = ?", (key, key_hash(key), id))
+
+    def set_extension(self, id: int, deadline: float | None) -> None:
+        self._db.execute("UPDATE entrants SET extension = ? WHERE id = ?", (deadline, id))
+
+    def last_extension(self) -> float:
+        query = (
+            "SELECT coalesce(max(extension), 0) FROM entrants WHERE status = 'active' AND on_roster IS NOT 0"
+        )
+        return float(self._db.execute(query).fetchone()[0])
 
     def set_status(self, id: int, status: str) -> None:
         self._db.execute("UPDATE entrants SET status = ? WHERE id = ?", (status, id))

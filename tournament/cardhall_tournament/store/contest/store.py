@@ -27,6 +27,7 @@ CREATE TABLE entrants (
     on_roster INTEGER                       -- NULL if they were never on it, and 0 if they were taken off.
 );
 """
+_EXTENSIONS = "ALTER TABLE entrants ADD COLUMN extension REAL;"
 _SCHEMA = """
 CREATE TABLE uploads (
     id INTEGER PRIMARY KEY, entrant_id INTEGER NOT NULL, sha256 TEXT NOT NULL, size INTEGER NOT NULL,
@@ -82,11 +83,15 @@ DROP TABLE old_entrants;
 """
 _FROM_3 = f"""
 {USAGE}
+{_EXTENSIONS}
 ALTER TABLE uploads ADD COLUMN is_remote INTEGER NOT NULL DEFAULT 0;
 """
 # It has a run's tables too, so a change to those needs a migration here. Version 1 had a run's version 2.
 _FORMAT = Format(
-    "a contest", b"HalC", SCHEMA + _ENTRANTS + _SCHEMA, (*map(Migration, (FROM_2, _FROM_2, _FROM_3)),)
+    "a contest",
+    b"HalC",
+    SCHEMA + _ENTRANTS + _EXTENSIONS + _SCHEMA,
+    (*map(Migration, (FROM_2, _FROM_2, _FROM_3)),),
 )
 
 

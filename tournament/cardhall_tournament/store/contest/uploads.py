@@ -105,6 +105,11 @@ class Uploads(Part):
         """That one, or else all that have ever passed."""
         self._db.execute("UPDATE uploads SET is_stale = 1 WHERE has_passed AND id = coalesce(?, id)", (id,))
 
+    def retry_failed(self) -> None:
+        """Each entrant's latest, which may have failed for want of what the contest now has."""
+        latest = "SELECT max(id) FROM uploads GROUP BY entrant_id"
+        self._db.execute(f"UPDATE uploads SET is_stale = 1 WHERE status = 'failed' AND id IN ({latest})")
+
     def forget_file(self, upload: Upload) -> bool:
         """Whether no other upload needs the same file."""
         self._db.execute("UPDATE uploads SET is_kept = 0 WHERE id = ?", (upload.id,))

@@ -25,7 +25,7 @@ export function localiseTimes(part) {
 
 /** @param {HTMLElement} part */
 function isInUse(part) {
-  const isTyping = [...part.querySelectorAll("input")].some(
+  const isTyping = [...part.querySelectorAll("input"), ...part.querySelectorAll("select")].some(
     ({ type, value }) => !["hidden", "file"].includes(type) && value,
   );
   const selection = getSelection();

@@ -39,12 +39,13 @@ async function upload(form, sent) {
   button?.toggleAttribute("disabled", true);
   Object.assign(status, { className: "", textContent: "Sending…" });
   try {
-    await post("api/uploads", { "x-token": tokenOf(document) }, form.archive.files[0]);
+    const query = form.entrant ? `?entrant=${form.entrant.value}` : ""; // The organiser's form names one.
+    await post(`api/uploads${query}`, { "x-token": tokenOf(document) }, form.archive.files[0]);
     form.reset();
-    status.textContent = "";
+    status.textContent = query && "It has arrived. The table of entrants will show its verdict.";
     await refresh(sent);
   } catch (error) {
-    Object.assign(status, { className: "alert", textContent: `Your bot was not uploaded. ${messageOf(error)}` });
+    Object.assign(status, { className: "alert", textContent: `The bot was not uploaded. ${messageOf(error)}` });
   }
   button?.toggleAttribute("disabled", false);
 }

@@ -1,0 +1,1 @@
+"""house:simple, with a module for each game."""

@@ -1,0 +1,1 @@
+"""Which bots play alike. It may import `runner` and below."""
