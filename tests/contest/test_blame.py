@@ -123,7 +123,11 @@ def test_a_final_is_counted_again_from_its_stored_games(tmp_path):
         contest.printed_keys()
         assert contest.marks() == marks | {"ana": marks["ana"] | {"number": "11"}}
         contest.act("disqualify", entrant=3)
-        assert contest.marks() == without_cho | {"ana": without_cho["ana"] | {"number": "11"}}
+        without_cho["ana"]["number"] = "11"
+        # Whom an entry plays like is still said, since that may be why it was disqualified.
+        assert contest.marks() == {
+            name: row | {"plays_like": marks[name]["plays_like"]} for name, row in without_cho.items()
+        }
 
         (contest.folder / "roster.csv").write_text(roster.replace("ana,,", "ana,reds,"))
         wait_for(lambda: "team can no longer" in contest.get("/organiser", contest.organiser))

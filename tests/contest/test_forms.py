@@ -11,6 +11,7 @@ from contextlib import closing
 import httpx
 import pytest
 
+from cardhall_tournament.contest.remote.relay import Relay
 from cardhall_tournament.contest.setting_up import take_up
 from cardhall_tournament.contest.web.app import build_app
 from cardhall_tournament.contest.web.visits import Site
@@ -97,7 +98,7 @@ def test_a_refusal_is_a_page_that_leads_on(contest):
 @pytest.mark.quick
 def test_a_bug_or_a_lost_store_is_answered_in_words(tmp_path, monkeypatch):
     site = Site(tmp_path, take_up(Hosted(tmp_path).file, tmp_path, sandbox=False), "http://testserver")
-    transport = httpx.ASGITransport(build_app(site), raise_app_exceptions=False)
+    transport = httpx.ASGITransport(build_app(site, Relay(site, "")), raise_app_exceptions=False)
     client = httpx.AsyncClient(transport=transport, base_url=site.url)
     monkeypatch.setattr(site, "draw_ladder", lambda: 1 / 0)
     page = asyncio.run(client.get("/"))

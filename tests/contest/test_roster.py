@@ -101,4 +101,7 @@ def test_the_keys_come_with_the_addresses_to_send_them_to(tmp_path):
     file = write_new(tmp_path, "sipa")
     roster(tmp_path, "name,number,Email address\nana,1,ana@example.com\n")
     [row] = csv.DictReader(cardhall("contest", "keys", file).stdout.splitlines())
-    assert ([*row], row["Email address"]) == (["name", "key", "link", "Email address"], "ana@example.com")
+    assert ([*row], row["Email address"]) == (
+        ["name", "key", "link", "number", "Email address"],
+        "ana@example.com",
+    )

@@ -190,7 +190,7 @@ def test_a_forfeit_decides_the_game_and_the_later_moves_are_the_houses(show):
     assert "other\u2069 won by forfeit" in page.text_content("#game option")
 
     printed = text.game_text(record, replay(record, log := Log()), log)
-    assert f"house for {ahead}:" in printed
+    assert f"house for seat {ahead}:" in printed
     assert "places {} {}".format(*result.places) in printed
 
 
