@@ -19,6 +19,7 @@ from tests.server.calling import Refused, refusal
 
 PATH = "/cardhall.v1.TableService/"
 PATIENCE = 30
+TOKEN = "a-token-for-making-tables"
 
 
 def _request(call, fields):

@@ -5,11 +5,12 @@ import pytest
 
 from tests.server.server import Server
 from tests.support import need_module
-from tests.tables.clients import Grpc
+from tests.tables.clients import TOKEN, Connect, Grpc
 from tests.tables.postgres import PASSWORD, Postgres
 from tests.tables.stores import FORMAT_1, write_store
 
 FLAGS = "--http", ":0", "--metrics", ":0", "--log-level", "debug", "--tables-per-minute", "1000"
+WITH_TOKEN = {"CARDHALL_TOKEN": TOKEN}
 
 
 @pytest.fixture(scope="package")
@@ -25,12 +26,12 @@ def url(postgres):
 
 @pytest.fixture(scope="package")
 def servers(url):
-    """They start at once on an empty database. The second has two workers."""
+    """Two with a token, which start at once on an empty database."""
     need_module("connectrpc")
     with ExitStack() as stack:
         with ThreadPoolExecutor() as starting:
             started = list(
-                starting.map(lambda n: Server("--tables", url, "--http", ":0", "--workers", n), (1, 2))
+                starting.map(lambda _: Server("--tables", url, "--http", ":0", env=WITH_TOKEN), "ab")
             )
         yield [stack.enter_context(server) for server in started]
         for server in started:
@@ -46,7 +47,7 @@ def sqlite_file(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def server(sqlite_file):
-    """One server for all the tests that leave it running."""
+    """One server with no token, for all the tests that leave it running."""
     need_module("connectrpc")
     with Server("--tables", sqlite_file, *FLAGS, "--client-timeout", "1") as running:
         yield running
@@ -56,3 +57,20 @@ def server(sqlite_file):
 @pytest.fixture
 def client(server):
     return Grpc(server)
+
+
+@pytest.fixture(scope="package")
+def sqlite_app(server, sqlite_file):
+    """A second server on the first one's file, with a token."""
+    with Server("--tables", sqlite_file, "--http", ":0", env=WITH_TOKEN) as running:
+        yield running
+        assert not running.logged("bug")
+
+
+@pytest.fixture(params=[pytest.param("sqlite", marks=pytest.mark.quick), "postgresql"])
+def pair(request):
+    """The token's holder at one server, and somebody without it at another server of the same store."""
+    if request.param == "sqlite":
+        return Grpc(request.getfixturevalue("sqlite_app"), TOKEN), Connect(request.getfixturevalue("server"))
+    one, other = request.getfixturevalue("servers")
+    return Grpc(one, TOKEN), Connect(other)

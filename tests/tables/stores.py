@@ -6,9 +6,11 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format_{number}.sql").read_text() for number in (1, 2))
-FORMAT_1_KEY, FORMAT_2_KEY = (
-    re.search(r"The key of seat . is (\S+)", each)[1] for each in (FORMAT_1, FORMAT_2)
+FORMAT_1, FORMAT_2, FORMAT_3 = _DUMPS = [
+    Path(__file__).with_name(f"format_{n}.sql").read_text() for n in "123"
+]
+FORMAT_1_KEY, FORMAT_2_KEY, FORMAT_3_KEY = (
+    re.search(r"The key of seat . is (\S+)", each)[1] for each in _DUMPS
 )
 
 

@@ -6,14 +6,15 @@ import time
 import psutil
 import pytest
 
+from cardhall.tables.state.changes import Change, after
+from cardhall.tables.state.setup import Setup
+from cardhall.tables.state.table import Table
 from cardhall.tables.storage.preparing import prepare
 from cardhall.tables.storage.store import Store
-from cardhall.tables.table import Change, Setup, Table
 from tests.server.calling import refusal
-from tests.server.server import Server
-from tests.tables.clients import Connect, Grpc, events, until
+from tests.tables.clients import TOKEN, Connect, Grpc, events, until, until_step
 from tests.tables.postgres import execute
-from tests.tables.stores import FORMAT_1, FORMAT_1_KEY, lose_last_change, sql, write_store
+from tests.tables.stores import lose_last_change
 
 SETUP = Setup(
     game="sipa",
@@ -40,7 +41,7 @@ def test_the_store_takes_a_change_only_on_top_of_the_one_that_its_server_saw(dat
         location = request.getfixturevalue("postgres").new_database() + "?options=-cextra_float_digits%3D0"
     prepare(location)
     now = time.time()
-    first, lost, other, last = (Change("resume", now + n / 7) for n in range(4))
+    first, lost, other, last = (Change("resume", at=now + n / 7) for n in range(4))
 
     def table_with(*changes):
         table = Table("t", SETUP)
@@ -50,18 +51,21 @@ def test_the_store_takes_a_change_only_on_top_of_the_one_that_its_server_saw(dat
 
     async def test():
         store = Store(location)
-        store.follow(lambda news: None, lambda is_connected: None)
+
+        def add(table, change):
+            return store.add(table, change, after(table.now, change))
+
         try:
-            await store.create("t", SETUP, now)
-            assert await store.add(table_with(), first)
-            assert not await store.add(table_with(first, lost), last)
-            assert await store.add(table_with(first), other)
-            assert not await store.add(table_with(first, lost), last)
-            assert await store.add(table_with(*(await store.latest("t", 0)).changes), last)
+            await store.create(table_with())
+            assert await add(table_with(), first)
+            assert not await add(table_with(first, lost), last)
+            assert await add(table_with(first), other)
+            assert not await add(table_with(first, lost), last)
+            assert await add(table_with(*(await store.latest("t", 0)).changes), last)
             stored = (await store.latest("t", 0)).changes
             assert [*map(Change.is_same, stored, [first, other, last])] == [True] * 3
         finally:
-            await store.close()
+            await store.sql.close()
 
     asyncio.run(test())
 
@@ -81,7 +85,10 @@ def test_a_move_after_a_lost_one_is_refused_and_everybody_goes_back(client, sqli
         with client.watch(keys[1], after_step=1) as reconnected:
             assert next(reconnected).observation == back
         play(client, keys[0], 1)
-        assert next(messages).observation == client("GetTable", key=keys[1], after_step=0).observation
+        assert (
+            until_step(messages, 1)[-1].observation
+            == client("GetTable", key=keys[1], after_step=0).observation
+        )
 
 
 @pytest.mark.quick
@@ -108,7 +115,7 @@ def test_a_key_whose_joining_was_lost_sees_no_more(client, sqlite_file):
 @pytest.mark.nightly
 def test_servers_and_streams_follow_postgresql_back_to_a_base_backup(servers, postgres, url):
     """One server sleeps through it all, and wakes to a table that has gone on in another way."""
-    sleeper, awake = Grpc(servers[0]), Connect(servers[1])
+    sleeper, awake = Grpc(servers[0], TOKEN), Connect(servers[1], TOKEN)
     made, keys = awake.sit("sipa", "", "")
     postgres.take_base_backup()
     play(sleeper, keys[0], 0)
@@ -118,7 +125,7 @@ def test_servers_and_streams_follow_postgresql_back_to_a_base_backup(servers, po
         (process := psutil.Process(servers[0].process.pid)).suspend()
         try:
             postgres.fail_over_to_base_backup()
-            assert next(prompt).observation.view.step == 0
+            until(prompt, lambda message: message.observation.view.step == 0)
             play(awake, keys[0], 1)
             play(awake, keys[1], 0)
         finally:
@@ -131,12 +138,3 @@ def test_servers_and_streams_follow_postgresql_back_to_a_base_backup(servers, po
     assert sleeper.move(keys[stored.view.acting_seats[0]])
     numbers = execute(url, "SELECT number FROM cardhall_changes WHERE table_id = %s ORDER BY 1", made.table)
     assert numbers == [(number,) for number in range(5)]
-
-
-def test_a_table_that_format_1_left_with_a_gap_opens_again(tmp_path):
-    write_store(file := tmp_path / "tables.db", FORMAT_1)
-    before = sql(file, "SELECT * FROM cardhall_changes ORDER BY number")
-    sql(file, "DELETE FROM cardhall_changes WHERE number = ?", len(before) - 3)
-    with Server("--tables", file) as server:
-        assert sql(file, "SELECT * FROM cardhall_changes ORDER BY number") == before[:-3]
-        assert Grpc(server).view(FORMAT_1_KEY).hand

@@ -9,7 +9,8 @@ from prometheus_client import CollectorRegistry
 
 from cardhall.serialization.wire import PROTOBUF
 from cardhall.server.calls import HouseBots
-from cardhall.server.dispatch import TABLE_SERVICE, Dispatcher
+from cardhall.server.dispatch import Dispatcher
+from cardhall.tables.callers import Caller
 from tests.server.calling import Refused
 from tests.server.server import Server
 from tests.support import need_module, wait_for
@@ -72,6 +73,7 @@ def test_an_address_makes_only_its_share_of_the_tables(small, protocol):
     assert [tables_made(at(each, protocol, small)) for each in addresses] == [2, 0, 2, 2, 2, 0]
 
 
+@pytest.mark.nightly
 def test_the_share_is_one_for_all_servers_and_a_stranger_is_not_believed(small, file):
     assert tables_made(Grpc(small)) == 2
     with Server("--tables", file, "--tables-per-minute", 8, "--trusted-proxy", "10.0.0.0/8") as other:
@@ -93,15 +95,16 @@ def test_an_address_has_only_its_share_of_the_calls_in_flight():
     async def test():
         release = asyncio.Event()
 
-        async def wait(request):
+        async def wait(request, caller):
             await release.wait()
             return request
 
-        tables = SimpleNamespace(threads=(), **dict.fromkeys(TABLE_SERVICE.methods_by_name, wait))
+        tables = SimpleNamespace(threads=(), named=lambda rpc: wait)
         dispatcher = Dispatcher(HouseBots((), None), None, 8, CollectorRegistry(), tables)
-        calls = asyncio.gather(*(dispatcher.answer("GetHint", PROTOBUF, b"", each) for each in "aaaab"))
+        callers = [*(Caller(each, has_token=False) for each in "aaaab"), Caller("a", has_token=True)]
+        calls = asyncio.gather(*(dispatcher.answer("GetHint", PROTOBUF, b"", each) for each in callers))
         await asyncio.sleep(0)
         release.set()
         return [getattr(answer, "reason", "OK") for answer in await calls]
 
-    assert asyncio.run(test()) == ["OK", "OK", "BUSY", "BUSY", "OK"]
+    assert asyncio.run(test()) == ["OK", "OK", "BUSY", "BUSY", "OK", "OK"]

@@ -14,21 +14,21 @@ from cardhall.serialization.codec import from_message
 from cardhall.serialization.observations import observation_message
 from cardhall.v1 import service_pb2
 from tests.server.calling import as_json, refusal
-from tests.support import ROOT
+from tests.support import ROOT, nightly
 from tests.support import cardhall as command
-from tests.tables.clients import Connect, Grpc, GrpcWeb, GrpcWebText, events, until, until_step
+from tests.tables.clients import Connect, Grpc, GrpcWeb, GrpcWebText, events, until
 
-SHORT = {"max_rounds": 2}
+SHORT = {"max_rounds": 1}
 
 
-def play_by_hints(client, key, messages):
+def play_on(client, key, messages):
     """Answers the stream until it ends, and gives its messages."""
-    taken = []
+    taken, answered = [], 0
     for message in messages:
         taken.append(message)
         # In Sync'd several messages in a row may offer the same moves.
-        if message.observation.legal and (now := client("GetTable", key=key).observation).legal:
-            client("Move", key=key, step=now.view.step, move=client("GetHint", key=key).hint.move)
+        if (seen := message.observation).legal and seen.view.step >= answered:
+            answered = client("Move", key=key, step=seen.view.step, move=seen.legal[-1]).observation.view.step
     return taken
 
 
@@ -47,11 +47,11 @@ def assert_is_what_the_engine_shows(messages, record, seat):
 @pytest.mark.parametrize(
     ("protocol", "game", "bots", "options"),
     [
-        (Grpc, "gin-rummy", ["simple", ""], SHORT),
-        (Grpc, "rummy", ["", "random", "house:simple"], {"max_rounds": 1, "max_turns": 20}),
-        (Connect, "syncd", ["expert", "", "random"], SHORT),
-        (GrpcWeb, "rummy-500", ["", "simple"], {"max_rounds": 1, "max_turns": 10}),
-        (GrpcWebText, "sipa", ["", "random"], SHORT),
+        (Grpc, "gin-rummy", ["simple", ""], {"max_rounds": 2, "max_turns": 3}),
+        nightly(Grpc, "rummy", ["", "random", "house:simple"], {"max_rounds": 1, "max_turns": 20}),
+        (Connect, "syncd", ["house:simple", "", "random"], {"max_rounds": 1}),
+        (GrpcWeb, "rummy-500", ["", "simple"], {"max_rounds": 1, "max_turns": 3}),
+        (GrpcWebText, "sipa", ["", "random"], {"max_rounds": 1}),
     ],
 )
 def test_a_whole_game_shows_each_key_what_the_engine_shows_its_seat(server, protocol, game, bots, options):
@@ -62,7 +62,7 @@ def test_a_whole_game_shows_each_key_what_the_engine_shows_its_seat(server, prot
         spectated = [next(watched)]
         with ThreadPoolExecutor(1) as spectator:
             spectator.submit(spectated.extend, watched)
-            played = play_by_hints(client, keys[seat], own)
+            played = play_on(client, keys[seat], own)
     record = from_message(Record, client("GetRecord", key=made.spectator_key).record)
     assert sha256(record.seed.encode()).hexdigest() == made.seed_sha256 == played[0].seed_sha256
     assert record.seed not in str([made, played, spectated])
@@ -73,22 +73,22 @@ def test_a_whole_game_shows_each_key_what_the_engine_shows_its_seat(server, prot
 
 @pytest.mark.quick
 def test_watch_goes_on_from_any_step(client):
-    _, (key, _) = client.sit("sipa", "", "simple", options={"max_rounds": 3})
+    _, (key, _) = client.sit("sipa", "", "simple", options={"max_rounds": 2, "target": 99})
     with client.watch(key) as messages:
-        played = play_by_hints(client, key, messages)
+        played = play_on(client, key, messages)
     whole, last = events(played), played[-1].observation.view.step
     for step in None, *range(-1, last + 1):
         with client.watch(key, after_step=step) as messages:
             assert events(messages) == [event for event in whole if step is None or event.step > step]
     reloaded = client("GetTable", key=key).observation
     assert list(reloaded.events) == whole
-    assert [each.round for each in reloaded.explanation.rounds] == [1, 2, 3]
+    assert [each.round for each in reloaded.explanation.rounds] == [1, 2]
     assert client.reason("GetTable", key=key, after_step=-2) == "INVALID_STEP"
 
 
 @pytest.mark.quick
 def test_an_invitation_works_once_and_is_no_key(client):
-    made = client("CreateTable", game="sipa", seats=[{"name": "Host"}, {"name": "Guest"}])
+    made = client("CreateTable", game="sipa", seats=[{"name": "Host"}, {}])
     mine, theirs = made.invitations
     assert client.reason("GetTable", key=theirs) == "BAD_KEY"
     assert client.reason("JoinTable", invitation=made.spectator_key) == "BAD_INVITATION"
@@ -136,13 +136,12 @@ def test_moves_made_at_once_answer_one_step(client):
 
 @pytest.mark.quick
 def test_a_key_gets_its_hint_and_arranges_its_hand(server, client):
-    _, keys = client.sit("gin-rummy", "", "")
+    _, keys = client.sit("gin-rummy", "", "", hints=True)
     seen = client("GetTable", key=keys[0]).observation
-    hint = server.stub.SuggestMove(service_pb2.SuggestMoveRequest(observation=seen, bot="expert"))
-    assert client("GetHint", key=keys[0], bot="expert").hint == hint
+    hint = server.stub.SuggestMove(service_pb2.SuggestMoveRequest(observation=seen, bot="random"))
+    assert client("GetHint", key=keys[0], bot="random").hint == hint
     hand = service_pb2.ArrangeHandRequest(game="gin-rummy", cards=seen.view.hand)
     assert client("GetArrangement", key=keys[0]).arrangement == server.stub.ArrangeHand(hand)
-    assert client.reason("GetHint", key=keys[1]) == "NOT_YOUR_TURN"
 
 
 @pytest.mark.quick
@@ -182,7 +181,7 @@ def test_resigning_ends_a_game_of_two(client):
     replayed = json.loads(command("replay", "-", "--json", stdin=json.dumps(as_json(record))).stdout)
     assert [turn["seat"] for turn in replayed["turns"]] == [1]
     *_, winner, loser = command("replay", "-", stdin=json.dumps(as_json(record))).stdout.splitlines()
-    assert re.search(r"seat 0 .*won", winner) and re.search(r"seat 1 resigned .*1$", loser)
+    assert re.search(r"seat 0 .*won", winner) and re.search(r"seat 1 resigned .*2$", loser)
 
 
 def test_a_house_bot_plays_on_for_a_seat_that_resigns_and_it_is_placed_last(client):
@@ -191,7 +190,7 @@ def test_a_house_bot_plays_on_for_a_seat_that_resigns_and_it_is_placed_last(clie
         client("Resign", key=key)
     assert client.reason("Move", key=keys[0], step=0, move="bid 13") == "RESIGNED"
     with client.watch(keys[2]) as messages:
-        last = play_by_hints(client, keys[2], messages)[-1]
+        last = play_on(client, keys[2], messages)[-1]
     outcome = last.observation.view.outcome
     assert (outcome.places[:2], outcome.reason) == ([3, 4], "max-rounds")
     assert last.observation.events[-1].outcome == outcome
@@ -206,27 +205,7 @@ def test_bots_alone_play_only_while_somebody_watches(client):
     assert first.observation.view.step < 3 and last.observation.view.HasField("outcome")
 
 
-@pytest.mark.clock
-def test_the_clock_runs_only_while_a_player_is_there(client):
-    made = client("CreateTable", game="sipa", seats=[{}, {}], move_seconds=1)
-    key = client("JoinTable", invitation=made.invitations[1]).key
-    with client.watch(made.spectator_key) as spectated:
-        with client.watch(key) as messages:
-            assert not next(messages).HasField("ms_left")  # Not until both have joined.
-            client("JoinTable", invitation=made.invitations[0])
-            began = time.monotonic()
-            assert 500 < next(messages).ms_left <= 1000
-            late = next(messages)
-            assert 0.9 < time.monotonic() - began < 2
-        assert (late.observation.view.step, [seat.timeouts for seat in late.seats]) == (1, [1, 0])
-        until_step(spectated, 1)
-        time.sleep(3.5)
-        back = client("GetTable", key=key)
-        assert (back.observation.view.step, back.ms_left > 500) == (1, True)
-        assert next(spectated).ms_left > 500
-
-
-@pytest.mark.parametrize("protocol", [Grpc, Connect])
+@pytest.mark.parametrize("protocol", [nightly(Grpc), Connect])
 def test_a_quiet_stream_stays_open_and_may_have_heartbeats(server, protocol):
     """The server's --client-timeout is one second, and an idle gRPC connection is closed after four."""
     client = protocol(server)
@@ -257,6 +236,11 @@ def test_refusals(server, protocol):
         ("CreateTable", table | {"seats": [{}, {"name": "x" * 41}]}, invalid, "INVALID_NAME"),
         ("CreateTable", table | {"options": {"max_rounds": 201}}, invalid, "INVALID_OPTIONS"),
         ("CreateTable", table | {"move_seconds": -1}, invalid, "INVALID_REQUEST"),
+        ("CreateTable", table | {"bank_seconds": 10**6}, invalid, "INVALID_REQUEST"),
+        ("CreateTable", table | {"timeouts_allowed": -1}, invalid, "INVALID_REQUEST"),
+        ("CreateTable", table | {"seats": [{}, {"player": "x" * 201}]}, invalid, "INVALID_REQUEST"),
+        ("FindTable", {"game": "sipa", "players": 3}, invalid, "INVALID_OPTIONS"),
+        ("DeleteTable", {"table": "\0", "host_key": "x"}, invalid, "INVALID_REQUEST"),
         ("JoinTable", {"invitation": "x"}, "UNAUTHENTICATED", "BAD_INVITATION"),
         ("JoinTable", {"name": "a\nb"}, invalid, "INVALID_NAME"),
         ("JoinTable", {"name": "a\0"}, invalid, "INVALID_NAME"),

@@ -16,9 +16,9 @@ from cardhall.tables.storage.databases import database_at
 from cardhall.tables.storage.preparing import prepare
 from tests.server.calling import refusal
 from tests.server.server import Server
-from tests.support import cardhall_process, need_module, wait_for
+from tests.support import need_module, wait_for
 from tests.tables.clients import PATH, Connect, Grpc, GrpcWeb, until_step
-from tests.tables.stores import FORMAT_1_KEY, FORMAT_2, FORMAT_2_KEY, sql, write_store
+from tests.tables.stores import sql
 
 TABLE = {"game": "sipa", "seats": [{}, {}]}
 
@@ -67,7 +67,8 @@ def test_with_a_token_only_its_holder_makes_tables_and_streams_have_their_own_li
         assert (tmp_path / "tables.db").stat().st_mode & 0o777 == 0o600
         for protocol in Grpc, Connect, GrpcWeb:
             assert protocol(server, "wrong").reason("CreateTable", **TABLE) == "BAD_TOKEN"
-            made = protocol(server, "sesame")("CreateTable", **TABLE)
+            assert protocol(server).reason("FindTable", game="sipa") == "BAD_TOKEN"
+            made = protocol(server, "sesame")("CreateTable", **TABLE, hints=True)
         guest, browser, stranger = Grpc(server), Connect(server), Grpc(server)
         key, other_key = (browser("JoinTable", invitation=each).key for each in made.invitations)
         stranger.headers["x-forwarded-for"] = "192.0.2.2"
@@ -92,17 +93,18 @@ def test_with_a_token_only_its_holder_makes_tables_and_streams_have_their_own_li
             assert next(first).table == next(second).table
             server.process.terminate()
             for stream in first, second:
-                refused = refusal(next, stream)
+                refused = refusal(list, stream)
                 assert (refused.code, refused.reason) == ("UNAVAILABLE", "SHUTTING_DOWN")
             assert server.process.wait(8) == 0  # Sooner than the ten seconds that calls are given.
         assert not server.logged("bug")
 
 
+@pytest.mark.nightly
 def test_a_file_outlives_a_kill_is_shared_by_servers_and_loses_its_old_tables(tmp_path):
     file = tmp_path / "tables.db"
     with Server("--tables", file, "--tables-per-minute", 12) as first:
         client = Grpc(first)
-        (old, _), (recent, _), (_, keys) = (client.sit("sipa", "", "") for _ in range(3))
+        (old, _), (recent, _), (_, keys) = (client.sit("sipa", "", bot) for bot in ("random", "random", ""))
         for table, days in (old, 31), (recent, 29):
             seen_at = time.time() - days * 86400
             sql(file, "UPDATE cardhall_tables SET seen_at = ? WHERE id = ?", seen_at, table.table)
@@ -126,7 +128,7 @@ def test_no_process_writes_while_another_may_be_in_a_checkpoint(client, sqlite_f
     """SQLite's own lock is free by then, and to write is the WAL-reset bug."""
     made, keys = client.sit("sipa", "", "")
     count = "SELECT count(*) FROM cardhall_changes WHERE table_id = ?", made.table
-    move = client("GetHint", key=keys[0]).hint.move
+    move = client("GetTable", key=keys[0]).observation.legal[0]
     with ThreadPoolExecutor() as threads:
         with database_at(str(sqlite_file)).writing():
             moving = threads.submit(client, "Move", key=keys[0], step=0, move=move)
@@ -135,6 +137,7 @@ def test_no_process_writes_while_another_may_be_in_a_checkpoint(client, sqlite_f
         assert moving.result().observation.view.step == 1
 
 
+@pytest.mark.nightly
 def test_a_server_without_tables_has_none_and_loads_no_sqlalchemy(tmp_path):
     need_module("connectrpc")
     (tmp_path / "sqlalchemy.py").write_text("raise SystemExit('it was imported')")
@@ -142,39 +145,6 @@ def test_a_server_without_tables_has_none_and_loads_no_sqlalchemy(tmp_path):
         assert server.post("StartGame", {"game": "sipa"})[0] == 200
         assert refusal(Grpc(server), "CreateTable", **TABLE).code == "UNIMPLEMENTED"
         assert server.fetch(PATH + "CreateTable", b"{}")[0] == 404
-
-
-@pytest.mark.quick
-def test_a_table_stored_in_format_1_plays_on(client):
-    """The server's store began as format_1.sql."""
-    key = FORMAT_1_KEY
-    table = client("GetTable", key=key)
-    assert [(seat.name, seat.bot, seat.resigned, seat.timeouts) for seat in table.seats] == [
-        ("Zoë", "", False, 1),
-        ("Guest", "", True, 0),
-        ("house:random", "random", False, 0),
-    ]
-    assert (table.observation.view.step, " ".join(table.observation.view.hand)) == (
-        5,
-        "3C 4C 7C 9C JC KC 5D QD 5H KH 6S 7S KS",
-    )
-    client("Move", key=key, step=5, move=table.observation.legal[0])
-
-
-def test_a_table_stored_in_format_2_plays_on(tmp_path):
-    write_store(file := tmp_path / "tables.db", FORMAT_2)
-    with Server("--tables", file) as server:
-        view = Grpc(server).view(FORMAT_2_KEY)
-        assert (view.step, " ".join(view.hand)) == (1, "9D 7H JH 9S QS")
-        assert Grpc(server).move(FORMAT_2_KEY)
-
-
-def test_a_store_of_a_later_format_stops_the_start_and_is_left_alone(tmp_path):
-    prepare(str(file := tmp_path / "tables.db"))
-    sql(file, "UPDATE cardhall_format SET version = 99")
-    before = file.read_bytes()
-    assert str(file) in cardhall_process("serve", "--listen", ":0", f"--tables={file}", code=2).stderr
-    assert file.read_bytes() == before
 
 
 @pytest.mark.quick

@@ -1,10 +1,15 @@
 """`cardhall sit`."""
 
 import json
+import select
 import shlex
+import socket
+import socketserver
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
 import msgspec
 import pytest
@@ -14,7 +19,7 @@ from cardhall.engine.record import Record
 from cardhall.serialization.codec import from_message
 from tests.server.server import Server
 from tests.support import CARDHALL, ENV, cardhall, free_address, nightly, wait_for
-from tests.tables.clients import Grpc
+from tests.tables.clients import PATIENCE, Grpc
 from tests.tables.stores import lose_last_change, sql
 
 BOT = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("sitter.py"))])
@@ -93,6 +98,45 @@ def test_a_mistake_uses_no_invitation_up(client, env):
     assert "taken" in cardhall("sit", "house:random", link, env=env, code=2).stderr
 
 
+class CuttingProxy(socketserver.BaseRequestHandler):
+    """It hangs up on a connection once it has passed a few answers on."""
+
+    def handle(self):
+        self.server.connections += 1
+        with socket.create_connection(self.server.target) as upstream, suppress(OSError):
+            passed = 0
+            while passed < 1000:
+                source = select.select([self.request, upstream], [], [], PATIENCE)[0][0]
+                if not (data := source.recv(1 << 16)):
+                    return
+                (self.request if source is upstream else upstream).sendall(data)
+                passed += len(data) * (source is upstream)
+
+
+def test_it_carries_on_when_it_is_run_again_and_when_its_connections_are_cut(client, env):
+    made, _ = invite(client)
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), CuttingProxy) as proxy:
+        proxy.target, proxy.connections = client.server.addresses["http"].split(":"), 0
+        Thread(target=proxy.serve_forever, args=(0.05,)).start()
+        try:
+            words = (
+                "sit",
+                BOT,
+                made.invitations[1],
+                "--to",
+                f"http://127.0.0.1:{proxy.server_address[1]}",
+                *PATIENT,
+            )
+            cardhall(*words, "--env", "FAULT=start", env=env, code=2)
+            assert client("GetTable", key=made.spectator_key).seats[1].joined
+            cardhall(*words, env=env)
+        finally:
+            proxy.shutdown()
+    assert proxy.connections > 4
+    assert_was_told_everything_once(env, client("GetRecord", key=made.spectator_key).record)
+
+
+@pytest.mark.nightly
 def test_it_carries_on_after_its_own_restart_the_servers_and_a_lost_move(tmp_path, env):
     flags = "--tables", (file := tmp_path / "tables.db"), "--http", free_address()
     env = ENV | env | {"GATE": str(gate := tmp_path / "gate")}

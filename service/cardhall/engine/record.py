@@ -48,6 +48,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     move_ms: tuple[float, ...] = ()
     superseded: bool | None = None
     notes: tuple[str, ...] = ()
+    hints: tuple[int, ...] = ()  # A table's, by seat.
 
     def first_state(self, log: Log | None = None) -> State:
         """The state before the first move."""

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 from functools import partial
 from hashlib import sha256
 from hmac import compare_digest
@@ -22,6 +22,7 @@ from cardhall.server.calls import Calls, HouseBots
 from cardhall.server.errors import BUG, BadToken, Busy, RefusedMove, TooLarge, describe
 from cardhall.server.limits import MAX_TABLE_REQUEST_BYTES
 from cardhall.tables import shares
+from cardhall.tables.callers import Caller
 from cardhall.tables.timed_thread import TimedThread
 from cardhall.v1 import service_pb2 as pb
 from cardhall.v1 import tables_pb2
@@ -33,6 +34,7 @@ SERVICE = pb.DESCRIPTOR.services_by_name["EngineService"]
 TABLE_SERVICE = tables_pb2.DESCRIPTOR.services_by_name["TableService"]
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
 _BUSY = "too many calls are in flight; try again"
+_ANYBODY = Caller("", has_token=False)
 
 log = structlog.get_logger()
 
@@ -47,7 +49,7 @@ class _Method:
         self.thread = TimedThread()
         self._turn = asyncio.Lock()
 
-    async def answer(self, wire: Wire, body: bytes, address: str) -> bytes | pb.Error:
+    async def answer(self, wire: Wire, body: bytes, caller: Caller) -> bytes | pb.Error:
         # A thread with a queue of its own would keep the GIL from the loop. Calls would then wait unseen
         # inside gRPC, where they can be neither timed nor refused.
         async with self._turn:
@@ -69,27 +71,27 @@ class _TableMethod:
     def __init__(self, descriptor: MethodDescriptor, calls: "TableCalls", max_calls: int) -> None:
         self._name = descriptor.name
         self._request_type = GetMessageClass(descriptor.input_type)
-        self._call = getattr(calls, descriptor.name)
+        self._call = calls.named(descriptor.name)
         self._room = max_calls
         self._by_address = shares.Shares(max_calls, shares.ADDRESS, Busy, _BUSY)
 
-    async def answer(self, wire: Wire, body: bytes, address: str) -> bytes | pb.Error:
+    async def answer(self, wire: Wire, body: bytes, caller: Caller) -> bytes | pb.Error:
         if not self._room:
             return describe(Busy(_BUSY))
         self._room -= 1
         try:
-            call = partial(self._call, address=address) if self._name == "CreateTable" else self._call
-            with self._by_address.one_for(address):
-                return wire.write(await call(self._read(wire, body)))
+            # The token's holder is an app's server, which speaks for all its users from one address.
+            with nullcontext() if caller.has_token else self._by_address.one_for(caller.address):
+                return wire.write(await self._call(self._read(wire, body), caller))
         except Exception as error:
             return _failure(self._name, error)
         finally:
             self._room += 1
 
-    async def stream(self, wire: Wire, body: bytes, address: str) -> AsyncGenerator[bytes | pb.Error]:
+    async def stream(self, wire: Wire, body: bytes, caller: Caller) -> AsyncGenerator[bytes | pb.Error]:
         """Streams have a limit of their own, which the call keeps."""
         try:
-            async with aclosing(self._call(self._read(wire, body), address)) as responses:
+            async with aclosing(self._call(self._read(wire, body), caller)) as responses:
                 async for response in responses:
                     yield wire.write(response)
         except Exception as error:
@@ -170,23 +172,28 @@ class Dispatcher:
         return None
 
     def admit_to_table(self, method: str, authorization: str) -> pb.Error | None:
-        """Gives the call's refusal, if it has one. Only the making of tables needs the token."""
+        """Gives the call's refusal, if it has one. Those that bring a key need no token."""
         try:
-            if method == "CreateTable" and self._token_hash is not None:
+            if method in ("CreateTable", "FindTable") and self._token_hash is not None:
                 _check_token(authorization, self._token_hash)
         except BadToken as refusal:
             return self._refused(method, describe(refusal))
         return None
 
+    def caller(self, address: str, authorization: str) -> Caller:
+        return Caller(address, self._token_hash is not None and _has_token(authorization, self._token_hash))
+
     def release(self, listener: str) -> None:
         self._in_flight[listener] -= 1
 
-    async def answer(self, method: str, wire: Wire, body: bytes, address: str = "") -> bytes | pb.Error:
-        """The response's bytes, or the refusal. Only the tables have limits on each address."""
+    async def answer(
+        self, method: str, wire: Wire, body: bytes, caller: Caller = _ANYBODY
+    ) -> bytes | pb.Error:
+        """The response's bytes, or the refusal. Only the tables ask who calls."""
         began = perf_counter()
         rpc, successes, duration = self._methods[method]
         try:
-            response = await rpc.answer(wire, body, address)
+            response = await rpc.answer(wire, body, caller)
         finally:  # A caller that gave up has waited too.
             seconds = perf_counter() - began
             duration.observe(seconds)
@@ -198,12 +205,12 @@ class Dispatcher:
         return response
 
     async def stream(
-        self, method: str, wire: Wire, body: bytes, address: str
+        self, method: str, wire: Wire, body: bytes, caller: Caller
     ) -> AsyncGenerator[bytes | pb.Error]:
         """The bytes of each response, and last the refusal if there is one. It is counted when it ends."""
         refusal = None
         try:
-            async with aclosing(self._streams[method].stream(wire, body, address)) as responses:
+            async with aclosing(self._streams[method].stream(wire, body, caller)) as responses:
                 async for response in responses:
                     if not isinstance(response, bytes):
                         refusal = self._refused(method, response)
@@ -224,7 +231,11 @@ def _hash(token: str) -> bytes:
     return sha256(token.encode(errors="replace")).digest()
 
 
-def _check_token(authorization: str, wanted: bytes) -> None:
+def _has_token(authorization: str, wanted: bytes) -> bool:
     scheme, _, token = authorization.partition(" ")
-    if not compare_digest(_hash(token.strip()), wanted) or scheme.lower() != "bearer":
+    return compare_digest(_hash(token.strip()), wanted) and scheme.lower() == "bearer"
+
+
+def _check_token(authorization: str, wanted: bytes) -> None:
+    if not _has_token(authorization, wanted):
         raise BadToken("the token is missing or wrong; send the header 'authorization: Bearer TOKEN'")

@@ -11,14 +11,22 @@ class BadKey(GameError):
     reason = "BAD_KEY"
 
     def __init__(self) -> None:
-        super().__init__("the key is wrong, or its table has expired")
+        super().__init__("the key is wrong or has been replaced, or its table is gone")
 
 
 class BadInvitation(GameError):
     reason = "BAD_INVITATION"
 
     def __init__(self) -> None:
-        super().__init__("the invitation is wrong, or its table has expired")
+        super().__init__("the invitation is wrong or has been replaced, or its table is gone")
+
+
+class NeedsToken(GameError):
+    reason = "BAD_TOKEN"
+
+
+class UnknownTable(GameError):
+    reason = "UNKNOWN_TABLE"
 
 
 class UnknownBot(GameError):
@@ -47,6 +55,29 @@ class StaleStep(GameError):
 
 class Resigned(GameError):
     reason = "RESIGNED"
+
+
+class NotBegun(GameError):
+    reason = "NOT_BEGUN"
+
+
+class HasBegun(GameError):
+    reason = "HAS_BEGUN"
+
+
+class Cancelled(GameError):
+    reason = "CANCELLED"
+
+    def __init__(self) -> None:
+        super().__init__("the table was cancelled before play began")
+
+
+class AlreadyWaiting(GameError):
+    reason = "ALREADY_WAITING"
+
+
+class HintsOff(GameError):
+    reason = "HINTS_OFF"
 
 
 class GameNotOver(GameError):

@@ -16,15 +16,22 @@ def new_key(table_id: str) -> str:
     return f"{table_id}.{token_hex(16)}"
 
 
-def key_for(invitation: str, retry_secret: str) -> str:
-    """The same for the same secret, so that it can be given again. The host has only the invitation."""
-    secret = retry_secret or token_hex(16)
-    return f"{table_of(invitation)}.{hmac.digest(secret.encode(), invitation.encode(), sha256).hex()[:32]}"
+def key_from(secret: str, occasion: str, table_id: str) -> str:
+    """The same for the same secret and occasion, so that it can be given again though it is not kept."""
+    return f"{table_id}.{signed(secret, occasion)[:32]}"
+
+
+def signed(secret: str, text: str) -> str:
+    return hmac.digest(secret.encode(), text.encode(), sha256).hex()
 
 
 def table_of(key: str) -> str | None:
     form = _FORM.fullmatch(key)
     return form[1] if form else None
+
+
+def is_table_id(text: str) -> bool:
+    return re.fullmatch("[0-9a-f]{16}", text) is not None
 
 
 def hashed(text: str) -> str:

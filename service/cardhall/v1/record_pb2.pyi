@@ -44,6 +44,7 @@ class GameRecord(_message.Message):
     SUPERSEDED_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """Of the record."""
     game: _builtins.str
@@ -100,6 +101,10 @@ class GameRecord(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """For each of the moves, the note that its bot gave, if any bot gave one. A note is as private as a log."""
 
+    @_builtins.property
+    def hints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """At a table: for how many of its moves each seat took a hint."""
+
     def __init__(
         self,
         *,
@@ -122,10 +127,11 @@ class GameRecord(_message.Message):
         superseded: _builtins.bool | None = ...,
         start: _common_pb2.Start | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        hints: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "deal", b"deal", "id", b"id", "options", b"options", "played_at", b"played_at", "result", b"result", "seating", b"seating", "stage", b"stage", "start", b"start", "superseded", b"superseded"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "bots", b"bots", "deal", b"deal", "deals", b"deals", "format_version", b"format_version", "game", b"game", "id", b"id", "move_ms", b"move_ms", "moves", b"moves", "notes", b"notes", "options", b"options", "played_at", b"played_at", "players", b"players", "result", b"result", "seating", b"seating", "seed", b"seed", "stage", b"stage", "start", b"start", "superseded", b"superseded", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "bots", b"bots", "deal", b"deal", "deals", b"deals", "format_version", b"format_version", "game", b"game", "hints", b"hints", "id", b"id", "move_ms", b"move_ms", "moves", b"moves", "notes", b"notes", "options", b"options", "played_at", b"played_at", "players", b"players", "result", b"result", "seating", b"seating", "seed", b"seed", "stage", b"stage", "start", b"start", "superseded", b"superseded", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal: _TypeAlias = _typing.Literal["deal"]  # noqa: Y015
     _WhichOneofArgType__deal: _TypeAlias = _typing.Literal["_deal", b"_deal"]  # noqa: Y015

@@ -30,19 +30,23 @@ class SeatRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """At most 40 characters. A person may choose another on joining."""
+    """At most 40 characters. It stays. If it is empty, a person chooses their own on joining."""
     bot: _builtins.str
     """A house bot: "random", "simple" or "expert". Empty: a person."""
+    player: _builtins.str
+    """The host's own id for this person, of at most 200 characters. Everybody at the table sees it."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         bot: _builtins.str = ...,
+        player: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "player", b"player"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -59,6 +63,14 @@ class Seat(_message.Message):
     JOINED_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
     TIMEOUTS_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
+    PLAYED_FIELD_NUMBER: _builtins.int
+    FORFEITED_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
+    BANK_MS_FIELD_NUMBER: _builtins.int
+    REINVITED_FIELD_NUMBER: _builtins.int
+    WANTS_REMATCH_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """As somebody typed it, so show it as text. It may be empty."""
     bot: _builtins.str
@@ -66,9 +78,25 @@ class Seat(_message.Message):
     joined: _builtins.bool
     """False until a person's invitation has been used."""
     resigned: _builtins.bool
-    """If the game goes on, a house bot makes this seat's moves."""
+    """It has resigned or forfeited. If the game goes on, a house bot makes this seat's moves."""
     timeouts: _builtins.int
-    """How many moves a house bot made for it because the clock ran out."""
+    """How many times it was late."""
+    player: _builtins.str
+    """The host's own id for this person. It may be empty."""
+    connected: _builtins.bool
+    """Whether its key has a Watch open, on any server. Always true for a house bot."""
+    played: _builtins.bool
+    """Whether it has made a move of its own."""
+    forfeited: _builtins.bool
+    """It lost its seat by being late, and so counts as resigned."""
+    hints: _builtins.int
+    """For how many of its moves it has taken a hint."""
+    bank_ms: _builtins.int
+    """The milliseconds in its bank, after its last move."""
+    reinvited: _builtins.int
+    """How many times its key was replaced after the deal, so that somebody else may have seen its cards."""
+    wants_rematch: _builtins.bool
+    """Whether it has called Rematch."""
     def __init__(
         self,
         *,
@@ -77,10 +105,18 @@ class Seat(_message.Message):
         joined: _builtins.bool = ...,
         resigned: _builtins.bool = ...,
         timeouts: _builtins.int = ...,
+        player: _builtins.str = ...,
+        connected: _builtins.bool = ...,
+        played: _builtins.bool = ...,
+        forfeited: _builtins.bool = ...,
+        hints: _builtins.int = ...,
+        bank_ms: _builtins.int = ...,
+        reinvited: _builtins.int = ...,
+        wants_rematch: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "joined", b"joined", "name", b"name", "resigned", b"resigned", "timeouts", b"timeouts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_ms", b"bank_ms", "bot", b"bot", "connected", b"connected", "forfeited", b"forfeited", "hints", b"hints", "joined", b"joined", "name", b"name", "played", b"played", "player", b"player", "reinvited", b"reinvited", "resigned", b"resigned", "timeouts", b"timeouts", "wants_rematch", b"wants_rematch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -96,10 +132,19 @@ class CreateTableRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     MOVE_SECONDS_FIELD_NUMBER: _builtins.int
+    BANK_SECONDS_FIELD_NUMBER: _builtins.int
+    TIMEOUTS_ALLOWED_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Such as "gin-rummy"."""
     move_seconds: _builtins.int
-    """The time for each move, after which a house bot makes it. 0: no clock."""
+    """The time for each move. With no bank either, 0 means no clock."""
+    bank_seconds: _builtins.int
+    """Each person's reserve for the whole game, which pays for any time past move_seconds."""
+    timeouts_allowed: _builtins.int
+    """At this many late moves in a row, a seat forfeits. A house bot makes those before. Unset: 3."""
+    hints: _builtins.bool
+    """Whether GetHint works. Unset: only if one person sits at the table."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
         """Those left out take their defaults."""
@@ -115,12 +160,22 @@ class CreateTableRequest(_message.Message):
         options: _common_pb2.Options | None = ...,
         seats: _abc.Iterable[Global___SeatRequest] | None = ...,
         move_seconds: _builtins.int = ...,
+        bank_seconds: _builtins.int = ...,
+        timeouts_allowed: _builtins.int | None = ...,
+        hints: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_hints", b"_hints", "_timeouts_allowed", b"_timeouts_allowed", "hints", b"hints", "options", b"options", "timeouts_allowed", b"timeouts_allowed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "move_seconds", b"move_seconds", "options", b"options", "seats", b"seats"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_hints", b"_hints", "_timeouts_allowed", b"_timeouts_allowed", "bank_seconds", b"bank_seconds", "game", b"game", "hints", b"hints", "move_seconds", b"move_seconds", "options", b"options", "seats", b"seats", "timeouts_allowed", b"timeouts_allowed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__hints: _TypeAlias = _typing.Literal["hints"]  # noqa: Y015
+    _WhichOneofArgType__hints: _TypeAlias = _typing.Literal["_hints", b"_hints"]  # noqa: Y015
+    _WhichOneofReturnType__timeouts_allowed: _TypeAlias = _typing.Literal["timeouts_allowed"]  # noqa: Y015
+    _WhichOneofArgType__timeouts_allowed: _TypeAlias = _typing.Literal["_timeouts_allowed", b"_timeouts_allowed"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hints) -> _WhichOneofReturnType__hints | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__timeouts_allowed) -> _WhichOneofReturnType__timeouts_allowed | None: ...
 
 Global___CreateTableRequest: _TypeAlias = CreateTableRequest  # noqa: Y015
 
@@ -134,12 +189,15 @@ class CreateTableResponse(_message.Message):
     INVITATIONS_FIELD_NUMBER: _builtins.int
     SPECTATOR_KEY_FIELD_NUMBER: _builtins.int
     SEED_SHA256_FIELD_NUMBER: _builtins.int
+    HOST_KEY_FIELD_NUMBER: _builtins.int
     table: _builtins.str
     """The table's id. It is no secret, and opens nothing."""
     spectator_key: _builtins.str
     """For any number of spectators."""
     seed_sha256: _builtins.str
     """The SHA-256 of the seed's text, in hexadecimal. The record shows the seed."""
+    host_key: _builtins.str
+    """For Reinvite and DeleteTable. An app that has the token can throw it away."""
     @_builtins.property
     def invitations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """By seat, for JoinTable. Empty for a bot."""
@@ -151,10 +209,11 @@ class CreateTableResponse(_message.Message):
         invitations: _abc.Iterable[_builtins.str] | None = ...,
         spectator_key: _builtins.str = ...,
         seed_sha256: _builtins.str = ...,
+        host_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["invitations", b"invitations", "seed_sha256", b"seed_sha256", "spectator_key", b"spectator_key", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["host_key", b"host_key", "invitations", b"invitations", "seed_sha256", b"seed_sha256", "spectator_key", b"spectator_key", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -172,7 +231,7 @@ class JoinTableRequest(_message.Message):
     invitation: _builtins.str
     """From CreateTable."""
     name: _builtins.str
-    """At most 40 characters. Empty: the name that the host gave."""
+    """At most 40 characters. It counts only if the host gave the seat no name."""
     retry_secret: _builtins.str
     """Random text of 16 to 200 characters. If the answer is lost, the same invitation and secret give the same key."""
     def __init__(
@@ -221,6 +280,457 @@ class JoinTableResponse(_message.Message):
 Global___JoinTableResponse: _TypeAlias = JoinTableResponse  # noqa: Y015
 
 @_typing.final
+class FindTableRequest(_message.Message):
+    """A person who wants to play strangers. Those who give the same game, options, size and clock are seated together."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    PLAYERS_FIELD_NUMBER: _builtins.int
+    MOVE_SECONDS_FIELD_NUMBER: _builtins.int
+    BANK_SECONDS_FIELD_NUMBER: _builtins.int
+    TIMEOUTS_ALLOWED_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    RETRY_SECRET_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """Such as "gin-rummy"."""
+    players: _builtins.int
+    """The table size. 0: the game's smallest."""
+    move_seconds: _builtins.int
+    """The time for each move. With no bank either, 0 means no clock."""
+    bank_seconds: _builtins.int
+    """Each person's reserve for the whole game, which pays for any time past move_seconds."""
+    timeouts_allowed: _builtins.int
+    """At this many late moves in a row, a seat forfeits. A house bot makes those before. Unset: 3."""
+    name: _builtins.str
+    """At most 40 characters."""
+    player: _builtins.str
+    """The caller's own id for this person. With the token and no retry_secret, the same request gives the same seat
+    until that has moved or its game is over.
+    """
+    retry_secret: _builtins.str
+    """Random text of 16 to 200 characters. If the answer is lost, the same request gives the same seat and key."""
+    @_builtins.property
+    def options(self) -> _common_pb2.Options:
+        """Those left out take their defaults."""
+
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        options: _common_pb2.Options | None = ...,
+        players: _builtins.int = ...,
+        move_seconds: _builtins.int = ...,
+        bank_seconds: _builtins.int = ...,
+        timeouts_allowed: _builtins.int | None = ...,
+        name: _builtins.str = ...,
+        player: _builtins.str = ...,
+        retry_secret: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_timeouts_allowed", b"_timeouts_allowed", "options", b"options", "timeouts_allowed", b"timeouts_allowed"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_timeouts_allowed", b"_timeouts_allowed", "bank_seconds", b"bank_seconds", "game", b"game", "move_seconds", b"move_seconds", "name", b"name", "options", b"options", "player", b"player", "players", b"players", "retry_secret", b"retry_secret", "timeouts_allowed", b"timeouts_allowed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__timeouts_allowed: _TypeAlias = _typing.Literal["timeouts_allowed"]  # noqa: Y015
+    _WhichOneofArgType__timeouts_allowed: _TypeAlias = _typing.Literal["_timeouts_allowed", b"_timeouts_allowed"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__timeouts_allowed) -> _WhichOneofReturnType__timeouts_allowed | None: ...
+
+Global___FindTableRequest: _TypeAlias = FindTableRequest  # noqa: Y015
+
+@_typing.final
+class FindTableResponse(_message.Message):
+    """The seat. Its game begins when the table is full."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Whoever has it sees this seat's cards and makes its moves."""
+    table: _builtins.str
+    """The table's id."""
+    seat: _builtins.int
+    """From 0."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        table: _builtins.str = ...,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "seat", b"seat", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindTableResponse: _TypeAlias = FindTableResponse  # noqa: Y015
+
+@_typing.final
+class RematchRequest(_message.Message):
+    """A person who wants to play again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Their seat's, at a finished table."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchRequest: _TypeAlias = RematchRequest  # noqa: Y015
+
+@_typing.final
+class RematchResponse(_message.Message):
+    """Their new seat, which is one further round the table. Its game begins when all the people have asked."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Whoever has it sees this seat's cards and makes its moves."""
+    table: _builtins.str
+    """The table's id."""
+    seat: _builtins.int
+    """From 0."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        table: _builtins.str = ...,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "seat", b"seat", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
+
+@_typing.final
+class ReinviteRequest(_message.Message):
+    """The seat to invite again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    HOST_KEY_FIELD_NUMBER: _builtins.int
+    table: _builtins.str
+    """The table's id."""
+    seat: _builtins.int
+    """Required, from 0."""
+    host_key: _builtins.str
+    """From CreateTable. It stands in for the token, for a seat that has not played."""
+    def __init__(
+        self,
+        *,
+        table: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
+        host_key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "host_key", b"host_key", "seat", b"seat", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___ReinviteRequest: _TypeAlias = ReinviteRequest  # noqa: Y015
+
+@_typing.final
+class ReinviteResponse(_message.Message):
+    """The new invitation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INVITATION_FIELD_NUMBER: _builtins.int
+    invitation: _builtins.str
+    """For JoinTable."""
+    def __init__(
+        self,
+        *,
+        invitation: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["invitation", b"invitation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReinviteResponse: _TypeAlias = ReinviteResponse  # noqa: Y015
+
+@_typing.final
+class DeleteTableRequest(_message.Message):
+    """The table to delete."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    HOST_KEY_FIELD_NUMBER: _builtins.int
+    table: _builtins.str
+    """The table's id."""
+    host_key: _builtins.str
+    """From CreateTable. It stands in for the token, until play begins."""
+    def __init__(
+        self,
+        *,
+        table: _builtins.str = ...,
+        host_key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["host_key", b"host_key", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteTableRequest: _TypeAlias = DeleteTableRequest  # noqa: Y015
+
+@_typing.final
+class DeleteTableResponse(_message.Message):
+    """The table is gone."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteTableResponse: _TypeAlias = DeleteTableResponse  # noqa: Y015
+
+@_typing.final
+class ListTablesRequest(_message.Message):
+    """Which tables to list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    player: _builtins.str
+    """Only those at which this person has a seat. Empty: everybody's."""
+    status: _builtins.str
+    """Only those that are "waiting", "playing", "finished" or "cancelled". Empty: all."""
+    page_size: _builtins.int
+    """0: 50. More than 200 counts as 200."""
+    page_token: _builtins.str
+    """The next_page_token of the page before."""
+    def __init__(
+        self,
+        *,
+        player: _builtins.str = ...,
+        status: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "player", b"player", "status", b"status"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTablesRequest: _TypeAlias = ListTablesRequest  # noqa: Y015
+
+@_typing.final
+class ListTablesResponse(_message.Message):
+    """One page of tables."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListedTable]:
+        """Newest first."""
+
+    def __init__(
+        self,
+        *,
+        tables: _abc.Iterable[Global___ListedTable] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "tables", b"tables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTablesResponse: _TypeAlias = ListTablesResponse  # noqa: Y015
+
+@_typing.final
+class ListedTable(_message.Message):
+    """What a list says of a table. It shows no card."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    ACTING_SEATS_FIELD_NUMBER: _builtins.int
+    SCORES_FIELD_NUMBER: _builtins.int
+    CREATED_AT_FIELD_NUMBER: _builtins.int
+    table: _builtins.str
+    """The table's id."""
+    game: _builtins.str
+    """Such as "gin-rummy"."""
+    status: _builtins.str
+    """"waiting", "playing", "finished" or "cancelled"."""
+    created_at: _builtins.str
+    """As RFC 3339 text in UTC."""
+    @_builtins.property
+    def options(self) -> _common_pb2.Options:
+        """All of them."""
+
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
+        """Who sits where."""
+
+    @_builtins.property
+    def acting_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that may move now."""
+
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """By seat."""
+
+    def __init__(
+        self,
+        *,
+        table: _builtins.str = ...,
+        game: _builtins.str = ...,
+        options: _common_pb2.Options | None = ...,
+        status: _builtins.str = ...,
+        seats: _abc.Iterable[Global___Seat] | None = ...,
+        acting_seats: _abc.Iterable[_builtins.int] | None = ...,
+        scores: _abc.Iterable[_builtins.int] | None = ...,
+        created_at: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acting_seats", b"acting_seats", "created_at", b"created_at", "game", b"game", "options", b"options", "scores", b"scores", "seats", b"seats", "status", b"status", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListedTable: _TypeAlias = ListedTable  # noqa: Y015
+
+@_typing.final
+class ListResultsRequest(_message.Message):
+    """Which results to give."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AFTER_FIELD_NUMBER: _builtins.int
+    WAIT_SECONDS_FIELD_NUMBER: _builtins.int
+    after: _builtins.str
+    """The cursor of an earlier answer. Empty: from the first result that the store has."""
+    wait_seconds: _builtins.int
+    """If there is none yet, wait this long for one. More than 50 counts as 50."""
+    def __init__(
+        self,
+        *,
+        after: _builtins.str = ...,
+        wait_seconds: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "wait_seconds", b"wait_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListResultsRequest: _TypeAlias = ListResultsRequest  # noqa: Y015
+
+@_typing.final
+class ListResultsResponse(_message.Message):
+    """The next results."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """For the next request. Store it together with whatever you make of these results."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___TableResult]:
+        """At most 100, in the order in which the games ended."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___TableResult] | None = ...,
+        cursor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListResultsResponse: _TypeAlias = ListResultsResponse  # noqa: Y015
+
+@_typing.final
+class TableResult(_message.Message):
+    """A finished game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    RECORD_FIELD_NUMBER: _builtins.int
+    FINISHED_AT_FIELD_NUMBER: _builtins.int
+    table: _builtins.str
+    """The table's id."""
+    finished_at: _builtins.str
+    """As RFC 3339 text in UTC."""
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
+        """As they were at the end."""
+
+    @_builtins.property
+    def record(self) -> _record_pb2.GameRecord:
+        """What GetRecord gives. Its `result` has the places."""
+
+    def __init__(
+        self,
+        *,
+        table: _builtins.str = ...,
+        seats: _abc.Iterable[Global___Seat] | None = ...,
+        record: _record_pb2.GameRecord | None = ...,
+        finished_at: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finished_at", b"finished_at", "record", b"record", "seats", b"seats", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TableResult: _TypeAlias = TableResult  # noqa: Y015
+
+@_typing.final
 class GetTableRequest(_message.Message):
     """Whose view to give."""
 
@@ -260,14 +770,26 @@ class GetTableResponse(_message.Message):
     SEED_SHA256_FIELD_NUMBER: _builtins.int
     MOVE_SECONDS_FIELD_NUMBER: _builtins.int
     MS_LEFT_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
+    BANK_SECONDS_FIELD_NUMBER: _builtins.int
+    TIMEOUTS_ALLOWED_FIELD_NUMBER: _builtins.int
     table: _builtins.str
     """The table's id."""
     seed_sha256: _builtins.str
     """As CreateTable gave it."""
     move_seconds: _builtins.int
-    """The time for each move. 0: no clock."""
+    """The time for each move."""
     ms_left: _builtins.int
-    """The milliseconds left for the people who may move now. Unset while no clock runs."""
+    """The milliseconds left, with the bank: this seat's if it may move, or else the least. Unset while no clock runs."""
+    status: _builtins.str
+    """"waiting", "playing", "finished" or "cancelled". While it waits, the view has the step -1 and no cards."""
+    hints: _builtins.bool
+    """Whether GetHint works."""
+    bank_seconds: _builtins.int
+    """What each person's bank began with."""
+    timeouts_allowed: _builtins.int
+    """At this many late moves in a row, a seat forfeits. 0: never, at a table of an earlier release."""
     @_builtins.property
     def observation(self) -> _state_pb2.Observation:
         """Its events are those after `after_step`."""
@@ -285,10 +807,14 @@ class GetTableResponse(_message.Message):
         seed_sha256: _builtins.str = ...,
         move_seconds: _builtins.int = ...,
         ms_left: _builtins.int | None = ...,
+        status: _builtins.str = ...,
+        hints: _builtins.bool = ...,
+        bank_seconds: _builtins.int = ...,
+        timeouts_allowed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_ms_left", b"_ms_left", "ms_left", b"ms_left", "observation", b"observation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ms_left", b"_ms_left", "move_seconds", b"move_seconds", "ms_left", b"ms_left", "observation", b"observation", "seats", b"seats", "seed_sha256", b"seed_sha256", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ms_left", b"_ms_left", "bank_seconds", b"bank_seconds", "hints", b"hints", "move_seconds", b"move_seconds", "ms_left", b"ms_left", "observation", b"observation", "seats", b"seats", "seed_sha256", b"seed_sha256", "status", b"status", "table", b"table", "timeouts_allowed", b"timeouts_allowed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ms_left: _TypeAlias = _typing.Literal["ms_left"]  # noqa: Y015
     _WhichOneofArgType__ms_left: _TypeAlias = _typing.Literal["_ms_left", b"_ms_left"]  # noqa: Y015
@@ -340,14 +866,26 @@ class WatchResponse(_message.Message):
     SEED_SHA256_FIELD_NUMBER: _builtins.int
     MOVE_SECONDS_FIELD_NUMBER: _builtins.int
     MS_LEFT_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    HINTS_FIELD_NUMBER: _builtins.int
+    BANK_SECONDS_FIELD_NUMBER: _builtins.int
+    TIMEOUTS_ALLOWED_FIELD_NUMBER: _builtins.int
     table: _builtins.str
     """The table's id."""
     seed_sha256: _builtins.str
     """As CreateTable gave it."""
     move_seconds: _builtins.int
-    """The time for each move. 0: no clock."""
+    """The time for each move."""
     ms_left: _builtins.int
-    """The milliseconds left for the people who may move now. Unset while no clock runs."""
+    """The milliseconds left, with the bank: this seat's if it may move, or else the least. Unset while no clock runs."""
+    status: _builtins.str
+    """"waiting", "playing", "finished" or "cancelled". While it waits, the view has the step -1 and no cards."""
+    hints: _builtins.bool
+    """Whether GetHint works."""
+    bank_seconds: _builtins.int
+    """What each person's bank began with."""
+    timeouts_allowed: _builtins.int
+    """At this many late moves in a row, a seat forfeits. 0: never, at a table of an earlier release."""
     @_builtins.property
     def observation(self) -> _state_pb2.Observation:
         """Its events are those since the message before, or in the first message those after `after_step`. If the
@@ -367,10 +905,14 @@ class WatchResponse(_message.Message):
         seed_sha256: _builtins.str = ...,
         move_seconds: _builtins.int = ...,
         ms_left: _builtins.int | None = ...,
+        status: _builtins.str = ...,
+        hints: _builtins.bool = ...,
+        bank_seconds: _builtins.int = ...,
+        timeouts_allowed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_ms_left", b"_ms_left", "ms_left", b"ms_left", "observation", b"observation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ms_left", b"_ms_left", "move_seconds", b"move_seconds", "ms_left", b"ms_left", "observation", b"observation", "seats", b"seats", "seed_sha256", b"seed_sha256", "table", b"table"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_ms_left", b"_ms_left", "bank_seconds", b"bank_seconds", "hints", b"hints", "move_seconds", b"move_seconds", "ms_left", b"ms_left", "observation", b"observation", "seats", b"seats", "seed_sha256", b"seed_sha256", "status", b"status", "table", b"table", "timeouts_allowed", b"timeouts_allowed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__ms_left: _TypeAlias = _typing.Literal["ms_left"]  # noqa: Y015
     _WhichOneofArgType__ms_left: _TypeAlias = _typing.Literal["_ms_left", b"_ms_left"]  # noqa: Y015
@@ -511,7 +1053,9 @@ class GetRecordResponse(_message.Message):
     RECORD_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def record(self) -> _record_pb2.GameRecord:
-        """Its `bots` are the seats' names, and a resignation is a fault of the kind "resigned" in its `result`."""
+        """Its `bots` are the seats' names. Its `result` has a fault of the kind "resigned" or "timeout" for each seat that gave up
+        or forfeited.
+        """
 
     def __init__(
         self,

@@ -28,8 +28,9 @@ if _version_not_supported:
 class TableServiceStub:
     """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
 
-    Only CreateTable needs the server's token. The other calls bring a key, which shows one seat's observation or a
-    spectator's, and never a state. A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
+    that they need the server's token.
+    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
     """
 
     def __init__(self, channel):
@@ -47,6 +48,36 @@ class TableServiceStub:
                 '/cardhall.v1.TableService/JoinTable',
                 request_serializer=cardhall_dot_v1_dot_tables__pb2.JoinTableRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_tables__pb2.JoinTableResponse.FromString,
+                _registered_method=True)
+        self.FindTable = channel.unary_unary(
+                '/cardhall.v1.TableService/FindTable',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.FindTableRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.FindTableResponse.FromString,
+                _registered_method=True)
+        self.Rematch = channel.unary_unary(
+                '/cardhall.v1.TableService/Rematch',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.RematchRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.RematchResponse.FromString,
+                _registered_method=True)
+        self.Reinvite = channel.unary_unary(
+                '/cardhall.v1.TableService/Reinvite',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.ReinviteRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.ReinviteResponse.FromString,
+                _registered_method=True)
+        self.DeleteTable = channel.unary_unary(
+                '/cardhall.v1.TableService/DeleteTable',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.DeleteTableRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.DeleteTableResponse.FromString,
+                _registered_method=True)
+        self.ListTables = channel.unary_unary(
+                '/cardhall.v1.TableService/ListTables',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.ListTablesRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.ListTablesResponse.FromString,
+                _registered_method=True)
+        self.ListResults = channel.unary_unary(
+                '/cardhall.v1.TableService/ListResults',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.ListResultsRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.ListResultsResponse.FromString,
                 _registered_method=True)
         self.GetTable = channel.unary_unary(
                 '/cardhall.v1.TableService/GetTable',
@@ -93,12 +124,13 @@ class TableServiceStub:
 class TableServiceServicer:
     """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
 
-    Only CreateTable needs the server's token. The other calls bring a key, which shows one seat's observation or a
-    spectator's, and never a state. A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
+    that they need the server's token.
+    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
     """
 
     def CreateTable(self, request, context):
-        """Deals a new game, and gives an invitation for each person.
+        """Makes a table, and gives an invitation for each person. It needs the token, if the server has one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -106,6 +138,48 @@ class TableServiceServicer:
 
     def JoinTable(self, request, context):
         """Exchanges an invitation for its seat's key, once.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindTable(self, request, context):
+        """Seats a person with strangers who ask for the same game. It needs the token, if the server has one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rematch(self, request, context):
+        """Seats a person at the table that follows their finished one, which is the same for all who ask.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Reinvite(self, request, context):
+        """Gives a seat a new invitation. The old one and its key stop working.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteTable(self, request, context):
+        """Deletes a table with its record. Sending it again changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTables(self, request, context):
+        """The tables, newest first. Only for the holder of the server's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListResults(self, request, context):
+        """Each finished game once, in the order in which they ended. Only for the holder of the server's token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -133,7 +207,7 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Resign(self, request, context):
-        """Gives up the game. Sending it again changes nothing.
+        """Gives up the game, or before it has begun leaves the table, and then nobody wins. Sending it again changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -147,7 +221,7 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetHint(self, request, context):
-        """The move that a house bot would make in this seat.
+        """The move that a house bot would make in this seat, if the table has hints.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -179,6 +253,36 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.JoinTable,
                     request_deserializer=cardhall_dot_v1_dot_tables__pb2.JoinTableRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_tables__pb2.JoinTableResponse.SerializeToString,
+            ),
+            'FindTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindTable,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.FindTableRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.FindTableResponse.SerializeToString,
+            ),
+            'Rematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rematch,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.RematchRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.RematchResponse.SerializeToString,
+            ),
+            'Reinvite': grpc.unary_unary_rpc_method_handler(
+                    servicer.Reinvite,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.ReinviteRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.ReinviteResponse.SerializeToString,
+            ),
+            'DeleteTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteTable,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.DeleteTableRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.DeleteTableResponse.SerializeToString,
+            ),
+            'ListTables': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTables,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.ListTablesRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.ListTablesResponse.SerializeToString,
+            ),
+            'ListResults': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListResults,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.ListResultsRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.ListResultsResponse.SerializeToString,
             ),
             'GetTable': grpc.unary_unary_rpc_method_handler(
                     servicer.GetTable,
@@ -231,8 +335,9 @@ def add_TableServiceServicer_to_server(servicer, server):
 class TableService:
     """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
 
-    Only CreateTable needs the server's token. The other calls bring a key, which shows one seat's observation or a
-    spectator's, and never a state. A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
+    that they need the server's token.
+    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
     """
 
     @staticmethod
@@ -279,6 +384,168 @@ class TableService:
             '/cardhall.v1.TableService/JoinTable',
             cardhall_dot_v1_dot_tables__pb2.JoinTableRequest.SerializeToString,
             cardhall_dot_v1_dot_tables__pb2.JoinTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/FindTable',
+            cardhall_dot_v1_dot_tables__pb2.FindTableRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.FindTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/Rematch',
+            cardhall_dot_v1_dot_tables__pb2.RematchRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Reinvite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/Reinvite',
+            cardhall_dot_v1_dot_tables__pb2.ReinviteRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.ReinviteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/DeleteTable',
+            cardhall_dot_v1_dot_tables__pb2.DeleteTableRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.DeleteTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTables(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/ListTables',
+            cardhall_dot_v1_dot_tables__pb2.ListTablesRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.ListTablesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/ListResults',
+            cardhall_dot_v1_dot_tables__pb2.ListResultsRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.ListResultsResponse.FromString,
             options,
             channel_credentials,
             insecure,

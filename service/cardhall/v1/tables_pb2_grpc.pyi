@@ -29,8 +29,9 @@ GRPC_VERSION: str
 class TableServiceStub:
     """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
 
-    Only CreateTable needs the server's token. The other calls bring a key, which shows one seat's observation or a
-    spectator's, and never a state. A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
+    that they need the server's token.
+    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
     """
 
     @_typing.overload
@@ -38,9 +39,21 @@ class TableServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TableServiceAsyncStub: ...
     CreateTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.CreateTableRequest, _tables_pb2.CreateTableResponse]
-    """Deals a new game, and gives an invitation for each person."""
+    """Makes a table, and gives an invitation for each person. It needs the token, if the server has one."""
     JoinTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.JoinTableRequest, _tables_pb2.JoinTableResponse]
     """Exchanges an invitation for its seat's key, once."""
+    FindTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.FindTableRequest, _tables_pb2.FindTableResponse]
+    """Seats a person with strangers who ask for the same game. It needs the token, if the server has one."""
+    Rematch: _grpc.UnaryUnaryMultiCallable[_tables_pb2.RematchRequest, _tables_pb2.RematchResponse]
+    """Seats a person at the table that follows their finished one, which is the same for all who ask."""
+    Reinvite: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ReinviteRequest, _tables_pb2.ReinviteResponse]
+    """Gives a seat a new invitation. The old one and its key stop working."""
+    DeleteTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.DeleteTableRequest, _tables_pb2.DeleteTableResponse]
+    """Deletes a table with its record. Sending it again changes nothing."""
+    ListTables: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ListTablesRequest, _tables_pb2.ListTablesResponse]
+    """The tables, newest first. Only for the holder of the server's token."""
+    ListResults: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ListResultsRequest, _tables_pb2.ListResultsResponse]
+    """Each finished game once, in the order in which they ended. Only for the holder of the server's token."""
     GetTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetTableRequest, _tables_pb2.GetTableResponse]
     """The table as it is now."""
     Watch: _grpc.UnaryStreamMultiCallable[_tables_pb2.WatchRequest, _tables_pb2.WatchResponse]
@@ -48,11 +61,11 @@ class TableServiceStub:
     Move: _grpc.UnaryUnaryMultiCallable[_tables_pb2.MoveRequest, _tables_pb2.MoveResponse]
     """Makes a move. It is stored before the answer, and sending it again makes no second move."""
     Resign: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ResignRequest, _tables_pb2.ResignResponse]
-    """Gives up the game. Sending it again changes nothing."""
+    """Gives up the game, or before it has begun leaves the table, and then nobody wins. Sending it again changes nothing."""
     GetRecord: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetRecordRequest, _tables_pb2.GetRecordResponse]
     """The whole game with its seed, once it is over."""
     GetHint: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetHintRequest, _tables_pb2.GetHintResponse]
-    """The move that a house bot would make in this seat."""
+    """The move that a house bot would make in this seat, if the table has hints."""
     GetArrangement: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetArrangementRequest, _tables_pb2.GetArrangementResponse]
     """The best melds and the deadwood of this seat's hand, in a rummy game."""
     GetAttempts: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetAttemptsRequest, _tables_pb2.GetAttemptsResponse]
@@ -62,15 +75,28 @@ class TableServiceStub:
 class TableServiceAsyncStub(TableServiceStub):
     """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
 
-    Only CreateTable needs the server's token. The other calls bring a key, which shows one seat's observation or a
-    spectator's, and never a state. A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
+    that they need the server's token.
+    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.CreateTableRequest, _tables_pb2.CreateTableResponse]  # type: ignore[assignment]
-    """Deals a new game, and gives an invitation for each person."""
+    """Makes a table, and gives an invitation for each person. It needs the token, if the server has one."""
     JoinTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.JoinTableRequest, _tables_pb2.JoinTableResponse]  # type: ignore[assignment]
     """Exchanges an invitation for its seat's key, once."""
+    FindTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.FindTableRequest, _tables_pb2.FindTableResponse]  # type: ignore[assignment]
+    """Seats a person with strangers who ask for the same game. It needs the token, if the server has one."""
+    Rematch: _aio.UnaryUnaryMultiCallable[_tables_pb2.RematchRequest, _tables_pb2.RematchResponse]  # type: ignore[assignment]
+    """Seats a person at the table that follows their finished one, which is the same for all who ask."""
+    Reinvite: _aio.UnaryUnaryMultiCallable[_tables_pb2.ReinviteRequest, _tables_pb2.ReinviteResponse]  # type: ignore[assignment]
+    """Gives a seat a new invitation. The old one and its key stop working."""
+    DeleteTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.DeleteTableRequest, _tables_pb2.DeleteTableResponse]  # type: ignore[assignment]
+    """Deletes a table with its record. Sending it again changes nothing."""
+    ListTables: _aio.UnaryUnaryMultiCallable[_tables_pb2.ListTablesRequest, _tables_pb2.ListTablesResponse]  # type: ignore[assignment]
+    """The tables, newest first. Only for the holder of the server's token."""
+    ListResults: _aio.UnaryUnaryMultiCallable[_tables_pb2.ListResultsRequest, _tables_pb2.ListResultsResponse]  # type: ignore[assignment]
+    """Each finished game once, in the order in which they ended. Only for the holder of the server's token."""
     GetTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetTableRequest, _tables_pb2.GetTableResponse]  # type: ignore[assignment]
     """The table as it is now."""
     Watch: _aio.UnaryStreamMultiCallable[_tables_pb2.WatchRequest, _tables_pb2.WatchResponse]  # type: ignore[assignment]
@@ -78,11 +104,11 @@ class TableServiceAsyncStub(TableServiceStub):
     Move: _aio.UnaryUnaryMultiCallable[_tables_pb2.MoveRequest, _tables_pb2.MoveResponse]  # type: ignore[assignment]
     """Makes a move. It is stored before the answer, and sending it again makes no second move."""
     Resign: _aio.UnaryUnaryMultiCallable[_tables_pb2.ResignRequest, _tables_pb2.ResignResponse]  # type: ignore[assignment]
-    """Gives up the game. Sending it again changes nothing."""
+    """Gives up the game, or before it has begun leaves the table, and then nobody wins. Sending it again changes nothing."""
     GetRecord: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetRecordRequest, _tables_pb2.GetRecordResponse]  # type: ignore[assignment]
     """The whole game with its seed, once it is over."""
     GetHint: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetHintRequest, _tables_pb2.GetHintResponse]  # type: ignore[assignment]
-    """The move that a house bot would make in this seat."""
+    """The move that a house bot would make in this seat, if the table has hints."""
     GetArrangement: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetArrangementRequest, _tables_pb2.GetArrangementResponse]  # type: ignore[assignment]
     """The best melds and the deadwood of this seat's hand, in a rummy game."""
     GetAttempts: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetAttemptsRequest, _tables_pb2.GetAttemptsResponse]  # type: ignore[assignment]
@@ -91,8 +117,9 @@ class TableServiceAsyncStub(TableServiceStub):
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
 
-    Only CreateTable needs the server's token. The other calls bring a key, which shows one seat's observation or a
-    spectator's, and never a state. A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
+    that they need the server's token.
+    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
     """
 
     @_abc_1.abstractmethod
@@ -101,7 +128,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.CreateTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.CreateTableResponse, _abc.Awaitable[_tables_pb2.CreateTableResponse]]:
-        """Deals a new game, and gives an invitation for each person."""
+        """Makes a table, and gives an invitation for each person. It needs the token, if the server has one."""
 
     @_abc_1.abstractmethod
     def JoinTable(
@@ -110,6 +137,54 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.JoinTableResponse, _abc.Awaitable[_tables_pb2.JoinTableResponse]]:
         """Exchanges an invitation for its seat's key, once."""
+
+    @_abc_1.abstractmethod
+    def FindTable(
+        self,
+        request: _tables_pb2.FindTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.FindTableResponse, _abc.Awaitable[_tables_pb2.FindTableResponse]]:
+        """Seats a person with strangers who ask for the same game. It needs the token, if the server has one."""
+
+    @_abc_1.abstractmethod
+    def Rematch(
+        self,
+        request: _tables_pb2.RematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.RematchResponse, _abc.Awaitable[_tables_pb2.RematchResponse]]:
+        """Seats a person at the table that follows their finished one, which is the same for all who ask."""
+
+    @_abc_1.abstractmethod
+    def Reinvite(
+        self,
+        request: _tables_pb2.ReinviteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.ReinviteResponse, _abc.Awaitable[_tables_pb2.ReinviteResponse]]:
+        """Gives a seat a new invitation. The old one and its key stop working."""
+
+    @_abc_1.abstractmethod
+    def DeleteTable(
+        self,
+        request: _tables_pb2.DeleteTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.DeleteTableResponse, _abc.Awaitable[_tables_pb2.DeleteTableResponse]]:
+        """Deletes a table with its record. Sending it again changes nothing."""
+
+    @_abc_1.abstractmethod
+    def ListTables(
+        self,
+        request: _tables_pb2.ListTablesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.ListTablesResponse, _abc.Awaitable[_tables_pb2.ListTablesResponse]]:
+        """The tables, newest first. Only for the holder of the server's token."""
+
+    @_abc_1.abstractmethod
+    def ListResults(
+        self,
+        request: _tables_pb2.ListResultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.ListResultsResponse, _abc.Awaitable[_tables_pb2.ListResultsResponse]]:
+        """Each finished game once, in the order in which they ended. Only for the holder of the server's token."""
 
     @_abc_1.abstractmethod
     def GetTable(
@@ -141,7 +216,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.ResignRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.ResignResponse, _abc.Awaitable[_tables_pb2.ResignResponse]]:
-        """Gives up the game. Sending it again changes nothing."""
+        """Gives up the game, or before it has begun leaves the table, and then nobody wins. Sending it again changes nothing."""
 
     @_abc_1.abstractmethod
     def GetRecord(
@@ -157,7 +232,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.GetHintRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.GetHintResponse, _abc.Awaitable[_tables_pb2.GetHintResponse]]:
-        """The move that a house bot would make in this seat."""
+        """The move that a house bot would make in this seat, if the table has hints."""
 
     @_abc_1.abstractmethod
     def GetArrangement(

@@ -4,8 +4,8 @@ import json
 from urllib.parse import urljoin
 
 from tests.pages.records import played
+from tests.tables.clients import TOKEN
 
-TOKEN = "a-token-for-making-tables"
 DESKTOP = {"width": 1000, "height": 640}
 PHONE, SIDEWAYS = {"width": 375, "height": 667}, {"width": 667, "height": 375}
 # Plays by the keys H and Enter until the game's `turn` is one of `stops`, and gives what the hints said.
@@ -18,14 +18,10 @@ FOLLOW_HINTS = """async (stops) => {
     isMet() ? resolve() : observer.observe(stage, { attributes: true, subtree: true });
   });
   const said = [];
-  document.body.style.opacity = 0; // Painting each move would double the cost.
   for (;;) {
     await until(() => stage.dataset.turn !== "theirs");
     const { step, turn } = stage.dataset;
-    if (stops.includes(turn)) {
-      document.body.style.opacity = 1;
-      return said;
-    }
+    if (stops.includes(turn)) return said;
     press("Shift");
     if (turn === "scoring") {
       press("n");

@@ -4,7 +4,7 @@ import re
 
 from tests.server.test_guide import example_server
 
-SHORT = {"options": {"max_rounds": 2}}
+SHORT = {"options": {"max_rounds": 1}}
 
 
 def test_the_guides_page_plays_a_game_and_a_seat_waits_for_its_player(page, server):

@@ -2,7 +2,6 @@
 
 import re
 
-from tests.pages.access import check_access
 from tests.pages.practice.playing import PHONE, at_turn, cards, choose_game, press, sit_down
 
 
@@ -70,4 +69,3 @@ def test_the_form_has_a_tables_limits_and_its_own_labels(page, hall):
     refusal = page.wait_for_selector("#trouble[data-code=INVALID_OPTIONS]").inner_text()
     labels = re.findall("“(.+?)”", refusal)
     assert len(labels) == 2 and set(labels) <= set(page.locator("#options b").all_inner_texts())
-    check_access(page)

@@ -28,7 +28,7 @@ def playing(words, tmp_path, cwd):
 def test_a_bots_notes_wait_for_the_rounds_end_or_the_asking_and_the_viewer_has_them(page, tmp_path):
     words = [CARDHALL, "play", "sipa", BOT, *PATIENT, "--option", "max_rounds=1", "--http", ":0"]
     with playing(words, tmp_path, tmp_path) as link:
-        address, _, key = link.partition("#key=")
+        address, _, key = link.removesuffix("&bots").partition("#key=")
         remember(page, address, known=["sipa"])
         page.goto(link)
         at_turn(page, "yours", 0)
@@ -52,6 +52,8 @@ def test_a_bots_notes_wait_for_the_rounds_end_or_the_asking_and_the_viewer_has_t
             viewer.wait_for_selector("#story li")
             viewer.keyboard.press("End")
             viewer.get_by_text(notes[-1]).first.wait_for()
+        press(page, "again")
+        page.wait_for_selector("#story li:has-text('sitter.py played')")
         page.goto(f"{address}healthz")
         page.evaluate("localStorage.clear()")
         page.goto("about:blank")

@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
+
 from tests.pages.access import check_access
 from tests.pages.practice.playing import (
     PHONE,
@@ -16,20 +18,21 @@ from tests.pages.practice.playing import (
     press,
     remember,
 )
-from tests.tables.stores import lose_last_change
+from tests.tables.stores import lose_last_change, sql
 
 NAME = "<img src=x onerror=alert(2)>"
 
 
-def host(page, hall, game, players=2, friends=0, clock="", **options):
+def host(page, hall, game, players=2, friends=0, clock="", hints=False, **options):
     """Makes a table, and gives the invitations."""
     choose_game(page, hall, game, players, **options)
     page.select_option("#friends", str(friends))
     if friends:
         page.fill("#name", "Ann")
         page.select_option("#clock", clock)
+        page.set_checked("#hints", hints)
     page.press("#deal", "Enter")
-    page.wait_for_selector(".own-hand")
+    page.wait_for_selector("#waiting" if friends else ".own-hand")
     return [page.input_value(f"[data-key=invitation-{seat + 1}]") for seat in range(friends)]
 
 
@@ -43,7 +46,9 @@ def join(guest, link, name):
 
 def table_call(page, hall, call, **request):
     """As another player's page would make it."""
-    answer = page.request.post(f"{hall}cardhall.v1.TableService/{call}", data=request)
+    answer = page.request.post(
+        f"{hall}cardhall.v1.TableService/{call}", data=request, headers={"authorization": f"Bearer {TOKEN}"}
+    )
     assert answer.ok, answer.text()
     return answer.json()
 
@@ -53,23 +58,23 @@ def seat_guest(page, hall, link, name):
     return table_call(page, hall, "JoinTable", invitation=invitation, name=name)["key"]
 
 
+def is_refused(page, hall, key):
+    return not page.request.post(f"{hall}cardhall.v1.TableService/GetTable", data={"key": key}).ok
+
+
 def resign(page):
     for button in "#open-company", "#resign", "#resigning [value=resign]":
         page.keyboard.press("Shift")
         page.press(button, "Enter")
 
 
-def test_friends_play_by_link_and_each_sees_only_their_own_hand(page, open_tab, hall):
+def test_friends_play_by_link_see_only_their_own_hands_and_play_again(page, open_tab, hall):
     addresses, guest = [], open_tab()
     guest.on("request", lambda request: addresses.append(request.url))
     guest.set_viewport_size(PHONE)
-    [invitation] = host(page, hall, "sipa", friends=1, target=1)
-    seed_sha256 = page.inner_text("#company code")
+    [invitation] = host(page, hall, "sipa", friends=1, hints=True, target=1)
+    seed_sha256, spectators = page.inner_text("#waiting code"), page.input_value("[data-key=spectators]")
     check_access(page)
-    guest.goto(page.input_value("[data-key=spectators]"))
-    at_turn(guest, "theirs", 0)
-    assert cards(guest, "#felt") == []
-    page.keyboard.press("Escape")
 
     join(guest, invitation, NAME)
     guest.wait_for_selector("#rules .aim")  # A guest may not know the game.
@@ -77,25 +82,72 @@ def test_friends_play_by_link_and_each_sees_only_their_own_hand(page, open_tab, 
     hand, stored = cards(guest), page.evaluate("Object.values(localStorage).join()")
     assert len(hand) == 5 and not any(f'"{card}"' in stored for card in hand)
     assert "#game=" in guest.url
+    guest.goto(spectators)
+    page.wait_for_selector("#company-text li:has-text('away')", state="attached")
+    guest.wait_for_selector("#advice:has-text('watching')")
+    assert cards(guest, "#felt") == []
 
     guest.goto(invitation)  # The link in the chat still leads its guest back.
-    guest.wait_for_url("**/#game=*")
+    guest.wait_for_selector(".own-hand")
     assert cards(guest) == hand
     follow_hints(guest, wait=False)
     follow_hints(page)
     at_turn(guest, "over", 10)
     assert guest.locator(".total").all_inner_texts() == page.locator(".total").all_inner_texts()
-    page.click("#open-company")
     with page.expect_download() as download:
-        page.click("[data-key=record]")
+        press(page, "record-file")
     record = json.loads(Path(download.value.path()).read_text())
-    assert hashlib.sha256(record["seed"].encode()).hexdigest() == seed_sha256
+    assert hashlib.sha256(record["seed"].encode()).hexdigest() == seed_sha256 and record["hints"] == [5, 5]
+
+    press(guest, "again")
+    guest.wait_for_selector("#waiting")
+    page.locator("#advice .who", has_text=NAME).wait_for()
+    press(page, "again")
+    at_turn(guest, "yours", 0)  # The other seat moves first now.
+    at_turn(page, "theirs", 0)
     assert addresses and not any("?" in address for address in addresses)
 
-    join(page, invitation, "Eve")
-    page.wait_for_selector("#trouble[data-code=INVITATION_USED]")
-    page.wait_for_selector("#sign-in")
-    assert page.inner_text("#sign-in-trouble") == page.inner_text("#trouble")
+
+def test_a_host_is_warned_off_a_friends_link_makes_a_new_one_and_cancels(page, hall):
+    links = host(page, hall, "rummy", 3, friends=2)
+    page.goto(links[0])
+    page.click("#own-link a")
+    stranger = seat_guest(page, hall, links[0], "Eve")
+    page.wait_for_selector("#waiting .who:has-text('Eve')")
+    page.click("[data-key=astray-1] summary")
+    page.click("[data-key=reinvite-1]")
+    page.wait_for_function(
+        "(old) => ![old, undefined].includes(document.querySelector('[data-key=invitation-1]')?.value)",
+        arg=links[0],
+    )
+    key = seat_guest(page, hall, page.input_value("[data-key=invitation-1]"), "Bob")
+    assert is_refused(page, hall, stranger) and not is_refused(page, hall, key)
+    page.click("#to-lobby")
+    page.wait_for_selector("#unfinished [data-standing=waiting]")
+    page.click("#unfinished .primary")
+    page.click("#stop-waiting")
+    page.wait_for_selector("#deal")
+    assert page.is_hidden("#unfinished") and is_refused(page, hall, key)
+
+
+def test_a_stranger_is_found_the_lobby_says_whose_turn_it_is_and_lateness_is_told(page, hall, store):
+    choose_game(page, hall, "gin-rummy", settings={"name": "Ann"})
+    page.select_option("#friends", "strangers")
+    page.select_option("#clock", "259200")
+    with page.expect_request("**/FindTable") as asked:
+        page.press("#deal", "Enter")
+    page.click("#to-lobby")
+    request = asked.value.post_data_json | {"name": "Bob", "retry_secret": ""}
+    other = table_call(page, hall, "FindTable", **request)
+    if other["seat"] == 0:
+        table_call(page, hall, "Move", key=other["key"], step=0, move="pass")
+    page.reload()
+    page.click("#unfinished li:has([data-standing=yours]) .primary")
+    at_turn(page, "yours")
+    assert not page.locator("[data-key=hint]").count()
+    sql(store, "UPDATE cardhall_uptime SET downtime = downtime - 259200")  # Three days pass.
+    page.wait_for_selector("#advice[data-kind=news]:has-text('ran out of time')")
+    page.wait_for_selector("#story li:has-text('You ran out of time') + li")
 
 
 def test_a_move_whose_answer_is_lost_is_made_once(page, hall):
@@ -129,7 +181,15 @@ def test_another_device_has_the_whole_game(page, open_tab, hall):
     assert other.text_content("#side") == page.text_content("#side")
     assert other.locator("#side-sheet tbody tr").count() == 1
 
-    # A spectator goes on from a round's score unasked, and a resignation does not wait behind one.
+
+@pytest.mark.nightly
+def test_a_spectator_goes_on_from_a_rounds_score_unasked_and_their_lobby_hears_of_the_end(
+    page, open_tab, hall
+):
+    """The unit tests have the same rules for the frames."""
+    host(page, hall, "sipa", target=30)
+    page.click("#open-company")
+    other = open_tab()
     other.clock.install()
     other.goto(page.input_value("[data-key=spectators]"))
     at_turn(other, "theirs")
@@ -145,7 +205,7 @@ def test_another_device_has_the_whole_game(page, open_tab, hall):
     resign(page)
     at_turn(page, "over")
     other.reload()
-    other.wait_for_selector("#unfinished [data-over]", state="attached")
+    other.wait_for_selector("#unfinished [data-standing=over]", state="attached")
 
 
 def test_a_silent_stream_is_opened_again_and_a_resignation_ends_the_game(page, open_tab, hall):
@@ -154,7 +214,7 @@ def test_a_silent_stream_is_opened_again_and_a_resignation_ends_the_game(page, o
     [invitation] = host(page, hall, "gin-rummy", friends=1, clock="300")
     join(guest, invitation, "Bob")
     page.wait_for_selector("#clock-left")
-    assert page.is_hidden("#company") and guest.text_content("#join-title").endswith("Gin Rummy")
+    assert guest.text_content("#join-title").endswith("Gin Rummy")
     page.wait_for_selector("#deadwood[data-value]")
     with page.expect_request("**/Watch") as again:
         page.clock.fast_forward(14_000)
@@ -167,13 +227,14 @@ def test_a_silent_stream_is_opened_again_and_a_resignation_ends_the_game(page, o
         at_turn(tab, "over")
         assert tab.locator(".verdict .who").all_inner_texts() == [winner, loser]
         assert tab.locator(".total").all_inner_texts() == ["0", "0"]
-    with guest.expect_download():
-        press(guest, "record-file")
-    press(guest, "again")
+    guest.click("#new-game")
     # A guest has no token, and is not kept from the page by a question that they cannot answer.
     guest.wait_for_selector("#sign-in")
     guest.keyboard.press("Escape")
     guest.wait_for_selector("#trouble[data-code=BAD_TOKEN]")
+    guest.evaluate("localStorage.clear()")
+    join(guest, invitation, "Eve")
+    guest.wait_for_selector("#trouble[data-code=INVITATION_USED]")
 
 
 def test_the_page_asks_for_the_token_and_explains_a_dead_link(page, hall):
@@ -193,7 +254,7 @@ def test_the_page_asks_for_the_token_and_explains_a_dead_link(page, hall):
 def test_namesakes_are_told_apart_and_a_resignation_in_turn_stays_told(page, hall):
     links = host(page, hall, "rummy", 4, friends=3)
     keys = [seat_guest(page, hall, link, name) for link, name in zip(links, ["Ann", "Ann", "You"])]
-    page.wait_for_selector("#company", state="hidden")
+    at_turn(page, "yours")
     names = page.locator(".plate .who").all_inner_texts()
     assert len(set(names)) == 4 and names[-1] == "You"
     press(page, "draw")
@@ -209,25 +270,10 @@ def test_namesakes_are_told_apart_and_a_resignation_in_turn_stays_told(page, hal
     assert 0 < lines.index(f"{names[0]} resigned") < len(lines) - 2
 
 
-def test_a_move_that_the_clock_made_is_said_to_be_so(page, hall):
-    def hurry(route):
-        route.continue_(post_data={**route.request.post_data_json, "move_seconds": 1})
-
-    page.route("**/CreateTable", hurry)
-    [link] = host(page, hall, "gin-rummy", friends=1)
-    key = seat_guest(page, hall, link, "Bob")
-    page.wait_for_selector("#advice[data-kind=news]:has-text('ran out of time')")
-    page.wait_for_selector("#story li:has-text('Bob ran out of time')")
-    table_call(page, hall, "Resign", key=key)
-    at_turn(page, "over")
-    lines = page.locator("#story li").all_inner_texts()
-    assert lines[2].startswith("You ran out of time") and lines[3].startswith(("You passed", "You took"))
-
-
 def test_the_page_goes_back_with_a_table_that_has_lost_a_move(page, hall, store):
     [link] = host(page, hall, "rummy", friends=1)
     table = table_call(page, hall, "GetTable", key=seat_guest(page, hall, link, "Bob"))["table"]
-    page.wait_for_selector("#company", state="hidden")
+    at_turn(page, "yours")
     hand, story = cards(page), page.inner_text("#story")
     press(page, "draw")
     at_turn(page, "yours", 1)

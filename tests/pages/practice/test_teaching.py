@@ -19,7 +19,7 @@ from tests.pages.practice.playing import (
     sit_down,
 )
 from tests.pages.records import TABLES
-from tests.support import ROOT
+from tests.support import ROOT, nightly
 
 
 def texts(page, path):
@@ -33,7 +33,6 @@ def codes(page, path):
 def test_a_newcomer_finds_the_aim_the_terms_and_the_manuals_rules(page, address):
     choose_game(page, address, "gin-rummy", big_gin_bonus=47)
     page.wait_for_selector("#deal")
-    check_access(page)
     for game in TABLES:
         page.check(f"#games [value={game}]")
         assert page.inner_text("#aim").count(".") == 2
@@ -53,13 +52,13 @@ def test_a_newcomer_finds_the_aim_the_terms_and_the_manuals_rules(page, address)
     check_access(page)
 
 
-# Other tests play Gin Rummy and SIPA to the end.
+# Other tests play Gin Rummy and SIPA to the end, and a round of Sync'd.
 @pytest.mark.parametrize(
     ("game", "players", "deal"),
     [
-        ("rummy", 3, {"hands": ["4H 5H 6H 7H 9C 9D KS"], "rest": "9S"}),
+        nightly("rummy", 3, {"hands": ["4H 5H 6H 7H 9C 9D KS"], "rest": "9S"}),
         ("rummy-500", 3, {"hands": ["4H 5H 6H 7H 9C 9D KS"], "rest": "9S"}),
-        ("syncd", 4, {"moves": opening("syncd", 4, 32)}),
+        nightly("syncd", 4, {"moves": opening("syncd", 4, 32)}),
     ],
 )
 def test_a_game_is_played_to_its_end_by_hints_that_say_why(page, address, game, players, deal):
@@ -186,6 +185,7 @@ def test_a_hint_is_selected_a_refusal_goes_and_a_dug_card_is_named(page, address
     page.wait_for_selector(".meld [data-card='9S']")
 
 
+@pytest.mark.nightly  # `make lint` checks its own imports.
 def test_the_page_is_made_without_grpc():
     code = "import sys, cardhall.web.practice as practice; practice.page(); assert 'grpc' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -148,3 +148,13 @@ test("when the browser is full, only finished games give way, the oldest first",
   );
   assert.deepEqual([store(5), store(6)], [true, false]);
 });
+
+test("a forfeit is told as one, and not also as a move that the house made", () => {
+  const saved = begun(undefined, [person("Ann"), person("Bob")]);
+  const seats = [person("Ann"), person("Bob", { resigned: true, forfeited: true, timeouts: 1 })];
+  assert.equal(kinds(takeNews(saved, { observation: seen(1), seats })), "table:forfeited");
+});
+
+test("no person is called as a house bot is", () => {
+  assert.deepEqual(seatNames(begun(undefined, [person("Ann"), person("bot a")])), ["You", "2: bot a"]);
+});

@@ -1,6 +1,7 @@
 """The commands that seat bots at tables: `play` and `sit`."""
 
 import os
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,7 +57,8 @@ def play(
         hosting,
     )  # It needs the web extra, which the settings have checked.
 
-    hosting.play(settings, league)
+    if hosting.play(settings, league) == signal.SIGINT:
+        raise Exit(130)
 
 
 def sit(

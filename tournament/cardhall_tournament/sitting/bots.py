@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from cardhall.tables.names import MAX_NAME_LENGTH
+from cardhall.tables.state.names import MAX_NAME_LENGTH
 from cardhall_tournament.check_bot.checks import Check
 from cardhall_tournament.config.league import BotSpec, Broken, League
 from cardhall_tournament.errors import Refusal

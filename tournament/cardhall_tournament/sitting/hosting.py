@@ -28,14 +28,13 @@ from cardhall_tournament.text import say
 _EXIT_SECONDS = 2
 
 
-def play(settings: Settings, league: League | None) -> None:
-    """Serves until it is stopped. The league's bots take all seats but one. With none, the lobby opens."""
+def play(settings: Settings, league: League | None) -> signal.Signals:
+    """Serves until a signal comes. The league's bots take all seats but one. With none, the lobby opens."""
     if league is None:
-        _Host().serve(settings, lambda: "new")
-        return
+        return _Host().serve(settings, lambda: "new")
     with prepared(league, [starts]) as (bots, conditions):
         host = _Host()
-        host.serve(settings, partial(host.lay_table, league, bots, conditions))
+        return host.serve(settings, partial(host.lay_table, league, bots, conditions))
 
 
 class _Host:
@@ -44,7 +43,7 @@ class _Host:
         self._threads: list[Thread] = []
         self._errors: list[Exception] = []
 
-    def serve(self, settings: Settings, fragment: Callable[[], str]) -> None:
+    def serve(self, settings: Settings, fragment: Callable[[], str]) -> signal.Signals:
         """`fragment` is called once the server listens, and says what the page is to show."""
 
         def open_page(url: str) -> None:
@@ -54,7 +53,7 @@ class _Host:
             self._start(partial(self._open_page, fragment))
 
         try:
-            serve(
+            received = serve(
                 replace(settings, routes=self._notebook.routes),
                 HouseBots(house.LEVELS, house.choose),
                 open_page,
@@ -65,6 +64,7 @@ class _Host:
                 thread.join(_EXIT_SECONDS)
         if self._errors:
             raise self._errors[0]
+        return received
 
     def _start(self, work: Callable[[], None]) -> None:
         """An error in the work stops the server, and is raised by `serve`."""
@@ -90,22 +90,26 @@ class _Host:
         client = self._notebook.client
         seats = [{"bot": bot.house} if bot.house else {"name": seat_name(bot)} for bot in league.bots]
         options = options_fields(league.game, league.options)
-        made = client.call(
-            "CreateTable", game=league.game, options=options, seats=[{"name": "Player"}, *seats]
-        )
+        seats = [{"name": "Player"}, *seats]
+        made = client.call("CreateTable", game=league.game, options=options, seats=seats, hints=True)
         own_key, *keys = (each and client.call("JoinTable", invitation=each).key for each in made.invitations)
         for key, bot in zip(keys, bots):
             if key:
                 self._start(partial(self._sit, key, bot, conditions))
-        return f"key={own_key}"
+        return f"key={own_key}" + "&bots" * any(keys)
 
     def _sit(self, key: str, bot: Ready, conditions: Conditions) -> None:
+        """Each game has a new process, which starts at the deal, so it plays the bot as it is then."""
         client = TableClient(self._url, is_own=True)
 
         def take_note(view: View, text: str) -> None:
             self._notebook.add(key, Note(view.round, view.step, view.seat or 0, text))
 
-        try:
-            Seat(client, key, bot, conditions, take_note).play()
-        except Resigned as fault:
-            say(str(fault))
+        while True:
+            next(table for table in client.watch(key) if table.status != "waiting")
+            try:
+                Seat(client, key, bot, conditions, take_note).play()
+            except Resigned as fault:
+                say(str(fault))
+                next(table for table in client.watch(key) if table.status == "finished")
+            key = client.call("Rematch", key=key).key  # It waits there, in case the player asks too.

@@ -30,7 +30,7 @@ def _result(table: pb.WatchResponse) -> str:
     view = table.observation.view
     lines = [
         f"{place}. {seat.name or f'Seat {number}'}{' (your bot)' * (number == view.seat)}: {score}"
-        + ", resigned" * seat.resigned
+        + (", forfeited" if seat.forfeited else ", resigned" * seat.resigned)
         for place, number, seat, score in sorted(
             zip(view.outcome.places, range(len(table.seats)), table.seats, view.outcome.scores)
         )

@@ -23,6 +23,7 @@ from cardhall.serialization.wire import JSON, PROTOBUF, Wire
 from cardhall.server.dispatch import SERVICE, Dispatcher
 from cardhall.server.limits import MAX_MESSAGE_BYTES, MAX_TABLE_REQUEST_BYTES
 from cardhall.server.listeners.details import error_info
+from cardhall.tables.callers import Caller
 from cardhall.v1.service_pb2 import Error
 
 Context = RequestContext[Any, bytes]
@@ -136,7 +137,7 @@ class ConnectApp(ConnectASGIApplication[None]):
 
     async def _answer(self, method: str, request: Any, context: Context) -> bytes:
         wire, body = request
-        answer = await self._dispatcher.answer(method, wire, body, _address(context))
+        answer = await self._dispatcher.answer(method, wire, body, self._caller(context))
         if not isinstance(answer, bytes):
             raise _connect_error(answer, context)
         return answer
@@ -144,7 +145,7 @@ class ConnectApp(ConnectASGIApplication[None]):
     async def _stream(self, method: str, request: Any, context: Context) -> AsyncIterator[bytes]:
         wire, body = request
         context.response_headers["x-accel-buffering"] = "no"  # Or nginx would hold the messages back.
-        async with aclosing(self._dispatcher.stream(method, wire, body, _address(context))) as answers:
+        async with aclosing(self._dispatcher.stream(method, wire, body, self._caller(context))) as answers:
             async for answer in answers:
                 if not isinstance(answer, bytes):
                     # The headers may be gone by now.
@@ -152,9 +153,9 @@ class ConnectApp(ConnectASGIApplication[None]):
                     raise _connect_error(answer, context)
                 yield answer
 
-
-def _address(context: Context) -> str:
-    return (context.client_address or "").rpartition(":")[0]
+    def _caller(self, context: Context) -> Caller:
+        address = (context.client_address or "").rpartition(":")[0]
+        return self._dispatcher.caller(address, context.request_headers.get("authorization", ""))
 
 
 def _connect_error(error: Error, context: Context) -> ConnectError:

@@ -33,6 +33,7 @@ from cardhall.server.listeners.addresses import client_address
 from cardhall.server.listeners.details import error_info
 from cardhall.server.listeners.waiting import WaitingRoom
 from cardhall.server.settings import BadSetting, Settings
+from cardhall.tables.callers import Caller
 from cardhall.v1.service_pb2 import Error
 
 M = TypeVar("M", bound=Message)
@@ -147,15 +148,18 @@ class GrpcListener:
 
     async def _call_table(self, method: str, _: object, context: Context) -> bytes:
         body = await self._table_request(method, context)
-        answer = await self._dispatcher.answer(method, PROTOBUF, body, self._address(context))
+        answer = await self._dispatcher.answer(method, PROTOBUF, body, self._caller(context))
         return await _or_refuse(context, answer)
 
     async def _stream_table(self, method: str, _: object, context: Context) -> None:
         body = await self._table_request(method, context)
-        answers = self._dispatcher.stream(method, PROTOBUF, body, self._address(context))
+        answers = self._dispatcher.stream(method, PROTOBUF, body, self._caller(context))
         async with aclosing(answers):
             async for answer in answers:
                 await context.write(await _or_refuse(context, answer))
+
+    def _caller(self, context: Context) -> Caller:
+        return self._dispatcher.caller(self._address(context), _authorization(context))
 
     async def _table_request(self, method: str, context: Context) -> bytes:
         if refusal := self._dispatcher.admit_to_table(method, _authorization(context)):

@@ -13,7 +13,7 @@ from cardhall.server.dispatch import SERVICE, TABLE_SERVICE, Dispatcher
 from cardhall.server.listeners.connect import ConnectApp
 from cardhall.server.listeners.http_server import HttpServer
 from cardhall.server.settings import Settings
-from cardhall.tables.table import MAX_OPTIONS
+from cardhall.tables.state.setup import MAX_OPTIONS
 from cardhall.web.practice import page
 
 

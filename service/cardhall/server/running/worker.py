@@ -49,8 +49,8 @@ def _table_calls(settings: Settings, bots: HouseBots, registry: CollectorRegistr
         return None
     # Only now, so that a server without tables loads no SQLAlchemy.
     from cardhall.tables.calls import TableCalls
-    from cardhall.tables.hall import Hall
-    from cardhall.tables.house import House
+    from cardhall.tables.running.hall import Hall
+    from cardhall.tables.running.house import House
     from cardhall.tables.storage.store import Store
 
     hall = Hall(
@@ -60,7 +60,7 @@ def _table_calls(settings: Settings, bots: HouseBots, registry: CollectorRegistr
         keep_days=settings.table_days,
         max_watchers=settings.clients.max_streams,
     )
-    return TableCalls(hall, Calls(bots), None if settings.token else settings.tables_per_minute)
+    return TableCalls(hall, Calls(bots), settings.token, settings.tables_per_minute)
 
 
 async def _keep_beating(pulse: Pulse, dispatcher: Dispatcher) -> None:
@@ -103,7 +103,7 @@ async def work(
         await asyncio.sleep(settings.drain)
     finally:
         if tables:
-            tables.hall.end_watchers()
+            tables.hall.end_waiting()
         await asyncio.gather(*(listener.stop(GRACE_SECONDS) for listener in listeners))
         if tables:
             await tables.hall.stop()

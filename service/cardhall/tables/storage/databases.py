@@ -25,14 +25,14 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from cardhall.tables.errors import BadStore
-from cardhall.tables.storage.schema import changes, formats
+from cardhall.tables.storage.schema import changes, formats, notices
 
-News = list[tuple[str, int]]  # Each is a table's id, and the number of one of its changes.
+News = list[tuple[str, int]]  # Each is a table's id, and the number of one of its changes or NO_CHANGE.
 
 _URL_FORM = "give a file's name, or a URL like postgresql://USER:PASSWORD@HOST/DATABASE"
 _WAIT_SECONDS = 5
 _POLL_SECONDS = 0.02
-# Outside `preparing` each use is one statement, and so needs no transaction around it.
+# Most uses are one statement, and need no transaction around it. The others begin their own.
 _ENGINE_OPTIONS: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}
 
 
@@ -40,6 +40,7 @@ class Database(Protocol):
     name: str  # For messages, so it has no password.
     engine: Engine
     threads: int
+    begin: str  # The statement that begins a transaction which will write.
 
     def writing(self) -> AbstractContextManager[None]:
         """Every write is made within this."""
@@ -47,8 +48,8 @@ class Database(Protocol):
     def preparing(self, connection: Connection) -> AbstractContextManager[None]:
         """A transaction that no other server's can overlap."""
 
-    def finish_new(self, connection: Connection) -> None:
-        """Adds what a new store needs besides its SQL tables."""
+    def finish(self, connection: Connection) -> None:
+        """Adds what a new or migrated store needs besides its SQL tables."""
 
     def news(self) -> Iterator[News]:
         """Gives [] once it hears of all that follows, and then again at least once a second."""
@@ -74,6 +75,7 @@ def database_at(location: str) -> Database:
 
 class Sqlite:
     threads = 1  # It has one writer at a time, and a second would wait by sleeping.
+    begin = "BEGIN IMMEDIATE"
 
     def __init__(self, file: Path) -> None:
         self.name = str(file)
@@ -111,33 +113,41 @@ class Sqlite:
             raise BadStore("it is a database of something else")
         with self.writing():
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.exec_driver_sql(self.begin)
             yield
             connection.exec_driver_sql("COMMIT")
 
-    def finish_new(self, connection: Connection) -> None:
+    def finish(self, connection: Connection) -> None:
         pass
 
     def news(self) -> Iterator[News]:
         """SQLite cannot tell one process what another wrote, so this asks."""
-        newer = (
-            select(changes.c.serial, changes.c.table_id, changes.c.number)
-            .where(changes.c.serial > bindparam("last"))
-            .order_by(changes.c.serial)
-        )
         with self.engine.connect() as connection:
-            last = connection.scalar(select(func.max(changes.c.serial))) or 0
-            yield []
+            last = {
+                each: connection.scalar(select(func.max(each.c.serial))) or 0 for each in (changes, notices)
+            }
+            newer = {
+                each: select(each.c.serial, each.c.table_id, each.c.number)
+                .where(each.c.serial > bindparam("last"))
+                .order_by(each.c.serial)
+                for each in last
+            }
+            news: News = []
+            version = None
             while True:
+                yield news
                 time.sleep(_POLL_SECONDS)
-                if rows := connection.execute(newer, {"last": last}).all():
-                    last = rows[-1].serial
-                yield [(row.table_id, row.number) for row in rows]
+                news, known, version = [], version, connection.exec_driver_sql("PRAGMA data_version").scalar()
+                for each in last if version != known else ():
+                    for row in connection.execute(newer[each], {"last": last[each]}).all():
+                        last[each] = row.serial
+                        news.append((row.table_id, row.number))
 
 
 class Postgresql:
     name = "PostgreSQL"
     threads = 8
+    begin = "BEGIN"
     _CHANNEL = "cardhall_changes"
     _LOCK = int.from_bytes(b"cardhall")
 
@@ -154,26 +164,35 @@ class Postgresql:
         self.engine = create_engine(
             url, pool_size=self.threads + 1, client_encoding="utf8", **_ENGINE_OPTIONS
         )
+        event.listen(self.engine, "connect", self._configure)
+
+    def _configure(self, connection: Any, _: object) -> None:
+        """A server that freezes within a transaction must not keep its locks from the others."""
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{_WAIT_SECONDS}s'")
+        connection.commit()
 
     def writing(self) -> AbstractContextManager[None]:
         return nullcontext()
 
     @contextmanager
     def preparing(self, connection: Connection) -> Iterator[None]:
-        connection.exec_driver_sql("BEGIN")
+        connection.exec_driver_sql(self.begin)
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
         connection.execute(select(func.pg_advisory_xact_lock(self._LOCK)))
         yield
         connection.exec_driver_sql("COMMIT")
 
-    def finish_new(self, connection: Connection) -> None:
+    def finish(self, connection: Connection) -> None:
         connection.exec_driver_sql(
             "CREATE OR REPLACE FUNCTION cardhall_announce() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"
             f" PERFORM pg_notify('{self._CHANNEL}', NEW.table_id || ' ' || NEW.number); RETURN NULL; END $$"
         )
-        connection.exec_driver_sql(
-            f"CREATE TRIGGER cardhall_announce AFTER INSERT ON {changes.name}"
-            " FOR EACH ROW EXECUTE FUNCTION cardhall_announce()"
-        )
+        for each in changes, notices:
+            connection.exec_driver_sql(f"DROP TRIGGER IF EXISTS cardhall_announce ON {each.name}")
+            connection.exec_driver_sql(
+                f"CREATE TRIGGER cardhall_announce AFTER INSERT ON {each.name}"
+                " FOR EACH ROW EXECUTE FUNCTION cardhall_announce()"
+            )
 
     def news(self) -> Iterator[News]:
         import psycopg

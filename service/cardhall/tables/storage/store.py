@@ -1,168 +1,127 @@
-"""All that is read from and written to the tables' database. It waits in threads, never on the event loop."""
+"""The tables' store, as one worker uses it."""
 
-import asyncio
-from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
-from threading import Event, Thread
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from contextlib import suppress
+from secrets import token_hex
 
-import msgspec
-import structlog
-from sqlalchemy import Executable, Row, bindparam, case, delete, func, insert, select, update
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy import Update, case, delete, func, insert, select, update
+from sqlalchemy.exc import IntegrityError
 
-from cardhall.tables.errors import StoreUnavailable
-from cardhall.tables.storage.databases import News, database_at
-from cardhall.tables.storage.schema import changes, creations, tables
-from cardhall.tables.table import SAME_MOMENT_SECONDS, Change, Setup, Table
+from cardhall.tables.state import summary
+from cardhall.tables.state.changes import Change
+from cardhall.tables.state.snapshot import Snapshot
+from cardhall.tables.state.table import Table
+from cardhall.tables.storage import statements
+from cardhall.tables.storage.connections import Connections
+from cardhall.tables.storage.schema import creations, notices, tables, tickets
+from cardhall.tables.storage.statements import Latest, Stored
 
-_TIMEOUT_SECONDS = 10
-_RECONNECT_SECONDS = 0.5
 _EXPIRED_AT_ONCE = 20  # Few, so that moves do not wait long behind them.
-
-_ADD_FIRST_CHANGE = insert(changes).inline()
-# The number comes from the row of the change before. Without that row it is NULL, which is refused.
-_ADD_CHANGE = _ADD_FIRST_CHANGE.values(
-    number=select(changes.c.number + 1)
-    .where(
-        changes.c.table_id == bindparam("last_table_id"),
-        changes.c.number == bindparam("last_number"),
-        changes.c.kind == bindparam("last_kind"),
-        changes.c.move == bindparam("last_move"),
-        func.abs(changes.c.at - bindparam("last_at")) < SAME_MOMENT_SECONDS,
-    )
-    .scalar_subquery()
-)
-_CHANGES_FROM = (
-    select(tables.c.seen_at, *(changes.c[name] for name in Change._fields))
-    .outerjoin_from(
-        tables, changes, (changes.c.table_id == tables.c.id) & (changes.c.number >= bindparam("number"))
-    )
-    .where(tables.c.id == bindparam("id"))
-    .order_by(changes.c.number)
-)
-
-log = structlog.get_logger()
-
-
-class Latest(NamedTuple):
-    seen_at: float
-    changes: list[Change]
+_DUE_AT_ONCE = 200
+_CLAIM_SECONDS = 10
 
 
 class Store:
     """Each use raises StoreUnavailable if the database fails. A write may then have been made or not."""
 
     def __init__(self, location: str) -> None:
-        self._database = database_at(location)
-        self._threads = ThreadPoolExecutor(self._database.threads)
-        self._closed = Event()
+        self.sql = Connections(location)
+        self.worker = token_hex(8)
 
-    async def create(self, table_id: str, setup: Setup, at: float) -> None:
-        row = {"id": table_id, "setup": msgspec.json.encode(setup).decode(), "created_at": at, "seen_at": at}
-        with suppress(IntegrityError):  # The id is random, so a first try made the row and lost its answer.
-            await self._run(insert(tables), row)
-
-    async def note_creation(self, table_id: str, address: str, at: float) -> None:
+    async def create(self, table: Table) -> None:
+        """Does nothing if an earlier try has made the table, or if its pool has another that is open."""
         with suppress(IntegrityError):
-            await self._run(insert(creations), {"table_id": table_id, "address": address, "at": at})
+            await self.sql.write(lambda connection: statements.create(connection, table))
 
-    async def count_creations(self, address: str, since: float) -> tuple[int, int]:
-        """Everybody's, and the address's own."""
-        own = func.count(case((creations.c.address == address, 1))).label("own")
-        (row,) = await self._run(select(func.count().label("everybodys"), own).where(creations.c.at > since))
-        return row.everybodys, row.own
-
-    async def forget_creations(self, before: float) -> None:
-        await self._run(delete(creations).where(creations.c.at < before))
-
-    async def setup(self, table_id: str) -> Setup | None:
-        rows = await self._run(select(tables.c.setup).where(tables.c.id == table_id))
-        return msgspec.json.decode(rows[0].setup, type=Setup) if rows else None
+    async def table(self, table_id: str) -> Stored | None:
+        return await self.sql.read(
+            lambda connection: statements.stored_table(connection, table_id, self.worker)
+        )
 
     async def latest(self, table_id: str, number: int) -> Latest | None:
-        """The changes from this number on, or None if the table is gone."""
-        rows = await self._run(_CHANGES_FROM, {"id": table_id, "number": number})
-        return Latest(rows[0].seen_at, [Change._make(row[1:]) for row in rows if row.kind]) if rows else None
+        return await self.sql.read(
+            lambda connection: statements.latest(connection, table_id, number, self.worker)
+        )
 
-    async def add(self, table: Table, change: Change) -> bool:
-        """False unless the last change that the store has for this table is the table's own last."""
-        row = {"table_id": table.id, **change._asdict()}
+    async def add(self, table: Table, change: Change, then: Snapshot, ticket: str | None = None) -> bool:
+        """False unless the store's last change for this table is the table's own, and any ticket is new."""
+        row = statements.change_row(table, change, then)
         try:
-            if last := table.last_change:
-                row |= {"last_table_id": table.id, "last_number": table.changes - 1}
-                row |= {"last_kind": last.kind, "last_move": last.move, "last_at": last.at}
-                await self._run(_ADD_CHANGE, row)
+            if summary.still_serves(table.now, then):
+                await self.sql.write_one(lambda connection: statements.add_change(connection, row))
             else:
-                await self._run(_ADD_FIRST_CHANGE, row | {"number": 0})
+                added = statements.addition(table, change, then, ticket)
+                await self.sql.write(
+                    lambda connection: statements.add_change_and_more(connection, row, added)
+                )
         except IntegrityError:
             return False
         return True
 
+    async def remove(self, table_id: str) -> None:
+        await self.sql.write(lambda connection: statements.remove(connection, table_id))
+
+    async def open_table(self, pool: str) -> str | None:
+        rows = await self.sql.rows(select(tables.c.id).where(tables.c.open_pool == pool))
+        return rows[0].id if rows else None
+
+    async def table_of_ticket(self, ticket: str) -> str | None:
+        rows = await self.sql.rows(select(tickets.c.table_id).where(tickets.c.ticket == ticket))
+        return rows[0].table_id if rows else None
+
+    async def drop_ticket(self, ticket: str, table_id: str) -> None:
+        await self.sql.execute(
+            delete(tickets).where(tickets.c.ticket == ticket, tickets.c.table_id == table_id)
+        )
+
+    async def claim_due(self, clock: float) -> list[str]:
+        """Tables at which the house may have to move. For a while other workers pass them over."""
+        is_due = tables.c.due_at <= clock
+        rows = await self.sql.rows(
+            select(tables.c.id).where(is_due).order_by(tables.c.due_at).limit(_DUE_AT_ONCE)
+        )
+        if table_ids := [row.id for row in rows]:
+            await self.sql.execute(
+                _update_unlocked(table_ids).where(is_due).values(due_at=clock + _CLAIM_SECONDS)
+            )
+        return table_ids
+
+    async def postpone(self, table: Table, claimed_at: float) -> None:
+        """Gives a claimed table its true `due_at`, unless a change has given it one since."""
+        is_ours = (tables.c.id == table.id) & (tables.c.due_at == claimed_at + _CLAIM_SECONDS)
+        await self.sql.execute(update(tables).where(is_ours).values(due_at=summary.due_at(table.now)))
+
     async def mark_seen(self, table_ids: Collection[str], at: float) -> None:
-        # Rows that another server is marking are passed over, so that the two cannot deadlock.
-        free = select(tables.c.id).where(tables.c.id.in_(table_ids))
-        free = free.with_for_update(key_share=True, skip_locked=True)
-        await self._run(update(tables).where(tables.c.id.in_(free)).values(seen_at=at))
+        await self.sql.execute(_update_unlocked(table_ids).values(seen_at=at))
+
+    async def note_creation(self, table_id: str, address: str, at: float) -> None:
+        with suppress(IntegrityError):
+            await self.sql.execute(insert(creations).values(table_id=table_id, address=address, at=at))
+
+    async def count_creations(self, address: str, since: float) -> tuple[int, int]:
+        """Everybody's, and the address's own."""
+        own = func.count(case((creations.c.address == address, 1))).label("own")
+        (row,) = await self.sql.rows(
+            select(func.count().label("everybodys"), own).where(creations.c.at > since)
+        )
+        return row.everybodys, row.own
+
+    async def forget_recent(self, before: float) -> None:
+        for each in creations, notices:
+            await self.sql.execute(delete(each).where(each.c.at < before))
 
     async def expire(self, seen_before: float) -> None:
-        old = select(tables.c.id).where(tables.c.seen_at < seen_before).limit(_EXPIRED_AT_ONCE)
-        while await self._run(old):
-            await self._run(delete(tables).where(tables.c.id.in_(old)))
+        """A table whose clock runs is kept, since its game will end by itself."""
+        old = select(tables.c.id).where(tables.c.seen_at < seen_before, tables.c.due_at.is_(None))
+        while await self.sql.rows(old.limit(1)):
+            await self.sql.execute(delete(tables).where(tables.c.id.in_(old.limit(_EXPIRED_AT_ONCE))))
 
-    async def _run(self, statement: Executable, values: dict[str, Any] | None = None) -> Sequence[Row[Any]]:
-        try:
-            async with asyncio.timeout(_TIMEOUT_SECONDS):
-                loop = asyncio.get_running_loop()
-                return await loop.run_in_executor(self._threads, self._execute, statement, values)
-        except IntegrityError:
-            raise
-        except (DBAPIError, OSError) as error:
-            # Its message may quote a row.
-            log.warning("the tables' store failed", error=type(getattr(error, "orig", error)).__name__)
-            raise StoreUnavailable from None
 
-    def _execute(
-        self, statement: Executable, values: dict[str, Any] | None, again: bool = True
-    ) -> Sequence[Row[Any]]:
-        turn = self._database.writing() if statement.is_dml else nullcontext()
-        try:
-            with turn, self._database.engine.connect() as connection:
-                result = connection.execute(statement, values)
-                return result.all() if result.returns_rows else ()
-        except DBAPIError as error:
-            # A connection from before the database restarted. Every statement here is safe to repeat.
-            if again and error.connection_invalidated:
-                return self._execute(statement, values, again=False)
-            raise
-
-    def follow(self, on_news: Callable[[News], None], on_connection: Callable[[bool], None]) -> None:
-        """Tells the event loop of every process's changes. None is told of while the connection is lost."""
-        tell = asyncio.get_running_loop().call_soon_threadsafe
-
-        def listen() -> None:
-            for count, news in enumerate(self._database.news()):
-                if self._closed.is_set():
-                    return
-                if count == 0:
-                    tell(on_connection, True)
-                if news:
-                    tell(on_news, news)
-
-        def keep_listening() -> None:
-            while not self._closed.is_set():
-                try:
-                    listen()
-                except DBAPIError:
-                    if not self._closed.wait(_RECONNECT_SECONDS):
-                        tell(on_connection, False)
-
-        self._listener = Thread(target=keep_listening, daemon=True)
-        self._listener.start()
-
-    async def close(self) -> None:
-        self._closed.set()
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        await asyncio.to_thread(self._listener.join, 1)
-        self._database.engine.dispose()
+def _update_unlocked(table_ids: Collection[str]) -> Update:
+    """Rows that another server is writing are passed over, so that the two cannot deadlock."""
+    free = (
+        select(tables.c.id)
+        .where(tables.c.id.in_(table_ids))
+        .with_for_update(key_share=True, skip_locked=True)
+    )
+    return update(tables).where(tables.c.id.in_(free))

@@ -71,7 +71,9 @@ export type GameInfo = Wire<service.GameInfo>;
 export type Hint = Wire<service.SuggestMoveResponse>;
 export type OptionInfo = Wire<service.OptionInfo>;
 export type Position = Wire<service.Position>;
-export type Player = Wire<tables.Seat>;
+/** A game that the browser keeps, or has stored, may have only the first fields. */
+export type Player = Pick<Wire<tables.Seat>, "name" | "bot" | "joined" | "resigned" | "timeouts"> &
+  Partial<Wire<tables.Seat>>;
 export type WatchRequest = Request<Wire<tables.WatchRequest>>;
 export type WatchResponse = Wire<tables.WatchResponse>;
 

@@ -39,7 +39,7 @@ function seatAt(scene, drawing, seat) {
   const acting = view.acting_seats.includes(seat);
   const held = scene.held[seat];
   const waiting = view.syncd && !acting && (held ? withCards(held) : "ready");
-  const facts = [scene.resigned?.[seat] && "resigned", drawing.fact?.(seat), waiting].filter(Boolean);
+  const facts = [scene.out?.[seat], drawing.fact?.(seat), waiting].filter(Boolean);
   const plate = el(
     "div.plate",
     { title: acting && "To move" },

@@ -45,10 +45,10 @@ const scoreFigure = (kind, text, caption) =>
   el("div.figure", null, el(kind, null, text), el("span.caption", null, caption));
 
 /** @type {(scene: Scene, result: RoundResult, round: RoundExplanation | undefined, seat: number) => HTMLElement} */
-function scoreRow({ view, names, explanation, resigned }, result, round, seat) {
+function scoreRow({ view, names, explanation, out }, result, round, seat) {
   const shown = result.seats[seat];
   const figures = view.plugin ? [] : shown.details.map(({ name, value }) => DETAILS.get(name)?.(value));
-  const details = [...figures, resigned?.[seat] && "resigned"].filter(Boolean);
+  const details = [...figures, out?.[seat]].filter(Boolean);
   const final = view.outcome && explanation?.game?.seats[seat];
   return el(
     "div.score-row",
@@ -69,9 +69,11 @@ function scoreRow({ view, names, explanation, resigned }, result, round, seat) {
 }
 
 /** @type {(scene: Scene) => Child} */
-function whoResigned({ names, resigned }) {
-  const seats = [...names.keys()].filter((seat) => resigned?.[seat]);
-  return seats.length > 0 && el("p.why", { "data-code": "resigned" }, allOf(names, seats), " resigned.");
+function whoResigned({ names, out }) {
+  return ["resigned", "forfeited"].map((how) => {
+    const seats = [...names.keys()].filter((seat) => out?.[seat] === how);
+    return seats.length > 0 && el("p.why", { "data-code": how }, allOf(names, seats), ` ${how}.`);
+  });
 }
 
 /** @type {(scene: Scene) => HTMLElement} */
@@ -93,7 +95,7 @@ function brokenOff(scene) {
     el(
       "div.score-row.standing",
       { "data-seat": seat, "data-won": places[seat] === 1 },
-      el("div.scorer", null, who(names, seat), scene.resigned?.[seat] && el("span.caption", null, "resigned")),
+      el("div.scorer", null, who(names, seat), scene.out?.[seat] && el("span.caption", null, scene.out[seat])),
       scoreFigure("b.total", view.scores[seat], "final"),
     ),
   );

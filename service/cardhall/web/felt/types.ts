@@ -34,8 +34,8 @@ export interface Scene {
   tools?: Child;
   /** What stands in the heading. */
   clock?: Child;
-  /** By seat. */
-  resigned?: boolean[];
+  /** By seat: how it left the game, if it did. */
+  out?: ("resigned" | "forfeited" | false)[];
 }
 
 /** A plug-in's, by the kinds of its events, such as "{seat} swapped {cards}". */

@@ -46,12 +46,14 @@ const SHARED_SENTENCES = {
   "round-end": ({ result }, _, isPlugin) =>
     result && `Round ${result.round} ended: ${reasonName(result.reason, isPlugin)}`,
   "game-end": () => "The game is over",
-  // The playing page adds these two, from what a table says of its seats.
+  // The playing page adds these, from what a table says of its seats.
   "table:timeout": ({ number = 1 }, by) => [
     by,
     ` ran out of time, so a house bot made ${number > 1 ? counted(number, "move") : "the move"}`,
   ],
   "table:resigned": (_, by) => [by, " resigned"],
+  "table:forfeited": (_, by) => [by, " ran out of time, and forfeited"],
+  "table:reinvited": (_, by) => ["The host made a new link for the seat of ", by],
 };
 
 /**

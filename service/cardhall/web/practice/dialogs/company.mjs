@@ -1,12 +1,18 @@
 // Who sits at the table, and the links that bring others to it.
 
 /** @import { Child } from "../../base/types" */
-/** @import { Begun, TableKeys } from "../state/types" */
+/** @import { Player } from "../../base/wire" */
+/** @import { Begun, Saved, TableKeys } from "../state/types" */
+/**
+ * @typedef {object} Errands What the buttons here ask the server for.
+ * @property {(seat: number) => void} reinvite
+ * @property {() => void} [downloadRecord]
+ */
 
 import { byId, el, fill } from "../../base/dom.mjs";
 import { counted } from "../../base/text.mjs";
 import { who } from "../../felt/words.mjs";
-import { isAwaited, isOver, isPlaying, latestFrame, seatNames } from "../state/saved.mjs";
+import { gameOf, isAwaited, isAway, isOver, isPlaying, latestFrame, ownSeat, seatNames } from "../state/saved.mjs";
 
 const PRACTICE =
   "This game is for practice. Your browser keeps it, hidden cards and all. To play with friends, start the server with --tables.";
@@ -34,29 +40,56 @@ function linkRow(key, label, fragment) {
   return el("div.bar", null, field, copy, "share" in navigator && el("button", { onclick: share }, "Share"));
 }
 
-/** @type {(saved: Begun, table: TableKeys) => HTMLElement[]} */
-function seatLines(saved, table) {
-  const names = seatNames(saved);
+/** @type {(player: Player, isOn: boolean) => Child} */
+const facts = (player, isOn) => [
+  player.bot && ` · the house's ${player.bot} bot`,
+  isOn && isAway(player) && " · away",
+  player.hints ? ` · took ${counted(player.hints, "hint")}` : null,
+  player.timeouts > 0 && ` · ran out of time for ${counted(player.timeouts, "move")}`,
+  Boolean(player.reinvited) && " · was invited again after the deal",
+  player.resigned && (player.forfeited ? " · forfeited" : " · resigned"),
+];
+
+/** @type {(seat: number, player: Player, errands: Errands) => HTMLElement} */
+function newLink(seat, player, errands) {
+  const button = el(
+    "button",
+    { "data-key": `reinvite-${seat}`, onclick: () => errands.reinvite(seat) },
+    "Make a new link",
+  );
+  const warning = player.joined ? "Whoever has taken this seat then loses it." : "The old link then stops working.";
+  return el(
+    "details",
+    { "data-key": `astray-${seat}` },
+    el("summary", null, "Did the link go astray?"),
+    el("p.bar", null, el("span", null, warning), button),
+  );
+}
+
+/** @type {(saved: Saved, table: TableKeys, errands: Errands) => HTMLElement[]} */
+function seatLines(saved, table, errands) {
+  const [names, own, isOn] = [seatNames(saved), ownSeat(saved), !isOver(saved)];
   return saved.players.map((player, seat) => {
     const invitation = !player.joined && table.invitations?.[seat];
-    const fragment = `invitation=${invitation}&to=${saved.shown.view.game}`;
+    const fragment = `invitation=${invitation}&to=${gameOf(saved)}`;
+    const mayReinvite = table.host_key && isOn && seat !== own && !(player.bot || player.played || player.resigned);
     return el(
       "li",
       null,
       who(names, seat),
-      player.bot && ` · the house's ${player.bot} bot`,
-      player.timeouts > 0 && ` · ran out of time for ${counted(player.timeouts, "move")}`,
-      player.resigned && " · resigned",
+      facts(player, isOn && seat !== own),
       invitation && [
         " · Send this link to one friend. It works once.",
         linkRow(`invitation-${seat}`, `Invitation to seat ${seat + 1}`, fragment),
       ],
+      isAwaited(player) && !invitation && player.name !== "" && " · has not come yet",
+      mayReinvite && newLink(seat, player, errands),
     );
   });
 }
 
-/** @type {(saved: Begun, table: TableKeys, download: () => void) => Child} */
-function tableFacts(saved, table, download) {
+/** @type {(saved: Saved, table: TableKeys, errands: Errands) => Child} */
+export function tableFacts(saved, table, errands) {
   const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   const spectators = linkRow("spectators", "Link for spectators", `key=${table.spectator_key}`);
   const elsewhere = el(
@@ -67,26 +100,26 @@ function tableFacts(saved, table, download) {
     linkRow("own", "Link to your seat", `key=${table.key}`),
   );
   return [
-    el("ul.company", null, seatLines(saved, table)),
-    isLocal && saved.players.some(isAwaited) && el("p.note", null, LOCAL),
+    el("ul.company", null, seatLines(saved, table, errands)),
+    isLocal && table.invitations && saved.players.some(isAwaited) && el("p.note", null, LOCAL),
     el(
       "ul.company",
       null,
       table.spectator_key && el("li", null, "Spectators see no hand.", spectators),
-      saved.shown.view.seat != null && el("li", null, elsewhere),
+      ownSeat(saved) != null && el("li", null, elsewhere),
     ),
     el("p.note", null, SEED, el("code", null, table.seed_sha256), "."),
     isOver(saved) &&
-      el("p.bar", null, el("button", { "data-key": "record", onclick: download }, "Download the record")),
+      el("p.bar", null, el("button", { "data-key": "record", onclick: errands.downloadRecord }, "Download the record")),
   ];
 }
 
-/** @type {(saved: Begun, isStored: boolean, download: () => void) => void} */
-export function drawCompany(saved, isStored, download) {
+/** @type {(saved: Begun, isStored: boolean, errands: Errands) => void} */
+export function drawCompany(saved, isStored, errands) {
   fill(
     byId("company-text"),
     !isStored && el("p.alert", null, "This browser will not store the game, so you may lose it if you close the page."),
-    saved.table ? tableFacts(saved, saved.table, download) : el("p", null, PRACTICE),
+    saved.table ? tableFacts(saved, saved.table, errands) : el("p", null, PRACTICE),
   );
   byId("resign").hidden = !isPlaying(saved) || Boolean(latestFrame(saved).view.outcome);
 }

@@ -2,13 +2,14 @@
 
 import { byId } from "../../base/dom.mjs";
 
-/** @type {(name: "opening" | "lobby" | "join" | "stage", title?: string) => void} */
+/** @type {(name: "opening" | "lobby" | "join" | "waiting" | "stage", title?: string) => void} */
 export function showScreen(name, title = "") {
   if (document.body.dataset.screen !== name) {
     document.body.dataset.screen = name;
-    for (const id of ["lobby", "join", "stage"]) byId(id).hidden = id !== name;
+    for (const id of ["lobby", "join", "waiting", "stage"]) byId(id).hidden = id !== name;
     byId("menu").hidden = name !== "stage";
     document.title = "Cardhall";
+    scrollTo(0, 0);
   }
   byId("title").textContent = title;
 }

@@ -9,7 +9,7 @@ import { allOf } from "../../felt/words.mjs";
 import { linkTerms } from "../dialogs/rules.mjs";
 import { told } from "../dialogs/sheet.mjs";
 import { offers, ownCardsIn, verbOf } from "../state/moves.mjs";
-import { isAwaited, isOver, isPlaying, isScoring, legalMoves, seatNames } from "../state/saved.mjs";
+import { isAwaited, isAway, isOver, isPlaying, isScoring, legalMoves, seatNames } from "../state/saved.mjs";
 
 const PROMPTS = {
   draw: "draw from the stock",
@@ -47,15 +47,19 @@ function prompt(saved) {
 /** @type {(game: Game) => Child} */
 function whatNext({ saved, deadline }) {
   const { view } = saved.shown;
-  if (view.outcome) return "The game is over.";
+  if (view.outcome) {
+    const asking = [...saved.players.keys()].filter((seat) => seat !== view.seat && saved.players[seat].wants_rematch);
+    return ["The game is over.", asking.length > 0 && [" ", allOf(seatNames(saved), asking), " would play again."]];
+  }
   if (isScoring(saved.shown))
     return deadline ? "The round is over, and the clock runs for the next." : "The round is over.";
   if (legalMoves(saved).length) return withCards(prompt(saved));
   const others = view.acting_seats.filter((seat) => seat !== view.seat || !isPlaying(saved));
   if (!others.length) return "…";
   if (others.some((seat) => isAwaited(saved.players[seat]))) return "Waiting for a friend to take their seat…";
+  const away = others.every((seat) => isAway(saved.players[seat])) && `, who ${others.length > 1 ? "are" : "is"} away`;
   const watching = view.seat == null ? "You are watching. " : "You are watching now. ";
-  return [!isPlaying(saved) && watching, "Waiting for ", allOf(seatNames(saved), others, ", "), "…"];
+  return [!isPlaying(saved) && watching, "Waiting for ", allOf(seatNames(saved), others, ", "), away, "…"];
 }
 
 /** @type {(game: Game) => Advice} */

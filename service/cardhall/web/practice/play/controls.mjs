@@ -163,8 +163,9 @@ export function actions(game, commands) {
     return [
       actionButton(game, "again", "Play again", commands.playAgain),
       actionButton(game, "scores", "Score sheet", () => openSheet(saved), false),
-      saved.table && actionButton(game, "record-file", "Record", commands.downloadRecord, false),
-      commands.openViewer && actionButton(game, "replay", "Replay", commands.openViewer, false),
+      commands.openViewer
+        ? actionButton(game, "replay", "Replay", commands.openViewer, false)
+        : saved.table && actionButton(game, "record-file", "Record", commands.downloadRecord, false),
     ];
   }
   if (isScoring(saved.shown)) return actionButton(game, "next", "Next round", commands.nextRound);
@@ -173,5 +174,5 @@ export function actions(game, commands) {
     return mayInvite && actionButton(game, "invite", "Invite", commands.openCompany, false);
   }
   const hint = el("button", { "data-key": "hint", "aria-keyshortcuts": LETTERS.hint, onclick: commands.hint }, "Hint");
-  return [moveButtons(game, commands), hint];
+  return [moveButtons(game, commands), saved.table?.hints !== false && hint];
 }

@@ -20,6 +20,7 @@ import { usesKeys } from "./taps.mjs";
 /** @param {number} deadline */
 export function clockText(deadline) {
   const seconds = Math.max(0, Math.ceil((deadline - Date.now()) / 1000));
+  if (seconds >= 3600) return `${Math.floor(seconds / 3600)} h ${Math.floor(seconds / 60) % 60} min`;
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
@@ -39,7 +40,7 @@ function sceneOf(game, commands) {
     hands: names.map((_, seat) => (seat === view.seat ? view.hand : undefined)),
     held: names.map((_, seat) => (seat === view.seat ? view.held_move : undefined)),
     near: view.seat ?? 0,
-    resigned: saved.players.map((player) => player.resigned),
+    out: saved.players.map((player) => player.resigned && (player.forfeited ? "forfeited" : "resigned")),
     clock: deadline && el("span", { id: "clock-left", role: "timer" }, clockText(deadline)),
   };
   if (view.seat != null) scene.ownHand = () => ownHand(game, scene);

@@ -1,5 +1,6 @@
 // One game, from when it is opened until the player leaves it. It takes the seat's news, and shows it in its time.
 
+/** @import { View } from "../../base/wire" */
 /** @import { Listener } from "../seats/types" */
 /** @import { Game, News, Saved } from "../state/types" */
 /** @import { Commands, Host } from "./types" */
@@ -10,6 +11,7 @@ import { drawCompany } from "../dialogs/company.mjs";
 import { dialog } from "../dialogs/dialogs.mjs";
 import { openRulesOf } from "../dialogs/rules.mjs";
 import { told } from "../dialogs/sheet.mjs";
+import { drawWaiting } from "../dialogs/waiting.mjs";
 import { browserSeat } from "../seats/browser.mjs";
 import { ignoring } from "../seats/connect.mjs";
 import { fetchNotes } from "../seats/own-bots.mjs";
@@ -37,6 +39,8 @@ export class Session {
   #closing = new AbortController();
   stop = this.#closing.signal;
   #isStored = true;
+  /** @type {View | undefined} What the table showed while it waited for its players. */
+  #undealt;
   #shownAt = 0;
   /** The hand whose arrangement was asked for last. */
   #arranging = "";
@@ -115,7 +119,7 @@ export class Session {
   openCompany() {
     this.#drawCompany();
     byId("pace", HTMLSelectElement).value = String(this.host.settings.pace ?? USUAL_PACE);
-    byId("notes").hidden = !this.#hasOwnBots;
+    byId("notes").hidden = !this.saved.table?.hasOwnBots;
     byId("notes-at-once", HTMLInputElement).checked = Boolean(this.host.settings.notesAtOnce);
     dialog("company").showModal();
   }
@@ -126,14 +130,8 @@ export class Session {
     this.#showNotes();
   }
 
-  /** Under `cardhall play`, whoever else has a key at a table that was not made in the lobby is a bot. */
-  get #hasOwnBots() {
-    const { wish, players } = this.saved;
-    return this.host.isPlay && !wish && players.filter((player) => !player.bot).length > 1;
-  }
-
   async #showNotes() {
-    if (!this.#hasOwnBots) return;
+    if (!this.saved.table?.hasOwnBots) return;
     const notes = await fetchNotes(this.host.server, this.saved, Boolean(this.host.settings.notesAtOnce));
     if (!notes || !this.stage || this.stop.aborted) return;
     this.saved.notes = notes;
@@ -142,7 +140,18 @@ export class Session {
   }
 
   #drawCompany() {
-    if (this.stage) drawCompany(this.stage.game.saved, this.#isStored, this.stage.commands.downloadRecord);
+    const { host, saved, seat, stage } = this;
+    /** @param {number} guest */
+    const reinvite = (guest) =>
+      host.attempt(async () => {
+        await seat.reinvite?.(guest);
+        this.#save();
+        this.#drawCompany();
+      });
+    const leave = () => host.attempt(() => Promise.resolve(seat.leave?.()).then(host.drop, ignoring("HAS_BEGUN")));
+    if (stage)
+      drawCompany(stage.game.saved, this.#isStored, { reinvite, downloadRecord: stage.commands.downloadRecord });
+    else if (saved.table && this.#undealt) drawWaiting(saved, saved.table, this.#undealt, { reinvite, leave });
   }
 
   #save() {
@@ -162,6 +171,7 @@ export class Session {
     game.choice = carriedOver(game);
     const commands = commandsFor(this, game);
     this.stage = { game, commands };
+    fill(byId("waiting-text"));
     watchKeys(commands, signal);
     watchDragging((id, index) => (index === undefined ? this.draw() : commands.moveCard(id, index)), signal);
     addEventListener("resize", () => this.draw(), { signal });
@@ -184,6 +194,7 @@ export class Session {
     if (isAfresh) forgetNews(saved);
     const notices = takeNews(saved, news);
     saved.stuck = undefined;
+    if (!hasBegun(saved)) return this.#wait(news.observation.view, players);
     if (isNew) this.#begin();
     if (!this.stage) return;
     const { game } = this.stage;
@@ -207,13 +218,26 @@ export class Session {
   }
 
   /**
-   * At a game's start, a host needs the invitations. A guest has not seen the lobby, and may not know the game.
+   * @param {View} view
+   * @param {Saved["players"]} before
+   */
+  #wait(view, before) {
+    this.#save();
+    if (this.stage) return this.host.reopen(); // The table has lost the last guest's coming.
+    const isNews = !this.#undealt || JSON.stringify(before) !== JSON.stringify(this.saved.players);
+    this.#undealt = view;
+    if (!isNews) return;
+    this.host.onShown();
+    this.#drawCompany();
+  }
+
+  /**
+   * A guest has not seen the lobby, and may not know the game.
    * @param {Game} game
    */
   #welcome({ saved }) {
     const { view } = saved.shown;
     const { known = [] } = this.host.settings;
-    if (saved.wish && saved.players.some(isAwaited)) this.openCompany();
     if (!saved.wish && isPlaying(saved) && !known.includes(view.game)) openRulesOf(view);
     remember(this.host.settings, { known: [...new Set([...known, view.game])] });
   }

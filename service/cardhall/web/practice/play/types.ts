@@ -29,6 +29,10 @@ export interface Host {
   /** Runs a step that calls the server. If the server refuses it, the player is told why. */
   attempt(step: () => Promise<unknown>): void;
   playAgain(): void;
-  /** Called when the game is first on the screen. */
+  /** Opens the game afresh. */
+  reopen(): void;
+  /** Forgets the game, and goes to the lobby. */
+  drop(): void;
+  /** Called when the game, or its waiting table, comes on the screen. */
   onShown(): void;
 }

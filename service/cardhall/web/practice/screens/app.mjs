@@ -11,6 +11,7 @@ import { Session } from "../play/session.mjs";
 import { startInBrowser } from "../seats/browser.mjs";
 import { Server } from "../seats/calls.mjs";
 import { ignoring, isRefusal, Refusal } from "../seats/connect.mjs";
+import { invited, rematch, startAtTable } from "../seats/seating.mjs";
 import {
   forgetGame,
   newGame,
@@ -20,14 +21,14 @@ import {
   storedSettings,
   storeGame,
 } from "../seats/storage.mjs";
-import { invited, startAtTable } from "../seats/table.mjs";
-import { hasBegun, isOver, isPlaying, latestStep } from "../state/saved.mjs";
+import { gameOf, hasBegun, isOver, isPlaying, latestStep, ownSeat } from "../state/saved.mjs";
 import { fillLobby, withLabels } from "./lobby.mjs";
 import { drawShelf } from "./shelf.mjs";
 
 const DEAD_LINKS = new Map([
-  ["BAD_KEY", "That link leads to no table. It may be mistyped, or the table may have expired."],
-  ["BAD_INVITATION", "That invitation leads to no table. It may be mistyped, or the table may have expired."],
+  ["BAD_KEY", "That link leads to no table. It may be mistyped or replaced, or the table may be cancelled or expired."],
+  ["BAD_INVITATION", "That invitation leads to no table. It may be mistyped or replaced, or the table may be gone."],
+  ["CANCELLED", "That table was cancelled before play began, so nobody has won or lost."],
   ["INVITATION_USED", "Somebody has used that invitation already. Each works once, in one browser."],
 ]);
 const NO_TOKEN = "Here only the holder of the server's token may start a game.";
@@ -79,7 +80,7 @@ export class App {
     else if ((invitation || key) && !this.#tableLimits)
       this.#openLobby("That link leads to no table, as this server has none.");
     else if (invitation) this.#openInvitation(invitation, link.get("to") ?? "");
-    else if (key) this.#openGame(newGame({ table: { key }, home: this.#path }));
+    else if (key) this.#openGame(newGame({ table: { key, hasOwnBots: link.has("bots") }, home: this.#path }));
     else this.#openLobby(id ? NOT_HELD : "");
   }
 
@@ -177,7 +178,7 @@ export class App {
 
   /** @param {Saved} saved */
   #openGame(saved) {
-    const id = saved.shown?.view.game;
+    const id = gameOf(saved);
     if (id && !primerOf(id)) {
       return this.#openLobby(`Your game of “${id}” is kept, but this server does not have that game now.`);
     }
@@ -187,11 +188,32 @@ export class App {
       settings: this.settings,
       isPlay: this.#isPlay,
       attempt: (step) => this.attempt(step),
-      // A guest goes to the lobby, since the host chose the game.
-      playAgain: () => (saved.wish ? this.#startGame(saved.wish) : this.#openLobby()),
+      playAgain: () => this.#playAgain(saved),
+      reopen: () => this.#openGame(saved),
+      drop: () => this.#drop(saved),
       onShown: () => this.#complain(""),
     });
     this.session.start();
+  }
+
+  /** @param {Saved} saved */
+  #playAgain(saved) {
+    const { wish, table } = saved;
+    if (wish && !wish.friends && !wish.strangers) this.#startGame(wish);
+    else if (!table || ownSeat(saved) == null) this.#openLobby();
+    else {
+      this.attempt(async () => {
+        const next = await rematch(this.server, table);
+        const known = this.#ownGames().find((each) => each.table?.key === next.table?.key);
+        this.#openGame(known ?? { ...next, home: this.#path });
+      });
+    }
+  }
+
+  /** @param {Saved} saved */
+  #drop(saved) {
+    forgetGame(saved);
+    this.#openLobby();
   }
 
   #openLobby(words = "") {
@@ -201,7 +223,7 @@ export class App {
     this.#complain(words);
     byId("setup").hidden = !this.#hasLobby;
     if (!this.#hasLobby) this.attempt(() => this.#fillLobby());
-    drawShelf(this.server, this.#ownGames().filter(hasBegun));
+    drawShelf(this.server, this.#ownGames().filter(gameOf));
   }
 
   async #fillLobby() {
@@ -220,8 +242,11 @@ export class App {
     const [primer, field] = [primerOf(id), byId("guest", HTMLInputElement)];
     showScreen("join");
     byId("join-title").textContent = `You are invited to a game${primer ? ` of ${primer.name}` : ""}`;
+    const hosted = this.#ownGames().find((each) => each.table?.invitations?.includes(invitation));
+    byId("own-link").hidden = !hosted;
+    byId("own-seat").setAttribute("href", `#game=${hosted?.id}`);
     field.value = this.settings.name ?? "";
-    field.focus();
+    (hosted ? byId("own-seat") : field).focus();
     byId("join").onsubmit = (event) => {
       event.preventDefault();
       const name = field.value.trim();
@@ -253,9 +278,6 @@ export class App {
     if (!this.session) return;
     const { saved, seat } = this.session;
     if (seat.resign) await seat.resign().catch(ignoring("GAME_OVER"));
-    else {
-      forgetGame(saved);
-      this.#openLobby();
-    }
+    else this.#drop(saved);
   }
 }

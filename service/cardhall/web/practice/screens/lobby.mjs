@@ -10,11 +10,13 @@
  */
 
 import { byId, el, fill, find, option } from "../../base/dom.mjs";
-import { capital, spaced } from "../../base/text.mjs";
+import { capital, counted, spaced } from "../../base/text.mjs";
 import { face, fan, withCards } from "../../felt/cards.mjs";
 import { openRules, primerOf } from "../dialogs/rules.mjs";
 import { once } from "../play/taps.mjs";
 import { remember } from "../seats/storage.mjs";
+
+const STRANGERS = "strangers";
 
 /** @param {string} id */
 const chooser = (id) => byId(id, HTMLSelectElement);
@@ -64,13 +66,21 @@ function gameTile({ id, name, table_sizes: sizes }) {
 /** @param {Lobby} lobby */
 function offerFriends({ settings, tableLimits }) {
   const others = chosenNumber("players") - 1;
-  const friends = tableLimits ? Math.min(Number(chooser("friends").value || (settings.friends ?? 0)), others) : 0;
-  const counts = Array.from({ length: others + 1 }, (_, count) => option(count, count || "None"));
-  fill(chooser("friends"), counts);
-  chooser("friends").value = String(friends);
-  chooser("level").parentElement?.toggleAttribute("hidden", friends === others);
-  byId("name", HTMLInputElement).disabled = !friends;
-  byId("deal").textContent = friends ? "Make the table, and invite" : "Play the house";
+  const wanted = chooser("friends").value || (settings.strangers ? STRANGERS : settings.friends);
+  const strangers = Boolean(tableLimits) && wanted === STRANGERS;
+  const friends = tableLimits && !strangers ? Math.min(Number(wanted ?? 0), others) : 0;
+  const counts = Array.from({ length: others + 1 }, (_, count) =>
+    option(count, count ? counted(count, "friend") : "The house"),
+  );
+  fill(chooser("friends"), counts, option(STRANGERS, others > 1 ? "Strangers" : "A stranger"));
+  chooser("friends").value = strangers ? STRANGERS : String(friends);
+  chooser("level").parentElement?.toggleAttribute("hidden", strangers || friends === others);
+  byId("hints").parentElement?.toggleAttribute("hidden", !friends);
+  byId("name", HTMLInputElement).disabled = !(friends || strangers);
+  // A stranger who walks away must not hold the player up for a week.
+  chooser("clock").options[0].disabled = strangers;
+  if (strangers) chooser("clock").value ||= "60";
+  byId("deal").textContent = strangers ? "Find a table" : friends ? "Make the table, and invite" : "Play the house";
 }
 
 /**
@@ -124,7 +134,9 @@ function takeWish(lobby) {
   const common = {
     game: id,
     level: chooser("level").value,
-    friends: chosenNumber("friends"),
+    friends: chosenNumber("friends") || 0,
+    strangers: chooser("friends").value === STRANGERS,
+    hints: byId("hints", HTMLInputElement).checked,
     name: byId("name", HTMLInputElement).value.trim(),
     clock: chosenNumber("clock"),
   };
@@ -147,6 +159,7 @@ export function fillLobby(lobby, startGame) {
   chooser("level").value = settings.level ?? "simple";
   chooser("clock").value = String(settings.clock || "");
   byId("name", HTMLInputElement).value = settings.name ?? "";
+  byId("hints", HTMLInputElement).checked = Boolean(settings.hints);
   byId("with-friends").hidden = !lobby.tableLimits;
   offerGame(lobby);
 

@@ -16,6 +16,7 @@ const app = new App(JSON.parse(byId("offers").textContent));
 const withGame = (action) => once(() => app.session?.stage && action(app.session.stage.game.saved));
 
 byId("new-game").onclick = once(() => app.attempt(() => app.askToLeave()));
+byId("to-lobby").onclick = once(() => app.attempt(() => app.askToLeave()));
 byId("resign").onclick = once(() => app.attempt(() => app.askToResign()));
 byId("open-rules").onclick = withGame((saved) => openRulesOf(saved.shown.view));
 byId("open-sheet").onclick = withGame(openSheet);

@@ -1,52 +1,66 @@
 // The games that this browser has, as the lobby lists them.
 
-/** @import { View } from "../../base/wire" */
+/** @import { Observation } from "../../base/wire" */
 /** @import { Server } from "../seats/calls.mjs" */
-/** @import { Begun } from "../state/types" */
+/** @import { Saved } from "../state/types" */
 
 import { byId, el, fill } from "../../base/dom.mjs";
 import { isolated, withMinus } from "../../base/text.mjs";
 import { primerOf } from "../dialogs/rules.mjs";
 import { once } from "../play/taps.mjs";
+import { isRefusal } from "../seats/connect.mjs";
 import { forgetGame } from "../seats/storage.mjs";
-import { isOver, isPlaying, latestFrame, seatNames } from "../state/saved.mjs";
+import { gameOf, hasBegun, isOver, latestFrame, latestStep, ownSeat, seatNames } from "../state/saved.mjs";
 
-/** @type {(saved: Begun, view: View) => string} */
-function standingText(saved, view) {
+/**
+ * How a game stands, as a code and in words.
+ * @type {(saved: Saved, seen: Pick<Observation, "view" | "legal"> | undefined) => [string, string]}
+ */
+function standing(saved, seen) {
+  if (!seen || seen.view.step < 0) return ["waiting", ", waiting for players"];
+  const { view, legal } = seen;
   const scores = seatNames(saved).map((name, seat) => `${isolated(name)}\u00a0${withMinus(view.scores[seat])}`);
-  return `, ${view.outcome ? "game over" : `round ${view.round}`}: ${scores.join(", ")}`;
+  if (view.outcome) return ["over", `, game over: ${scores.join(", ")}`];
+  const [code, turn] = legal.length ? ["yours", ", your turn"] : ["theirs", ""];
+  return [code, `${turn}, round ${view.round}: ${scores.join(", ")}`];
 }
 
-/** @type {(server: Server, saved: Begun, forget: () => void) => HTMLElement} */
+/** @type {(server: Server, saved: Saved, forget: () => void) => HTMLElement} */
 function gameLine(server, saved, forget) {
-  const { view } = latestFrame(saved);
-  const primer = primerOf(view.game);
-  const standing = el("span", { "data-over": Boolean(view.outcome) }, standingText(saved, view));
-  // A game goes on without its spectators. A player does not ask, since that would set the table's clock going.
-  if (!isPlaying(saved) && !view.outcome) {
-    server.call("TableService/GetTable", { key: saved.table?.key, after_step: view.step }).then(
-      ({ observation }) => {
-        standing.textContent = standingText(saved, observation.view);
-        standing.toggleAttribute("data-over", Boolean(observation.view.outcome));
-      },
-      () => {}, // If the table has expired, "Go back" says so.
+  const [game, seat] = [gameOf(saved), ownSeat(saved)];
+  const primer = primerOf(game);
+  const words = el("span", null);
+  const forgetting = el("button", { onclick: once(forget) }, "Forget");
+  /** @param {[string, string]} told */
+  function tell([code, text]) {
+    words.dataset.standing = code;
+    words.textContent = text;
+    // Anybody else resigns, so that the others are not left waiting.
+    const isOut = seat == null || saved.players[seat].resigned || saved.stuck || !primer;
+    forgetting.hidden = !(isOut || code === "over" || code === "gone");
+  }
+  tell(standing(saved, hasBegun(saved) ? latestFrame(saved) : undefined));
+  // A table's game goes on while the page is away.
+  if (saved.table && !isOver(saved)) {
+    server.call("TableService/GetTable", { key: saved.table.key, after_step: latestStep(saved) }).then(
+      ({ observation, seats, status }) =>
+        tell(status === "cancelled" ? ["gone", ", cancelled"] : standing({ ...saved, players: seats }, observation)),
+      (error) => isRefusal(error, "BAD_KEY") && tell(["gone", ", no longer on the server"]),
     );
   }
   const open = once(() => location.assign(`#game=${saved.id}`));
-  // Anybody else resigns, so that the others are not left waiting.
-  const mayForget = !isPlaying(saved) || isOver(saved) || saved.stuck || !primer;
   return el(
     "li.bar.panel",
     null,
-    el("span", null, el("b", null, primer?.name ?? view.game), standing, !primer && " (not on this server now)"),
-    mayForget && el("button", { onclick: once(forget) }, "Forget"),
+    el("span", null, el("b", null, primer?.name ?? game), words, !primer && " (not on this server now)"),
+    forgetting,
     primer && el("button.primary", { onclick: open }, isOver(saved) ? "Open" : "Go back"),
   );
 }
 
-/** @type {(server: Server, games: Begun[]) => void} */
+/** @type {(server: Server, games: Saved[]) => void} */
 export function drawShelf(server, games) {
-  /** @param {Begun} saved */
+  /** @param {Saved} saved */
   const line = (saved) =>
     gameLine(server, saved, () => {
       forgetGame(saved);

@@ -11,8 +11,13 @@ import { newGame } from "./storage.mjs";
 export async function startInBrowser(server, wish) {
   const { game, players, options, level } = wish;
   const { position } = await server.call("EngineService/StartGame", { game, players, options });
-  const player = { name: "", joined: true, resigned: false, timeouts: 0 };
-  const seats = position.observations.map((_, seat) => ({ ...player, bot: seat ? level : "" }));
+  const seats = position.observations.map((_, seat) => ({
+    name: "",
+    joined: true,
+    resigned: false,
+    timeouts: 0,
+    bot: seat ? level : "",
+  }));
   return newGame({ browser: { level, position }, players: seats, wish });
 }
 

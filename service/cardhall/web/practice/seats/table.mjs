@@ -1,31 +1,15 @@
 // A seat at a table of TableService, or a spectator's place at one.
 
 /** @import { Observation, View } from "../../base/wire" */
-/** @import { Saved, TableKeys, Wish } from "../state/types" */
+/** @import { Saved, TableKeys } from "../state/types" */
 /** @import { Server } from "./calls.mjs" */
 /** @import { Listener, Seat } from "./types" */
 
 import { hasBegun, latestFrame, latestStep } from "../state/saved.mjs";
-import { isRefusal } from "./connect.mjs";
-import { newGame, randomHex } from "./storage.mjs";
+import { ignoring, isRefusal } from "./connect.mjs";
 
 const HEARTBEAT_SECONDS = 5;
-
-/**
- * With the secret, asking twice gives the same key, so a lost answer does not use the invitation up.
- * @type {(invitation: string, name: string, more?: TableKeys) => Saved}
- */
-export const invited = (invitation, name, more) =>
-  newGame({ table: { invitation, name, secret: randomHex(16), ...more } });
-
-/** @type {(server: Server, wish: Wish) => Promise<Saved>} */
-export async function startAtTable(server, wish) {
-  const { game, players, options, level, friends, name, clock } = wish;
-  const seats = Array.from({ length: players }, (_, seat) => (seat <= friends ? {} : { bot: level }));
-  const request = { game, options, seats, move_seconds: friends ? clock : 0 };
-  const { invitations, spectator_key } = await server.call("TableService/CreateTable", request);
-  return { ...invited(invitations[0], name, { invitations, spectator_key }), wish };
-}
+const [REMATCH_LOOKS, REMATCH_LOOK_MS] = [100, 3000];
 
 /**
  * The same text for the same view, in whatever order its fields came.
@@ -69,7 +53,7 @@ export function tableSeat(server, saved, kept, { receive, stop }) {
       const { view } = news.observation;
       if (!isAfresh && hasGoneBack(saved, news.observation, streamed)) return false;
       streamed = view.step;
-      kept.seed_sha256 = news.seed_sha256;
+      Object.assign(kept, { game: view.game, seat: view.seat, hints: news.hints, seed_sha256: news.seed_sha256 });
       try {
         receive(news, isAfresh);
       } catch (error) {
@@ -86,11 +70,20 @@ export function tableSeat(server, saved, kept, { receive, stop }) {
     kept.key = (await server.call("TableService/JoinTable", request, stop)).key;
   }
 
+  /** The stream ends with the game, so for a few minutes this asks whether the others want to play again. */
+  async function listenForRematch() {
+    const hasOthers = saved.players.filter((player) => !player.bot).length > 1 && !kept.hasOwnBots;
+    for (let look = 0; hasOthers && kept.seat != null && look < REMATCH_LOOKS; look++) {
+      await new Promise((resume) => setTimeout(resume, REMATCH_LOOK_MS));
+      receive(await server.call("TableService/GetTable", { key: kept.key, after_step: latestStep(saved) }, stop));
+    }
+  }
+
   async function start() {
     if (!kept.key) await join();
     for (;;) {
       try {
-        if (await server.persist(stop, watch)) return;
+        if (await server.persist(stop, watch)) return listenForRematch().catch(ignoring("BAD_KEY"));
       } catch (error) {
         // What the table has lost may be the taking of this seat.
         if (isAfresh || !kept.invitation || !isRefusal(error, "BAD_KEY")) throw error;
@@ -100,12 +93,21 @@ export function tableSeat(server, saved, kept, { receive, stop }) {
     }
   }
 
+  const hosted = () => ({ table: kept.key?.split(".")[0], host_key: kept.host_key });
+  const resign = () => server.call("TableService/Resign", { key: kept.key }, stop);
+
   return {
     start,
     move: async (step, move) => receive(await server.call("TableService/Move", { key: kept.key, step, move }, stop)),
     check: async (_, cards) => (await server.call("TableService/GetAttempts", { key: kept.key, cards }, stop)).attempts,
     hint: async () => (await server.call("TableService/GetHint", { key: kept.key, bot: "expert" }, stop)).hint,
     arrange: async () => (await server.call("TableService/GetArrangement", { key: kept.key }, stop)).arrangement,
-    resign: () => server.call("TableService/Resign", { key: kept.key }, stop),
+    resign,
+    async reinvite(seat) {
+      const { invitation } = await server.call("TableService/Reinvite", { ...hosted(), seat }, stop);
+      kept.invitations = kept.invitations?.with(seat, invitation);
+    },
+    // The host's call is refused if the last guest has just come, where a resignation would lose the game.
+    leave: () => (kept.host_key ? server.call("TableService/DeleteTable", hosted(), stop) : resign()),
   };
 }

@@ -13,6 +13,10 @@ export interface Seat {
   arrange(view: View): Promise<Arrangement>;
   /** Only a table has a result to show afterwards. */
   resign?(): Promise<unknown>;
+  /** Gives a guest's seat a new invitation, which only the host can. */
+  reinvite?(seat: number): Promise<void>;
+  /** Leaves a table that has not begun. */
+  leave?(): Promise<unknown>;
 }
 
 /** Whoever a seat tells. */

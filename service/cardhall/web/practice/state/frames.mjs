@@ -31,14 +31,20 @@ function framesOf({ view, legal, explanation }, events, tricks) {
 }
 
 /**
- * Who has run out of time or resigned. A table tells that by its seats, and not by events.
+ * Who has run out of time, resigned, or been invited again. A table tells that by its seats, and not by events.
  * @type {(before: Player[], now: Player[], step: number) => Event[]}
  */
 function noticesOf(before, now, step) {
   return before.flatMap((was, seat) => {
-    const number = now[seat].timeouts - was.timeouts;
-    const late = number > 0 ? [{ step, kind: "table:timeout", seat, number, cards: [] }] : [];
-    return now[seat].resigned && !was.resigned ? [...late, { step, kind: "table:resigned", seat, cards: [] }] : late;
+    const { timeouts, resigned, forfeited, reinvited = 0 } = now[seat];
+    const isOut = resigned && !was.resigned;
+    const number = timeouts - was.timeouts - Number(isOut && Boolean(forfeited));
+    const kinds = {
+      "table:reinvited": reinvited > (was.reinvited ?? 0),
+      "table:timeout": number > 0,
+      [forfeited ? "table:forfeited" : "table:resigned"]: isOut,
+    };
+    return Object.entries(kinds).flatMap(([kind, isNews]) => (isNews ? [{ step, kind, seat, number, cards: [] }] : []));
   });
 }
 
@@ -103,7 +109,7 @@ export const onlyChoices = (frame) => frame.events.every((event) => event.kind =
 export function skipsToEnd(saved) {
   const outcome = saved.waiting.at(-1)?.view.outcome;
   const isBehind = [saved.shown, ...saved.waiting.slice(0, -1)].some(isScoring);
-  return Boolean(outcome && (outcome.reason === "resigned" || (!isPlaying(saved) && isBehind)));
+  return Boolean(outcome && (["resigned", "forfeited"].includes(outcome.reason) || (!isPlaying(saved) && isBehind)));
 }
 
 /**

@@ -29,6 +29,15 @@ export const isPlaying = ({ shown, players }) => shown.view.seat != null && !pla
 /** @param {Player} player */
 export const isAwaited = (player) => !player.bot && !player.joined;
 
+/** @param {Player} player */
+export const isAway = (player) => player.joined && player.connected === false && !player.resigned;
+
+/** @type {(saved: Saved) => string} */
+export const gameOf = ({ shown, table }) => shown?.view.game ?? table?.game ?? "";
+
+/** @type {(saved: Saved) => number | undefined} */
+export const ownSeat = ({ shown, table }) => (shown ? shown.view.seat : table?.seat);
+
 /**
  * The moves that the player may make now.
  * @type {(saved: Begun) => string[]}
@@ -47,11 +56,12 @@ const look = (name) =>
 
 /**
  * By seat. Where a name would pass for another, the seat's number goes first, since a long name loses its end.
- * @type {(saved: Begun) => string[]}
+ * @type {(saved: Saved) => string[]}
  */
-export function seatNames({ players, shown }) {
+export function seatNames(saved) {
+  const { players } = saved;
   const bots = players.filter((player) => player.bot);
-  const own = shown.view.seat;
+  const own = ownSeat(saved);
   const names = players.map((player, seat) => {
     if (seat === own) return "You";
     if (player.bot) return bots.length > 1 ? `Bot ${"ABCDEFGH"[bots.indexOf(player)]}` : "Bot";
@@ -60,7 +70,7 @@ export function seatNames({ players, shown }) {
   return names.map((name, seat) => {
     if (seat === own || players[seat].bot) return name;
     const others = names.filter((_, other) => other !== seat).map(look);
-    const isTaken = ["you", ...others].includes(look(name)) || /^\d:/.test(look(name));
+    const isTaken = ["you", ...others].includes(look(name)) || /^(\d:|bot[a-h]?$)/.test(look(name));
     return isTaken ? `${seat + 1}: ${name}` : name;
   });
 }

@@ -39,6 +39,9 @@ export interface Wish {
   friends: number;
   name: string;
   clock: number;
+  /** With strangers, the other seats are all theirs. */
+  strangers?: boolean;
+  hints?: boolean;
 }
 
 export type HandOrder = "suit" | "rank" | "melds" | "own";
@@ -51,6 +54,13 @@ export interface TableKeys {
   secret?: string;
   invitations?: string[];
   spectator_key?: string;
+  host_key?: string;
+  /** Set if the other seats are the player's own bots, under `cardhall play`. */
+  hasOwnBots?: boolean;
+  /** These are what the table has said of itself. */
+  game?: string;
+  seat?: number;
+  hints?: boolean;
   seed_sha256?: string;
 }
 
@@ -97,7 +107,8 @@ export type Begun = Saved & { shown: Frame };
 export type OptionValues = Record<string, number | boolean>;
 
 /** What the player chose last time. */
-export interface Settings extends Partial<Pick<Wish, "game" | "level" | "friends" | "name" | "clock">> {
+export interface Settings
+  extends Partial<Pick<Wish, "game" | "level" | "friends" | "name" | "clock" | "strangers" | "hints">> {
   games?: Record<string, { players?: number; options?: OptionValues }>;
   pace?: number;
   notesAtOnce?: boolean;

@@ -1,7 +1,8 @@
 """The moves that house bots make at tables: for their own seats, for those who resign, and on the clock.
 
 No process owns them. Any process that has somebody at the table works out the move that is due, and the
-store takes the first. So they go on when a server is killed, and stop when everybody has left.
+store takes the first. So they go on when a server is killed. The store's deadlines bring a process to a table
+that everybody has left.
 """
 
 import time
@@ -15,8 +16,9 @@ from cardhall.engine.errors import quote, suggest
 from cardhall.engine.play import check_move
 from cardhall.engine.views import Observation, observe
 from cardhall.tables.errors import UnknownBot
-from cardhall.tables.live import LiveTable
-from cardhall.tables.table import Change, Kind
+from cardhall.tables.running.live import LiveTable
+from cardhall.tables.state.changes import Change, Kind
+from cardhall.tables.state.snapshot import Snapshot
 from cardhall.tables.timed_thread import TimedThread
 
 STAND_IN = "simple"
@@ -38,10 +40,9 @@ def due(live: LiveTable) -> Due | None:
     for seat in now.acting_seats:
         if not now.seats[seat].is_player and (live.watchers or time.time() - live.used_at < _LINGER_SECONDS):
             return Due("bot-move", seat, now.turn_step)
-    deadline = live.table.deadline(now)
-    if deadline and live.attended_at >= deadline and not live.needs_resuming:
-        late = next(seat for seat in now.acting_seats if now.seats[seat].is_player)
-        return Due("timeout", late, now.turn_step)
+    for seat, deadline in sorted(now.deadlines.items(), key=lambda each: each[1]):
+        if live.is_past(deadline):
+            return Due("forfeit" if now.would_forfeit(seat) else "timeout", seat, now.turn_step)
     return None
 
 
@@ -65,10 +66,14 @@ class House:
 
     async def move(self, live: LiveTable, task: Due) -> None:
         """Makes the move, unless it is no longer due by the time that it has been chosen."""
-        now = live.table.now
+        move = "" if task.kind == "forfeit" else await self._chosen(live.table.now, task)
+        if live.table.setup.plays_unwatched:
+            live.used_at = time.time()
+        await live.change(lambda: Change(task.kind, task.seat, move) if due(live) == task else None)
+
+    async def _chosen(self, now: Snapshot, task: Due) -> str:
         level = now.seats[task.seat].bot or STAND_IN
         # The bot's seed is new each time, and owes nothing to the game's, so its moves cannot give that away.
         move = await self.thread.run(lambda: self._choose(level, observe(now.state, task.seat), randbits(31)))
         self._moves.labels(task.kind).inc()
-        change = Change(task.kind, time.time(), task.seat, check_move(now.state, task.seat, move))
-        await live.change(lambda: change if due(live) == task else None)
+        return check_move(now.state, task.seat, move)

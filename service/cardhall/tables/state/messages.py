@@ -1,28 +1,28 @@
 """All that a key is shown of a table: its observation, who sits where, and at the end the record."""
 
 import asyncio
-import time
+from collections.abc import Container
 from typing import Any
-
-from msgspec.structs import asdict
 
 from cardhall.engine.events import Log
 from cardhall.engine.play import apply
 from cardhall.engine.record import RECORD_VERSION, Fault, Record, Result
 from cardhall.engine.state import SeatMove
-from cardhall.serialization.codec import to_message
+from cardhall.serialization.codec import options_fields, to_message
 from cardhall.serialization.observations import observation_message
 from cardhall.tables.errors import GameNotOver
 from cardhall.tables.keys import hashed
-from cardhall.tables.table import Snapshot, Table
+from cardhall.tables.state.snapshot import BEFORE_THE_DEAL, Snapshot
+from cardhall.tables.state.table import MadeMove, Table
+from cardhall.v1 import tables_pb2 as pb
 from cardhall.v1.record_pb2 import GameRecord
-from cardhall.v1.state_pb2 import Observation
-
-BEFORE_THE_DEAL = -1  # As `after_step`, since the first deal's events are at step 0.
+from cardhall.v1.state_pb2 import Observation, View
 
 
 async def observation(table: Table, snapshot: Snapshot, seat: int | None, after_step: int) -> Observation:
     """What the seat, or with None a spectator, sees. Its events are those after the step."""
+    if not snapshot.has_begun:
+        return Observation(view=_view_before_the_deal(snapshot, seat))
     missed = snapshot.state.step - after_step
     if missed <= 1:
         return _observation(snapshot, seat, after_step, snapshot.log if missed == 1 else Log())
@@ -31,16 +31,60 @@ async def observation(table: Table, snapshot: Snapshot, seat: int | None, after_
     )
 
 
-async def table_fields(table: Table, snapshot: Snapshot, seat: int | None, after_step: int) -> dict[str, Any]:
-    """Those of GetTableResponse and of WatchResponse."""
-    deadline, move_seconds = table.deadline(snapshot), table.setup.move_seconds
+def _view_before_the_deal(snapshot: Snapshot, seat: int | None) -> View:
+    """It is made from the setup alone, so it cannot show a card."""
+    game, zeros = snapshot.setup.game, [0] * len(snapshot.seats)
+    options = options_fields(game, snapshot.setup.options)
+    return View(
+        game=game,
+        options=options,
+        seat=seat,
+        step=BEFORE_THE_DEAL,
+        scores=zeros,
+        rounds_won=zeros,
+        hand_sizes=zeros,
+    )
+
+
+def seats(snapshot: Snapshot, connected: Container[int] = ()) -> list[pb.Seat]:
+    return [
+        pb.Seat(
+            name=seat.name,
+            bot=seat.bot,
+            player=seat.player,
+            joined=seat.joined,
+            connected=bool(seat.bot) or (seat.joined and number in connected),
+            played=seat.played,
+            resigned=seat.resigned,
+            forfeited=seat.forfeited,
+            wants_rematch=seat.wants_rematch,
+            timeouts=seat.timeouts,
+            hints=seat.hints,
+            reinvited=seat.reinvited,
+            bank_ms=round(1000 * seat.bank_seconds),
+        )
+        for number, seat in enumerate(snapshot.seats)
+    ]
+
+
+def table_fields(
+    table_id: str, snapshot: Snapshot, seat: int | None, connected: Container[int], clock: float
+) -> dict[str, Any]:
+    """Those of GetTableResponse and of WatchResponse, but for the observation."""
+    setup, ms_left = snapshot.setup, None
+    if setup.has_clock and (deadlines := snapshot.deadlines):
+        deadline = deadlines[seat] if seat in deadlines else min(deadlines.values())
+        ms_left = round(1000 * max(deadline - max(clock, snapshot.clock_started), 0))
     return {
-        "observation": await observation(table, snapshot, seat, after_step),
-        "seats": map(asdict, snapshot.seats),
-        "table": table.id,
-        "seed_sha256": hashed(table.setup.seed),
-        "move_seconds": move_seconds,
-        "ms_left": deadline and round(1000 * min(max(deadline - time.time(), 0), move_seconds)),
+        "seats": seats(snapshot, connected),
+        "table": table_id,
+        "status": snapshot.status,
+        "seed_sha256": hashed(setup.seed),
+        "hints": setup.hints,
+        "move_seconds": setup.move_seconds,
+        "bank_seconds": setup.bank_seconds,
+        "timeouts_allowed": setup.timeouts_allowed,
+        "ms_left": ms_left,
     }
 
 
@@ -74,12 +118,18 @@ def _observation(snapshot: Snapshot, seat: int | None, after_step: int, log: Log
     return seen
 
 
-def record(table: Table) -> GameRecord:
-    now, setup = table.now, table.setup
-    outcome = now.outcome()
+def record(now: Snapshot, moves: list[MadeMove]) -> GameRecord:
+    now.check_is_on()
+    setup, outcome = now.setup, now.outcome()
     if outcome is None:
         raise GameNotOver("the record shows every card, so it is given when the game is over")
-    faults = tuple(Fault(each.seat, "resigned", each.move_index, "") for each in now.resignations)
+    faults = tuple(
+        Fault(seat, "timeout", each.move_index, "it ran out of time")
+        if now.seats[seat].forfeited
+        else Fault(seat, "resigned", each.move_index, "")
+        for each in now.resignations
+        for seat in each.seats
+    )
     return to_message(
         Record(
             format_version=RECORD_VERSION,
@@ -88,8 +138,9 @@ def record(table: Table) -> GameRecord:
             seed=setup.seed,
             options=setup.options,
             deals=(),
-            moves=tuple(SeatMove(made.seat, made.move) for made in table.moves),
+            moves=tuple(SeatMove(made.seat, made.move) for made in moves),
             bots=tuple(seat.name or f"Seat {number}" for number, seat in enumerate(now.seats)),
             result=Result(outcome.scores, outcome.places, faults),
+            hints=tuple(seat.hints for seat in now.seats),
         )
     )

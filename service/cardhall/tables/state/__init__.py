@@ -1,0 +1,1 @@
+"""A table as plain data, and its messages. Nothing here stores, or reads a clock."""
