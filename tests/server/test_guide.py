@@ -12,13 +12,14 @@ import pytest
 
 from tests.pages.access import need_package
 from tests.server.server import Server
-from tests.support import ENV, ROOT, need
+from tests.support import ENV, ROOT, free_address, need, wait_for
 
 
 @pytest.mark.parametrize("program", ["curl", "grpcurl"])
 def test_the_pages_commands_print_what_they_show(server, program):
     need(program)
     text = "".join((ROOT / "docs" / page).read_text() for page in ("service.md", "front-end.md"))
+    text = text.replace("$ curl -s 127.0.0.1:3000", "")  # That is the guide's app, which has its own test.
     examples = re.findall(rf"^\$ ({program} (?:.*\\\n)*.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)
     assert len(examples) >= 2
     for command, shown in examples:
@@ -31,23 +32,44 @@ def test_the_pages_commands_print_what_they_show(server, program):
             assert "".join(piece.split()) in "".join(printed.split()), command
 
 
-def test_the_guides_client_is_generated_and_plays_a_game(web_extra, tmp_path):
-    need("buf"), need("node")
+def test_the_guides_app_is_generated_and_rates_each_game_once(web_extra, tmp_path):
+    need("buf"), need("node"), need("curl")
     guide = (ROOT / "docs/front-end.md").read_text()
-    commands = re.search(r"^\$ echo .*?^\$ node client.js$", guide, re.MULTILINE | re.DOTALL)[0].splitlines()
+    block = re.search(r"^\$ echo .*?^```", guide, re.MULTILINE | re.DOTALL)[0]
+    app_address, env = (
+        free_address(),
+        {**ENV, "CARDHALL": str(ROOT), "CARDHALL_TOKEN": "t", "no_proxy": "127.0.0.1"},
+    )
+    begin, install, *build, start, play, ask = re.findall(
+        r"^\$ (.*)", block.replace("127.0.0.1:3000", app_address), re.M
+    )
     # The packages that the guide installs are there already, at the versions in package.json.
-    [*_, package] = map(need_package, commands.pop(1).removeprefix("$ npm install ").split())
+    [*_, package] = map(need_package, install.removeprefix("npm install ").split())
     (tmp_path / "node_modules").symlink_to(package.parent.parent)
-    with Server("--http", "127.0.0.1:0", "--tables", tmp_path / "tables.db") as server:
+
+    def run(*commands, check=True):
+        words = ["bash", "-ec", "\n".join(commands)]
+        done = subprocess.run(words, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120)
+        assert not (check and done.returncode), done.stderr
+        return done.stdout
+
+    with Server("--http", "127.0.0.1:0", "--tables", tmp_path / "tables.db", env=env) as server:
         for name, text in re.findall(r'^```\w+ title="(.+?)"\n(.*?)^```', guide, re.MULTILINE | re.DOTALL):
-            (tmp_path / name).write_text(text.replace("127.0.0.1:8080", server.addresses["http"]))
-        script = "\n".join(command.removeprefix("$ ") for command in commands)
-        env = {**ENV, "CARDHALL": str(ROOT)}
-        done = subprocess.run(
-            ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120
-        )
-    assert done.returncode == 0, done.stderr
-    assert re.fullmatch(r"(You hold.*\n){2,}The scores are \d+ and \d+\n", done.stdout)
+            text = text.replace("127.0.0.1:8080", server.addresses["http"])
+            (tmp_path / name).write_text(text.replace("3000", app_address.partition(":")[2]))
+        run(begin, *build)
+        for is_restart in False, True:
+            with subprocess.Popen(start.removesuffix(" &").split(), cwd=tmp_path, env=env) as app:
+                try:
+                    wait_for(lambda: run(ask, check=False))
+                    if not is_restart:
+                        assert run(play, "wait").count("The scores are") == 2
+                    ratings = wait_for(lambda: json.loads(run(ask)))
+                    games = json.loads(run(f"curl -s -H 'x-user: north' {app_address}/games"))
+                finally:
+                    app.kill()
+            assert sorted(ratings.values()) == [1484, 1516] and ratings.keys() == {"north", "south"}
+            assert [game["status"] for game in games] == ["finished"]
 
 
 class Site:
