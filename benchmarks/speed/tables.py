@@ -6,8 +6,8 @@ Usage: python -m benchmarks.speed.tables [streams] [latency] [failover]. By defa
 import asyncio
 import json
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import AsyncExitStack, ExitStack, contextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, ExitStack, aclosing, contextmanager
 from functools import partial
 from itertools import count, zip_longest
 from pathlib import Path
@@ -90,6 +90,21 @@ async def watch_by_connect(server: Server, key: str) -> AsyncIterator[int]:
         writer.close()
 
 
+async def new_steps(steps: AsyncGenerator[int]) -> AsyncGenerator[int]:
+    """A message that only says who is connected repeats its step."""
+    last = None
+    async with aclosing(steps):
+        async for step in steps:
+            if step != last:
+                yield (last := step)
+
+
+async def read_step(watch: Any, step: int) -> Any:
+    while (seen := (await watch.read()).observation).view.step < step:
+        pass
+    return seen
+
+
 async def hold_streams(server: Server, name: str, watch: Callable[[Server, str], Any]) -> None:
     """Two streams at each table, and every stream must bring every move."""
     opened = []
@@ -97,7 +112,7 @@ async def hold_streams(server: Server, name: str, watch: Callable[[Server, str],
     async def fill(stub: Any, tables: int) -> None:
         for _ in range(tables):
             keys = await sit(stub, "gin-rummy", 2, {"upcard_offer": False})
-            opened.extend(pair := [watch(server, key) for key in keys])
+            opened.extend(pair := [new_steps(watch(server, key)) for key in keys])
             assert [await anext(stream) for stream in pair] == [0, 0]
             move = "draw"
             for step in range(MOVES_EACH):
@@ -135,11 +150,10 @@ async def table_moves(stubs: list[Any]) -> AsyncIterator[float]:
             )
             began = perf_counter()
             answer = stubs[seat].Move(move)
-            seen[other] = (await watches[other].read()).observation
+            seen[other] = await read_step(watches[other], move.step + 1)
             took = perf_counter() - began
-            assert seen[other].view.step == move.step + 1
             await answer
-            seen[seat] = (await watches[seat].read()).observation
+            seen[seat] = await read_step(watches[seat], move.step + 1)
             yield took
 
 
