@@ -37,9 +37,14 @@ def test_each_requirement_is_met_or_named(tmp_path):
     bot = entry(tmp_path / "bot", "python3 -S bot.py")
     shutil.unpack_archive(write_wheel(tmp_path, "bundled"), bot, "zip")
     met = "# mine\r\nNumPy>=1 --hash=sha256:0\r\nBundled==1.5  # here\r\nwin; sys_platform == 'win32'\r\n"
-    (bot / "requirements.txt").write_text(met + "no-such-library\r\nnumpy<1\r\n-e .\r\n", encoding="utf-16")
+    (bot / "requirements.txt").write_text(
+        met + "no-such-library\r\nnumpy<1\r\n-e .\r\nx; 'a'=='b'\r\n", encoding="utf-16"
+    )
     problems = checked(bot, code=1)[REQUIRES]["detail"].splitlines()[:-1]
-    assert sorted(line.split("'")[1] for line in problems) == ["-e .", "no-such-library", "numpy<1"]
+    assert len(problems) == 4
+    assert all(
+        any(text in line for line in problems) for text in ("-e .", "x; ", "no-such-library", "numpy<1")
+    )
     league = League(tmp_path, {"bot": {"dir": "bot"}, "simple": "house:simple"}, sandbox=True, deals=1)
     assert "no-such-library" in league.run().stderr
 

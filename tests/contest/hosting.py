@@ -31,6 +31,10 @@ roster = "roster.csv"
 """
 
 
+# Every final compares its entries with the house bots, whose rounds need not be played for each test.
+_LIKENESS = {"seed": b"the same rounds in every test"}
+
+
 def archive(habit="", trap="pass", more=None, **toml):
     """A zip of a bot that runs `trap` before each move."""
     source = TROUBLE.read_text().replace("def act(message):", f"def act(message):\n    {trap}")
@@ -54,6 +58,9 @@ class Hosted(ExitStack):
         self.url, self.wrapper, self.tls = f"http://{self.address}", [], None
         folder.mkdir(exist_ok=True)
         (folder / "roster.csv").write_text(roster)
+        (folder / "similar").mkdir(exist_ok=True)
+        for name, content in _LIKENESS.items():
+            (folder / "similar" / name).write_bytes(content)
         self.file.write_text(
             FILE.format(**{"game": "sipa", "top": "", "options": "target = 2", "own": ""} | file)
         )
@@ -79,6 +86,9 @@ class Hosted(ExitStack):
     def stop(self):
         self.process.terminate()
         self.process.wait(30)
+        _LIKENESS.update(
+            {path.name: path.read_bytes() for path in self.folder.glob(f"similar/{'?' * 64}.json")}
+        )
         assert "Traceback" not in self.said, self.said
 
     @property

@@ -152,7 +152,7 @@ def test_the_games_of_an_earlier_final_keep_their_ids(tmp_path):
 def test_an_entry_that_was_accepted_plays_the_final_though_the_size_limit_has_been_lowered(tmp_path):
     with Hosted(tmp_path, flags=("--jobs", 1, "--no-sandbox"), own="upload_mb = 9") as contest:
         contest.act("pause")
-        contest.upload(contest.keys()["ana"], archive(more={"weights": " " * (8 << 20)}))
+        contest.upload(contest.keys()["ana"], archive(more={"weights": " " * (8 << 20)}, language_model=True))
         contest.edit("upload_mb = 9", "upload_mb = 1")
         contest.act("final")
         assert contest.marks()["ana"]["status"] == "played"

@@ -38,8 +38,6 @@ def test_a_remote_bot_is_checked_plays_the_ladder_outlasts_a_restart_and_plays_t
         failed = cardhall("connect", trouble("illegal", "fold"), "--to", contest.url, env=env, code=1)
         assert "fold" in failed.stdout and "fold" in contest.verdict(keys["ana"], 1)["problem"]
         cardhall("connect", bot, "--to", contest.url, env={"CARDHALL_KEY": "wrong"}, code=2)
-        contest.upload(keys["ben"], archive())
-
         with connected(bot, contest.url, keys["ana"], said, "--jobs", 2) as client:
             wait_for(lambda: games_of(contest, "ana"))
             assert {name for name, row in contest.ladder().items() if row["remote"]} == {"ana"}
@@ -50,6 +48,8 @@ def test_a_remote_bot_is_checked_plays_the_ladder_outlasts_a_restart_and_plays_t
             wait_for(lambda: games_of(contest, "ana") > before)
             client.send_signal(signal.SIGINT)
             assert client.wait(60) == 130
+        contest.act("pause")
+        contest.upload(keys["ben"], archive())
         wait_for(lambda: re.search(r"Missing:\s*<bdi[^>]*>ana", contest.get("/organiser", contest.organiser)))
         assert contest.ladder()["ana"]["faults"] == {}, "neither our restart nor a polite leave is a fault"
 
@@ -67,7 +67,9 @@ def test_a_remote_bot_is_checked_plays_the_ladder_outlasts_a_restart_and_plays_t
 def test_a_client_that_is_silent_floods_hangs_up_or_stays_away_costs_only_its_own_games(tmp_path):
     with hosted(tmp_path, "--no-sandbox") as contest:
         keys = contest.keys()
-        contest.upload(keys["ben"], archive())
+        contest.upload(
+            keys["ben"], archive(trap="time.sleep(0.01)")
+        )  # Or the ladder would take a whole core.
         with pytest.raises(InvalidStatus):
             socket(contest, keys["ana"])
         assert contest.call("/api/uploads?remote", keys["ana"], archive())[0] == 400
@@ -108,6 +110,18 @@ def test_a_client_that_is_silent_floods_hangs_up_or_stays_away_costs_only_its_ow
         assert hands[0] != hands[1]
         marks = contest.marks()
         assert (marks["ana"]["status"], marks["ben"]["score"]) == ("absent", "1.0")
+        assert "absent" in contest.get("/me", keys["ana"]).partition("your rank is")[2][:300]
+
+
+@pytest.mark.nightly
+def test_two_remote_bots_meet_on_the_ladder_though_each_plays_one_game_at_a_time(tmp_path):
+    saying(bot := tmp_path / "bot", {})
+    with hosted(tmp_path, "--no-sandbox") as contest:
+        keys = contest.keys()
+        with connected(bot, contest.url, keys["ana"], tmp_path / "ana"):
+            wait_for(lambda: games_of(contest, "ana"))
+            with connected(bot, contest.url, keys["ben"], tmp_path / "ben"):
+                wait_for(lambda: re.search(r'class="name">ben<', contest.get("/me", keys["ana"])))
 
 
 @pytest.mark.nightly

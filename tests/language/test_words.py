@@ -42,6 +42,12 @@ def test_the_words_have_the_hand_and_the_moves_and_no_card_that_the_observation_
                 assert why_refused(move, observation) == str(error)
 
 
+def test_the_rules_have_the_pack_and_the_deal():
+    assert (
+        "28 cards" in rules("sipa") and "ten cards" in rules("gin-rummy") and "thirteen" in rules("rummy-500")
+    )
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_every_option_that_is_changed_changes_the_rules(game):
     usual = rules(game)

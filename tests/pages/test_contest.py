@@ -1,5 +1,6 @@
 """A contest in a real browser, as its organiser and as an entrant."""
 
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -10,7 +11,7 @@ from tests.contest.hosting import Hosted, archive
 from tests.contest.test_guards import SLIPS
 from tests.pages.access import check_access
 from tests.pages.runs import fits_a_phone, visit
-from tests.support import need, wait_for
+from tests.support import cardhall, need, wait_for
 
 NAME = "<img src=x onerror=alert(1)>"
 
@@ -175,10 +176,20 @@ def test_the_organiser_runs_the_contest_from_the_page(contest, page):
     page.click("text=Resume the ladder")
     page.click("text=Pause the ladder")
     page.wait_for_selector("text=Resume the ladder")
-    page.fill("[type=datetime-local]", "2998-01-02T03:04")
+    page.fill("#closing [type=datetime-local]", "2998-01-02T03:04")
     page.click("text=Move the deadline")
     page.locator("#phase", has_text="Jan 2, 2998, 3:04").wait_for()
-    assert page.locator("#acts p").count() == acts + 6
+    page.select_option("#extensions select", label="ben")
+    page.fill("#extensions [type=datetime-local]", "2998-01-03T03:04")
+    page.click("text=Give an extension")
+    page.locator("#extensions", has_text="Jan 3, 2998, 3:04").wait_for()
+    page.select_option("#upload select", label="ben")
+    page.set_input_files(
+        "#upload input", {"name": "b.zip", "mimeType": "application/zip", "buffer": archive()}
+    )
+    page.click("text=Upload for them")
+    page.locator("#acts p", has_text="uploaded").wait_for()
+    assert page.locator("#acts p").count() == acts + 8
     check_access(page)
     assert fits_a_phone(page)
     assert page.locator("img").count() == 0
@@ -187,6 +198,16 @@ def test_the_organiser_runs_the_contest_from_the_page(contest, page):
     page.click("text=Start the final now")
     contest.marks()
     page.clock.fast_forward(5000)
+    page.click("text=See the pairs")
+    page.click("#pairs a")
+    assert "chose this too" in page.inner_text("#remarks .bot-note")
+    with page.expect_download() as download:
+        page.click("#save")
+    position = json.loads(download.value.path().read_text())
+    assert f"Move {len(position['moves'])} of" in page.inner_text("#link")
+    assert json.loads(cardhall("transcript", download.value.path()).stdout.splitlines()[-1])["legal"]
+    check_access(page)
+    assert fits_a_phone(page)
     page.click("text=See the results of the final")
     page.locator("#standings tbody .name", has_text=NAME).wait_for()
     assert page.inner_text("h1") == page.title() != ""

@@ -21,6 +21,8 @@ import cardhall, cardhall_bots
 
 def act(seen, rng):
     assert len(seen.view.plugin.data.taken) == 4 and seen.view.options["passing"] is False
+    assert "passing is false" in cardhall_bots.rules(seen.view.game, seen.view.options)
+    assert "Taken" in cardhall_bots.describe(seen) and seen.legal[0] in cardhall_bots.describe(seen)
     [state] = cardhall.sample(seen)
     return cardhall.legal(state, seen.view.seat)[0]
 

@@ -79,7 +79,7 @@ class Provider:
         if isinstance(error, openai.AuthenticationError):
             return Outage("its endpoint refuses the key in OPENAI_API_KEY")  # It may quote a part of it.
         cause = f"{error} {error.__cause__}" if isinstance(error, openai.APIConnectionError) else str(error)
-        return Outage(f"asking {self._client.base_url.host} failed: {self._without_key(cause)}")
+        return Outage(f"asking {self._client.base_url.netloc.decode()} failed: {self._without_key(cause)}")
 
     def _without_key(self, text: str) -> str:
         """A short one is only a stand-in, and may be a part of any word."""

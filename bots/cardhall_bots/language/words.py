@@ -35,7 +35,7 @@ _FIELDS = {
     "opened": "Whether each seat put a card down in an earlier turn",
     "reshuffled": "Cards that the last reshuffle put into the stock",
     "lead": "The card that leads the trick in play",
-    "tricks": "Finished tricks, from 0",
+    "tricks": "Finished tricks, each with its number, the seat that led it, and its cards",
     "bars": "Each seat's gauge",
     "lacks": "Suits that each seat has failed to follow",
     "center_size": "Cards of the Center that are still face down",

@@ -165,6 +165,8 @@ def error_advice(detail: str, sandboxed: bool) -> str:
         return f"Fix: run it with the Python that has Cardhall installed: {shlex.quote(sys.executable)}"
     if missing and sandboxed:
         return f"Fix: put {missing[1]} in the bot's folder, or ask for it in the league's libraries."
+    if missing:
+        return f"Fix: put {missing[1]} in the bot's folder, or install it for the Python that runs the bot."
     return ""
 
 

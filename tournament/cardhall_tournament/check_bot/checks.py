@@ -26,10 +26,12 @@ from cardhall_tournament.check_bot.findings import (
 )
 from cardhall_tournament.check_bot.trials import Subject, Trial
 from cardhall_tournament.config.positions import Position
+from cardhall_tournament.errors import Failure, kind_of
 from cardhall_tournament.match.jobs import Conditions, Job
 from cardhall_tournament.match.players import check_machine
 from cardhall_tournament.match.transcript import lines_sent
 from cardhall_tournament.process.diagnosis import shell_habit, why_it_failed
+from cardhall_tournament.process.processes import Halted
 from cardhall_tournament.process.program import Program
 
 _GAMES_EACH = 3
@@ -77,7 +79,12 @@ def checklist(brief_games: Sequence[str] = ()) -> list[Check]:
 def has_requirements(subject: Subject, notes: Notes) -> Iterator[Finding]:
     """On its author's own machine the bot may have an environment that we do not know of."""
     if file := requirements_file(subject.bot):
-        problems = unmet(file, subject.bot, subject.sandbox)
+        try:
+            problems = unmet(file, subject.bot, subject.sandbox)
+        except Exception as error:  # Whatever a stranger's file makes a library raise is that bot's alone.
+            if isinstance(error, Failure | Halted) or kind_of(error) is Failure:
+                raise
+            problems = [f"it cannot be read: {error!s:.200}"]
         status = "fail" if subject.sandbox or subject.bot.libraries else "note"
         detail = "\n".join([*problems[:30], requirements_advice(bool(subject.sandbox))])
         yield Finding(status, REQUIRES, "not all", detail) if problems else Finding("ok", REQUIRES)

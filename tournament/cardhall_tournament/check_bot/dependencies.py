@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.reading import as_text
-from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process.launch import launch
 from cardhall_tournament.process.one_off import run_to_end
 from cardhall_tournament.process.program import Program
@@ -57,11 +56,8 @@ def requirements_file(bot: Program) -> Path | None:
 
 def unmet(file: Path, bot: Program, sandbox: Sandbox | None) -> list[str]:
     """Each requirement that the bot's Python does not meet, with what it has in its place."""
-    try:
-        with file.open("rb") as content:
-            wanted, problems = _read(as_text(content).read(1 << 16))
-    except (Refusal, UnicodeError):
-        return ["requirements.txt is not text; save it as UTF-8"]
+    with file.open("rb") as content:
+        wanted, problems = _read(as_text(content).read(1 << 16))
     there = _installed({canonicalize_name(each.name) for each in wanted}, bot, sandbox)
     for each in wanted:
         found = there.get(canonicalize_name(each.name))
@@ -79,7 +75,7 @@ def _read(text: str) -> tuple[list[Requirement], list[str]]:
         try:
             if line and not line.startswith(("-i ", "-f ", "-c ")):  # Those only say where to look.
                 wanted += [each for each in [Requirement(line)] if not each.marker or each.marker.evaluate()]
-        except (InvalidRequirement, ValueError):
+        except (ValueError, KeyError):
             problems.append(f"{quote(line)} names no library, as numpy>=2 does")
     return wanted, problems
 

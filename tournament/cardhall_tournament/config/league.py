@@ -60,6 +60,7 @@ class BotSpec(Struct, frozen=True, kw_only=True):
     ignore: tuple[str, ...] = ()
     api_key: ApiKey | None = None  # It is given in `env`, but kept apart.
     is_trusted: bool = False  # It runs outside the league's sandbox.
+    is_upload: bool = False  # To a contest, whose clock holds for it even with no sandbox.
 
 
 class RemoteEntry(Struct, frozen=True):

@@ -5,8 +5,6 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import IO
 
-from msgspec.structs import replace
-
 from cardhall_tournament.config.league import BotSpec, League
 from cardhall_tournament.errors import Failure, Refusal
 from cardhall_tournament.likeness.gauntlet import FOLDER as SIMILAR
@@ -51,8 +49,15 @@ def upload_path(folder: Path, sha256: str) -> Path:
 
 def bot_of(entrant: Entrant, upload: Upload, league: League, folder: Path) -> BotSpec:
     source = str(upload_path(folder, upload.sha256))
-    bot = BotSpec(name=entrant.name, is_named=True, team=entrant.team, source=source, limits=league.limits)
-    return replace(bot, remote=entrant.id) if upload.is_remote else bot
+    return BotSpec(
+        name=entrant.name,
+        is_named=True,
+        team=entrant.team,
+        source=source,
+        limits=league.limits,
+        is_upload=True,
+        remote=entrant.id if upload.is_remote else 0,
+    )
 
 
 def check_is_there(bot: BotSpec) -> None:

@@ -109,7 +109,7 @@ class Client:
                     return described
                 if described["status"] != status:
                     status = described["status"]
-                    self._say("the upload is " + ("being checked" if status == "checking" else status))
+                    self._say("the entry is " + ("being checked" if status == "checking" else status))
             time.sleep(0.5)
         raise Refusal("the upload arrived, but the contest has stopped answering; see your page later")
 

@@ -1,6 +1,5 @@
 """Who plays like whom: the pairs, some rounds that show it, and the file that keeps both."""
 
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import combinations
@@ -13,7 +12,6 @@ from msgspec.structs import replace
 from cardhall.engine.record import Record
 from cardhall_bots.house import LEVELS
 from cardhall_bots.starters import write_starter
-from cardhall_tournament.check_bot.checks import starts_if_in_doubt
 from cardhall_tournament.config.league import BotSpec, League
 from cardhall_tournament.likeness.agreement import Choices, Fork, forks, is_flagged, tally
 from cardhall_tournament.likeness.gauntlet import FOLDER, Gauntlet
@@ -24,7 +22,7 @@ from cardhall_tournament.runner.driving import drive
 from cardhall_tournament.runner.preparing import prepare
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions.field import Field
-from cardhall_tournament.versions.unpacking import scratch_folder
+from cardhall_tournament.versions.unpacking import remove
 
 FORMAT_VERSION = 1
 FILE = "pairs.json"
@@ -91,18 +89,13 @@ def references(
     league: League, folder: Path, conditions: Conditions, pool: Pool, stop: Stop
 ) -> list[tuple[str, Ready]]:
     """The house bots and the starter, each with its version. The starters all follow the same rules."""
-    field = Field(league, folder, stop)
-    with scratch_folder() as scratch:
-        write_starter("python", scratch / "bot", league.game)
-        archive = shutil.make_archive(str(scratch / "starter"), "zip", scratch / "bot")
-        bots = [BotSpec(name=_REFERENCE + level, house=level) for level in LEVELS]
-        bots.append(BotSpec(name=f"{_REFERENCE}starter", source=archive))
-        versions = [*map(field.identify, bots)]
-    ready = (
-        bot
-        for bot in prepare(versions, conditions, pool, stop, [starts_if_in_doubt])
-        if isinstance(bot, Ready)
-    )
+    field, starter = Field(league, folder, stop), folder.resolve() / FOLDER / "starter"
+    remove(starter)
+    write_starter("python", starter, league.game)
+    bots = [BotSpec(name=_REFERENCE + level, house=level) for level in LEVELS]
+    bots.append(BotSpec(name=f"{_REFERENCE}starter", source=str(starter)))
+    prepared = prepare([*map(field.identify, bots)], conditions, pool, stop)
+    ready = (bot for bot in prepared if isinstance(bot, Ready))
     return [(field.contents[bot.name].sha256, bot) for bot in ready]
 
 

@@ -108,7 +108,7 @@ class Gauntlet:
 
     def finish(self, block: Block, outcome: BlockResult | Failure) -> None:
         version, bot = self.in_play.pop(block.table_id)
-        result = BlockResult(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
+        result = BlockResult.of(outcome)
         self._failures = self._failures + 1 if result.failure else 0
         if (rounds := self._rounds.get(version)) is not None and len(rounds) == block.first_deal - 1:
             rounds += map(self.round_of, result.games)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from cardhall.engine.record import Fault
 from cardhall.engine.state import Start
+from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import schedule
 from cardhall_tournament.match.jobs import Job
 from cardhall_tournament.match.move_times import MoveTimes
@@ -105,6 +106,10 @@ class BlockResult(Struct):
     is_outage: bool = False  # The failure is one.
     unreached: str = ""  # The remote bot that was not there for the next game.
     tokens: float = 0.0  # With those of a game that was cut short.
+
+    @classmethod
+    def of(cls, outcome: "BlockResult | Failure") -> "BlockResult":
+        return cls(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
 
     @property
     def deals_played(self) -> int:

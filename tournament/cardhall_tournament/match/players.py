@@ -108,13 +108,11 @@ class ProcessPlayer(Player):
         self._time_ms = 0
         self._free_seconds = bot.limits.move_ms / 1000
         self._unsent = b""
-        self._room_for_notes = 0
+        self._room_for_notes, self._is_strangers = 0, bool(conditions.sandbox_of(bot))
 
     def begin(self, seat: int, bot_seed: int) -> None:
         """Starts the process if there is none, and fills its bank."""
-        self._room_for_notes = (
-            _STRANGERS_NOTES_LENGTH if self._conditions.sandbox_of(self._bot) else _NOTES_LENGTH
-        )
+        self._room_for_notes = _STRANGERS_NOTES_LENGTH if self._is_strangers else _NOTES_LENGTH
         if self._process is None:
             self._start()
         self.requests = Requests(self._id + 1, {})
@@ -208,8 +206,8 @@ class ProcessPlayer(Player):
 
 class RemotePlayer(ProcessPlayer):
     def __init__(self, name: str, bot: Remote, conditions: Conditions, supervisor: Supervisor) -> None:
-        super().__init__(name, Program(dir="", limits=bot.limits, is_trusted=True), conditions, supervisor)
-        self._entrant_id = bot.entrant_id
+        super().__init__(name, Program(dir="", limits=bot.limits), conditions, supervisor)
+        self._entrant_id, self._is_strangers = bot.entrant_id, True
         self._free_seconds += NETWORK_SECONDS
 
     def begin(self, seat: int, bot_seed: int) -> None:

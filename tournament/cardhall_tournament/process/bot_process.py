@@ -51,8 +51,10 @@ class BotProcess:
         self._look_every = _NEXT_IDLE_LOOK if is_mostly_idle else _NEXT_LOOK
         log.begin_process()
         supervisor.bots.append(self._supervised)
-        if supervisor.lock and not is_mostly_idle:  # The clock starts only once it has the core.
+        # The clock starts only once it has the core. Other runs pay nothing for this on their way to a reply.
+        if supervisor.lock and not is_mostly_idle:
             self.ask = supervisor.turn_at_core()(self.ask)  # type: ignore[method-assign]
+            self.close = supervisor.turn_at_core()(self.close)  # type: ignore[method-assign]
 
     def send(self, lines: bytes) -> None:
         """Never blocks: what does not fit in the pipe is sent while we wait for the next reply."""

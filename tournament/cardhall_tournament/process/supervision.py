@@ -92,8 +92,13 @@ class Supervisor:
         """Whoever holds the gate is next, so a table that has just moved cannot keep the core."""
         with open(self.lock, "wb", 0) as core:
             with open(f"{self.lock}-gate", "wb", 0) as gate:
-                fcntl.flock(gate, fcntl.LOCK_EX)
-                fcntl.flock(core, fcntl.LOCK_EX)
+                for lock in gate, core:
+                    try:
+                        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    except BlockingIOError:  # Nobody watches our bots meanwhile, so they must not run.
+                        for bot in self.bots:
+                            bot.tree.pause()
+                        fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
     def measure_memory(self) -> None:

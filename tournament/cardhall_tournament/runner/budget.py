@@ -7,7 +7,7 @@ class TokenBudget:
     """A game that is cut short is paid for and lost, so one begins only if it is likely to fit."""
 
     def __init__(self, tokens: int | None = None) -> None:
-        self.left = tokens or math.inf
+        self.left, self.used = tokens or math.inf, 0.0
         self._costliest_deal = 0.0
         self._deals_in_play = 0
 
@@ -28,3 +28,4 @@ class TokenBudget:
         self._deals_in_play -= 1
         self._costliest_deal = max(self._costliest_deal, tokens, 1)
         self.left -= tokens
+        self.used += tokens

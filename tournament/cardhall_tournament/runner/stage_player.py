@@ -26,6 +26,7 @@ from cardhall_tournament.scheduling.scheduler import StoredTable
 from cardhall_tournament.store.store import Store
 
 MAX_FAILURES = 3
+_QUIET_SECONDS = 60
 
 
 def _may_retire(program: object) -> bool:
@@ -49,6 +50,7 @@ class StagePlayer:
         self._told: set[object] = set()
         self._gate: GateTest | None = None
         self._unkept: list[tuple[Block, BlockResult]] = []
+        self._last_finish = time.monotonic()
         self.has_played = False
         self.failure = ""
 
@@ -74,6 +76,9 @@ class StagePlayer:
         is_whole = self._has_decided() or not self._planner.left
         if not (is_whole or self.failure or self._settings.budget.has_room):
             self.failure = BUDGET_SPENT
+        if self.failure == BUDGET_SPENT:
+            self.failure += f", or would not last for another game: {self._settings.budget.used:,.0f} tokens "
+            self.failure += f"are used, and {self._played:,} of {self._planned:,} games are played"
         return is_whole
 
     @property
@@ -160,10 +165,11 @@ class StagePlayer:
         return block
 
     def finish(self, block: Block, outcome: BlockResult | Failure) -> None:
-        result = BlockResult(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
+        result = BlockResult.of(outcome)
         self._planner.finish(block, result)
         self._settings.budget.end_deal(result.tokens)
         self._unkept.append((block, result))
+        self._last_finish = time.monotonic()
         self._remotes.finish(block, result)
         if result.is_outage or (result.failure and block.waits):  # A remote bot must not see that deal again.
             self.failure = result.failure
@@ -191,6 +197,14 @@ class StagePlayer:
                 if text:
                     append_log(self._settings.folder, name, text)
             self._tell_faults(block, result)
+        if time.monotonic() > self._last_finish + _QUIET_SECONDS and any(
+            isinstance(program, Program) and program.asks_model for _, program in self._bots.values()
+        ):
+            self._say_once(
+                "quiet",
+                "no game has ended for a minute. A model is slow, or its provider limits the rate, "
+                "which is waited out for up to an hour",
+            )
         self._progress.update(self._played, self._planned, self._gate.verdict() if self._gate else None)
 
     def _tell_faults(self, block: Block, result: BlockResult) -> None:

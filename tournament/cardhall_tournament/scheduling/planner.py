@@ -100,7 +100,7 @@ class Planner:
         worth_a_start = _PLAY_PER_START * pace.start_seconds / pace.per_game
         seconds = max(_BLOCK_SECONDS, jobs / _BLOCKS_A_SECOND)
         size = max(min(lane.size, seconds / pace.per_game), worth_a_start)
-        fair_share = self.left / jobs + 1
+        fair_share = self.left / (2 * jobs) + 1  # Half, so that the last blocks end at about the same time.
         # Deals count only once every table has them, so near a deadline the tables keep closer in step.
         in_step = seconds_left * jobs / (2 * len(self._lanes) * self._overall.per_game)
         return max(1, int(min(size, fair_share, in_step, MAX_BLOCK_DEALS)))
@@ -120,7 +120,7 @@ class Planner:
         faulted: dict[GameKey, set[int]] = defaultdict(set)  # The rounds of one seating count as one game.
         for game in result.games:
             faulted[block.table_id, game.deal, game.seating] |= {
-                game.seats[each.fault.seat] for each in game.faults
+                game.seats[each.fault.seat] for each in game.faults if each.fault.kind != "absent"
             }
         for index, name in enumerate(lane.table.names):
             for key in sorted(faulted)[:FIRST_GAMES]:

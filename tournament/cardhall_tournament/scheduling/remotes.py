@@ -1,7 +1,8 @@
 """A contest's remote bots: who is there, who has room for another table, and who has stayed away."""
 
+import math
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from cardhall_tournament.process.program import Program, Remote
 _MOST_TABLES = 64
 _WITH_PROCESSES_PER_CORE = 4  # Their bots are paused for most of the time, but each takes its memory.
 _RETRY_SECONDS = 1.0
+_MOST_MISSES = 5
 
 
 class Need(NamedTuple):
@@ -36,23 +38,34 @@ class Remotes:
         self._connected: dict[str, int] = {}
         self._tables: Counter[str] = Counter()
         self._needs: Counter[bool] = Counter()  # The tables in play, by whether they have a process.
-        self._last_there: dict[str, float] = {}
-        self._missed: dict[str, float] = {}  # When each was last not reached, unless it has played since.
+        self._misses: dict[str, list[float]] = defaultdict(
+            list
+        )  # When each was not reached, since it played.
+        self._wanted: set[str] = set()
+        self._last_played = 0.0
         self.absent: set[str] = set()
 
     def look(self) -> None:
         self._connected = self._read_connected()
-        there = self._connected.keys() - self._missed.keys()
-        self._last_there |= dict.fromkeys(there, time.monotonic())
-        self.absent -= there
+        self.absent -= {name for name in self.absent & self._connected.keys() if not self._is_stalling(name)}
+
+    def _is_stalling(self, name: str) -> bool:
+        """It is connected, but keeps hanging up before a game begins."""
+        misses = self._misses[name]
+        return len(misses) >= _MOST_MISSES and misses[-1] - misses[0] > self._patience
 
     def has_room(self, need: Need, cores: int) -> bool:
-        now = time.monotonic()
+        """The tables that need a process are few, so each client gets only its share of those."""
+        most = _WITH_PROCESSES_PER_CORE * max(cores, 1) if need.has_process else _MOST_TABLES
+        share, retry_before = (
+            math.ceil(most / max(len(self._connected), 1)),
+            time.monotonic() - _RETRY_SECONDS,
+        )
         return (
             self._needs.total() < _MOST_TABLES
-            and not (need.has_process and self._needs[True] >= _WITH_PROCESSES_PER_CORE * max(cores, 1))
-            and all(self._tables[name] < self._connected.get(name, 0) for name in need.remotes)
-            and all(now > self._missed.get(name, 0) + _RETRY_SECONDS for name in need.remotes)
+            and self._needs[need.has_process] < most
+            and all(self._tables[name] < min(self._connected.get(name, 0), share) for name in need.remotes)
+            and all(miss < retry_before for name in need.remotes for miss in self._misses[name][-1:])
         )
 
     def begin(self, block: Block) -> None:
@@ -62,24 +75,23 @@ class Remotes:
             self._needs[need.has_process] += 1
 
     def finish(self, block: Block, result: BlockResult) -> None:
+        if result.games:
+            self._last_played = time.monotonic()
         if block.waits:
             need = need_of(block.bots)
             self._tables.subtract(need.remotes)
             self._needs[need.has_process] -= 1
             for name in {*need.remotes} - block.absent - block.retired if result.games else ():
-                self._missed.pop(name, None)
-                self._last_there[name] = time.monotonic()
-            if result.unreached:
-                self._missed[result.unreached] = time.monotonic()
+                self._misses.pop(name, None)
+        if name := result.unreached:
+            self._misses[name].append(time.monotonic())
+            self.absent |= {name} if self._is_stalling(name) else set()
 
     def begin_stage(self, names: Iterable[str]) -> None:
-        """Each is waited for from now on, unless it has been in vain already."""
-        self._last_there = dict.fromkeys(names, time.monotonic()) | self._last_there
-        self._missed.clear()
+        self._wanted, self._last_played = {*names}, time.monotonic()
+        self._misses.clear()
 
     def stop_waiting(self) -> None:
-        """When nothing else is left to play."""
-        long_ago = time.monotonic() - self._patience
-        overdue = {name for name, at in self._last_there.items() if at < long_ago} - self.absent
-        # One that is connected may only be waiting for one that is not.
-        self.absent |= overdue - self._connected.keys() or overdue
+        """Call it while nothing can be played. Whoever is away then, once the patience is up, is absent."""
+        if time.monotonic() > self._last_played + self._patience:
+            self.absent |= self._wanted - self._connected.keys()

@@ -92,7 +92,7 @@ class StoredGames(Part):
     def faulted(self, key: tuple[int, int, int]) -> set[str] | None:
         """The bots that faulted in the game of this table, deal and seating. None if it is not played."""
         rows = self._db.execute(
-            "SELECT bot FROM games LEFT JOIN faults ON game_id = id"
+            "SELECT bot FROM games LEFT JOIN faults ON game_id = id AND kind != 'absent'"
             " WHERE table_id = ? AND deal = ? AND seating = ? AND NOT set_aside",
             key,
         ).fetchall()

@@ -57,7 +57,7 @@ def program_in(folder: str | Path, bot: BotSpec, league: League) -> Program:
         as_typed=f"{bot.as_typed} {file.as_typed}",
         ignore=(*file.ignore, *bot.ignore),
     )
-    return _asking_model(program) if file.asks_model and program.is_trusted else program
+    return _asking_model(program) if file.asks_model and program.is_trusted and not bot.is_upload else program
 
 
 def _asking_model(program: Program) -> Program:

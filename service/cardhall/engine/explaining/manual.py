@@ -19,7 +19,9 @@ _ASIDES = (
 
 def rules_of(game: str) -> str:
     parts = [*_FIRST.get(game, ()), (game, "Rules"), (game, "Round results")]
-    return "\n".join(section(page, heading) for page, heading in parts)
+    # A page's opening has the pack and the deal, and then says where the rest is.
+    opening = re.sub(r"[^.\n]*\[the page for all games\].*", "", _page(game).split("\n\n")[1])
+    return "\n".join([f"{opening}\n", *(section(page, heading) for page, heading in parts)])
 
 
 def house_rule(option: Option) -> str:
@@ -29,8 +31,12 @@ def house_rule(option: Option) -> str:
 
 
 def section(page: str, heading: str) -> str:
-    text = (_PAGES / f"{page}.md").read_text(encoding="utf-8")
+    text = _page(page)
     body = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
     if heading == "Rules":
         heading = f"Rules of {text.splitlines()[0].removeprefix('# ')}"
     return f"### {heading}\n{re.sub('|'.join(_ASIDES), '', body, flags=re.MULTILINE)}"
+
+
+def _page(name: str) -> str:
+    return (_PAGES / f"{name}.md").read_text(encoding="utf-8")

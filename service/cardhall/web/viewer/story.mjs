@@ -79,7 +79,8 @@ function storyItem(replay, stop) {
     faults.map((fault) => el("span.line.forfeit", null, forfeit(game, fault))),
     sentences(eventsAt(replay, stop), namesAt(game, stop), stop.backstage.sentences),
     marksAt(replay, stop).map((mark) => el("span.line.mark", null, advice(mark))),
-    noteAt(replay, stop) !== "" && el("span.line.bot-note", null, noteAt(replay, stop)),
+    noteAt(replay, stop) !== "" &&
+      el("span.line.bot-note", null, `${game.names[stop.backstage.mover ?? 0]}: ${noteAt(replay, stop)}`),
   ];
   const isCurrent = stop === replay.stops[replay.at];
   const attributes = { href: linkTo(replay, stop), "aria-current": isCurrent && "step", tabindex: -1 };

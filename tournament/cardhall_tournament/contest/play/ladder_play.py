@@ -45,6 +45,7 @@ class LadderPlay:
         self._state, self._contest = State(store), State(store).contest
         self._rng, self._shares, self._remotes = np.random.default_rng(), EntrantShares(), remotes
         self._models_rest_until = 0.0
+        self._booked: list[list[int]] = []  # Tables that wait for a remote bot to finish another.
         self._ladder: Ladder | None = None
         self._seats: dict[int, Seat] = {}
         self._paces: dict[int, tuple[int, float]] = {}  # For each player, its games and their seconds.
@@ -110,10 +111,32 @@ class LadderPlay:
         return {id for id, seat in self._seats.items() if isinstance(seat.bot.program, kind)}
 
     def _remote_table(self, cores: int) -> list[int] | None:
-        has_room, remote = self._remotes.has_room, self._ids_of(Remote)
-        free = {id for id in remote if has_room(Need((self._seats[id].bot.name,), False), cores)}
-        local = set() if has_room(Need((), True), cores) else self._ids_of(Program)
-        return self._table(remote - free | local, free) if free else None
+        """With uploaded bots if there is room for their processes, and otherwise without.
+
+        Two bots that each play one game at a time are never free at once, unless one waits for the other.
+        """
+        remote, recently = self._ids_of(Remote), time.monotonic() - _BLOCK_SECONDS[1]
+        tables = [table for table in self.in_play.values() if table.began > recently]
+        soon_free = remote & {seat.player_id for table in tables for seat in table.seats}
+        self._booked = [ids for ids in self._booked if {*ids} <= self._seats.keys()]
+        for ids in self._booked:
+            if self._remotes.has_room(need_of([self._seats[id].bot for id in ids]), cores):
+                self._booked.remove(ids)
+                return ids
+        self._booked = [ids for ids in self._booked if soon_free.intersection(ids)]
+        unbooked = remote.difference(*self._booked)
+        for has_process in True, False:
+            needs = {id: Need((self._seats[id].bot.name,), has_process) for id in unbooked}
+            free = {id for id, need in needs.items() if self._remotes.has_room(need, cores)}
+            without = remote - free - (soon_free & unbooked) | (
+                set() if has_process else self._ids_of(Program)
+            )
+            if table := free and self._table(without, free):
+                if remote.intersection(table) <= free:
+                    return [*table]
+                self._booked.append([*table])
+                return self._remote_table(cores)
+        return None
 
     def _table(self, without: set[int], among: Collection[int] = ()) -> list[int] | None:
         if not self._ladder:
@@ -162,7 +185,7 @@ class LadderPlay:
     def finish(self, block: Block, outcome: BlockResult | Failure) -> str:
         """Gives the machine's failure, if there was one."""
         table = self.in_play.pop(block.stage)
-        result = BlockResult(failure=str(outcome)) if isinstance(outcome, Failure) else outcome
+        result = BlockResult.of(outcome)
         self._remotes.finish(block, result)
         if result.is_outage:
             self._models_rest_until = time.monotonic() + _OUTAGE_SECONDS

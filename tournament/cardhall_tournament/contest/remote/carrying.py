@@ -82,5 +82,6 @@ class Carrier:
 
     def _tell(self, kind: str, detail: str) -> None:
         topic = {"illegal": "move", "protocol": "move"}.get(kind, kind)
-        say(f"the bot forfeits a game ({kind}): {detail}")
+        shown = detail.partition("\n")[0] if kind == "crash" else detail  # The rest is its log, seen already.
+        say(f"the bot forfeits a game ({kind}): {shown}")
         say(error_advice(detail, False) or advice(self._bot, topic))

@@ -94,6 +94,9 @@ class _Sockets:
         threads = [in_thread(self._keep_open) for _ in range(self._jobs)]
         try:
             wait(threads, return_when=FIRST_COMPLETED)
+        except KeyboardInterrupt:
+            say("the bot stays your entry; give the same command again in time for the final")
+            raise
         finally:
             self._leaving.set()
             try:

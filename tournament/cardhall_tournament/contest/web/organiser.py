@@ -36,6 +36,7 @@ def own_page(visit: Visit) -> Response:
     league = league and as_it_plays(league, store, folder)
     entrants, likeness = {entrant.id: entrant for entrant in store.entrants.all()}, _likeness(visit)
     latest, counting = store.uploads.latest(), store.uploads.counting()
+    connected, remote = state.connected, [entrants[id] for id, upload in counting.items() if upload.is_remote]
     compared = {*likeness.versions.values()} if likeness else set()
     return visit.page(
         "organiser.html",
@@ -51,7 +52,8 @@ def own_page(visit: Visit) -> Response:
             entrants[id].is_active and not (upload.is_remote or upload.version in compared)
             for id, upload in counting.items()
         ),
-        connected=state.connected,
+        connected=connected,
+        missing=[each.name for each in remote if each.is_active and each.name not in connected],
         rows={row.name: row for row in visit.ladder.board.standings},
         queue=store.uploads.pending(),
         lapsed=store.uploads.lapsed(),

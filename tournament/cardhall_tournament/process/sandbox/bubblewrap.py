@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,6 +18,7 @@ from cardhall.engine.games import GAMES, installed, plugin_entry
 from cardhall_bots.house import EXPERTS
 from cardhall_tournament.config.league import League
 from cardhall_tournament.errors import Failure, Refusal
+from cardhall_tournament.process.one_off import Ending, run_to_end
 from cardhall_tournament.process.processes import Launch
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.process.sandbox import caps, root, seccomp
@@ -171,13 +171,11 @@ class Sandbox(Struct, frozen=True):
             trial = self._run("true")
         except Failure as failure:
             return f"the sandbox cannot start: {failure}"
-        except (OSError, subprocess.TimeoutExpired) as error:
-            return f"the sandbox cannot start: bwrap does not run ({type(error).__name__})"
-        if trial.returncode == 0:
+        if not trial.failure:
             return ""
         return (
-            f"the sandbox cannot start: {trial.stderr.strip()}\nIt needs bubblewrap 0.8 or later and user "
-            "namespaces, which containers and AppArmor often forbid; see docs/sandbox.md"
+            f"the sandbox cannot start: {trial.output or trial.failure}\nIt needs bubblewrap 0.8 or later "
+            "and user namespaces, which containers and AppArmor often forbid; see docs/sandbox.md"
         )
 
     def check(self) -> None:
@@ -191,17 +189,14 @@ class Sandbox(Struct, frozen=True):
         """What is in force on this machine, for this user. Only the first call tries them."""
         return list(_protections())
 
-    def _run(self, *command: str) -> subprocess.CompletedProcess[str]:
-        launch = self.wrap(Program(dir="/usr", has_folder=False), command, {})
-        return subprocess.run(
-            launch.words, env={}, input="", capture_output=True, text=True, timeout=60, check=False
-        )
+    def _run(self, *command: str) -> Ending:
+        return run_to_end(self.wrap(Program(dir="/usr", has_folder=False), command, {}), 60_000)
 
 
 @cache
 def _protections() -> list[Protection]:
     plain = Sandbox()
-    return probe(plain.failure(), lambda script: plain._run("sh", "-c", script).returncode == 0)
+    return probe(plain.failure(), lambda script: not plain._run("sh", "-c", script).failure)
 
 
 def sandbox_for(league: League, *folders: Path) -> Sandbox | None:
