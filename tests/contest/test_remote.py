@@ -110,7 +110,7 @@ def test_a_client_that_is_silent_floods_hangs_up_or_stays_away_costs_only_its_ow
         assert hands[0] != hands[1]
         marks = contest.marks()
         assert (marks["ana"]["status"], marks["ben"]["score"]) == ("absent", "1.0")
-        assert "absent" in contest.get("/me", keys["ana"]).partition("your rank is")[2][:300]
+        assert "4 games missed" in contest.get("/me", keys["ana"])
 
 
 @pytest.mark.nightly

@@ -164,7 +164,7 @@ def error_advice(detail: str, sandboxed: bool) -> str:
     if is_ours:
         return f"Fix: run it with the Python that has Cardhall installed: {shlex.quote(sys.executable)}"
     if missing and sandboxed:
-        return f"Fix: put {missing[1]} in the bot's folder, or ask for it in the league's libraries."
+        return f"Fix: put {missing[1]} in the bot's folder, or ask the organiser to add it to the libraries."
     if missing:
         return f"Fix: put {missing[1]} in the bot's folder, or install it for the Python that runs the bot."
     return ""
@@ -172,7 +172,7 @@ def error_advice(detail: str, sandboxed: bool) -> str:
 
 def requirements_advice(sandboxed: bool) -> str:
     where = (
-        "ask for it in the league's libraries, or bundle it in the bot's folder"
+        "ask the organiser to add it to the libraries, or bundle it in the bot's folder"
         if sandboxed
         else "install it"
     )

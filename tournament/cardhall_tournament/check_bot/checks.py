@@ -181,8 +181,10 @@ def answers(subject: Subject, notes: Notes, position: Position) -> Iterator[Find
         yield Finding(
             "fail", position.name, "", f"at move {position.move}, {objection}", b"".join(trial.sent)
         )
-    else:
+    elif position.best or position.avoid:
         yield Finding("ok", position.name, move)
+    else:
+        yield Finding("note", position.name, move, "Any legal move passes, until you fill in best or avoid.")
 
 
 def _doubt(subject: Subject) -> str:

@@ -42,11 +42,11 @@ class Position(NamedTuple):
             )  # A knock may name melds.
 
         if is_among(self.avoid):
-            return f"it played {move}, which is a move to avoid"
+            return f"it chose {move!r}, which is a move to avoid"
         return (
             ""
             if is_among(self.best or (move,))
-            else f"it played {move}, and the best is {' or '.join(self.best)}"
+            else f"it chose {move!r}, and the best is {' or '.join(map(repr, self.best))}"
         )
 
 

@@ -100,7 +100,9 @@ class Planner:
         worth_a_start = _PLAY_PER_START * pace.start_seconds / pace.per_game
         seconds = max(_BLOCK_SECONDS, jobs / _BLOCKS_A_SECOND)
         size = max(min(lane.size, seconds / pace.per_game), worth_a_start)
-        fair_share = self.left / (2 * jobs) + 1  # Half, so that the last blocks end at about the same time.
+        # Half a share, so that the last blocks end at about the same time, unless that is not worth a start.
+        share = self.left / jobs
+        fair_share = max(share / 2, min(share, pace.start_seconds / pace.per_game)) + 1
         # Deals count only once every table has them, so near a deadline the tables keep closer in step.
         in_step = seconds_left * jobs / (2 * len(self._lanes) * self._overall.per_game)
         return max(1, int(min(size, fair_share, in_step, MAX_BLOCK_DEALS)))

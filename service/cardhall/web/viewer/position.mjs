@@ -13,12 +13,12 @@ function save({ game, stops }, made, fields) {
 }
 
 /**
- * Who is to move at the table on the screen: the seat that it is seen as, where several are.
+ * Who is to move at the table on the screen: if it is seen as one seat, only that one.
  * @type {(replay: Replay) => number | undefined}
  */
 export function seatToMove({ game, stops, at, seat }) {
   const acting = game.only_round && stops[at].move === game.moves ? [] : stops[at].view.acting_seats;
-  return acting.find((each) => each === seat) ?? acting[0];
+  return acting.find((each) => each === (seat ?? each));
 }
 
 /** @param {Replay} replay */

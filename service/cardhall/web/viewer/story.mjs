@@ -75,12 +75,13 @@ const noteAt = (replay, { isDeal, backstage }) => (!isDeal && isOpen(replay, bac
 function storyItem(replay, stop) {
   const { game } = replay;
   const faults = stop.isDeal ? [] : game.faults.filter((fault) => fault.move === stop.move - 1);
+  const [move, ...outcome] = sentences(eventsAt(replay, stop), namesAt(game, stop), stop.backstage.sentences);
   const lines = [
     faults.map((fault) => el("span.line.forfeit", null, forfeit(game, fault))),
-    sentences(eventsAt(replay, stop), namesAt(game, stop), stop.backstage.sentences),
+    move,
+    noteAt(replay, stop) !== "" && el("span.line.bot-note", null, noteAt(replay, stop)),
+    outcome,
     marksAt(replay, stop).map((mark) => el("span.line.mark", null, advice(mark))),
-    noteAt(replay, stop) !== "" &&
-      el("span.line.bot-note", null, `${game.names[stop.backstage.mover ?? 0]}: ${noteAt(replay, stop)}`),
   ];
   const isCurrent = stop === replay.stops[replay.at];
   const attributes = { href: linkTo(replay, stop), "aria-current": isCurrent && "step", tabindex: -1 };
@@ -155,8 +156,9 @@ export function drawReplay(replay, opinion) {
   fill(byId("happened"), sentences(scene.events, scene.names, scene.sentences));
   drawStory(replay);
   fill(byId("remarks"), remarks(replay, stops[at]), costliest(replay, opinion));
-  byId("save").hidden = seatToMove(replay) === undefined;
-  byId("save").textContent = `Save this position, before move ${stops[at].move + 1}`;
+  const mover = seatToMove(replay);
+  byId("save").hidden = mover === undefined;
+  byId("save").textContent = `Save this position, where ${game.names[mover ?? 0]} makes move ${stops[at].move + 1}`;
   const where = `Move ${stops[at].move} of ${game.moves}`;
   Object.assign(byId("link"), { href: linkTo(replay, stops[at]), textContent: where });
   Object.assign(byId("slider"), { max: stops.length - 1, value: at, ariaValueText: where });

@@ -9,6 +9,7 @@ from cardhall_tournament.config.record_file import BadRecord, read_documents, re
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.transcript import lines_sent
 from cardhall_tournament.store.folder import reading
+from cardhall_tournament.text import say
 
 
 def transcript_of(source: Path, id: str | None, seat: int | None, move: int | None) -> list[bytes]:
@@ -39,7 +40,9 @@ def _seat(record: Record, seat: object, move: int | None) -> int:
     if seat is None and move is not None:
         if move > len(record.moves):
             raise Refusal(f"--move: this game has {len(record.moves)} moves")
-        return record.moves[move - 1].seat
+        mover = record.moves[move - 1].seat
+        say(", ".join([f"move {move} was made by seat {mover}", *record.bots[mover : mover + 1]]))
+        return mover
     if type(seat) is not int or not 0 <= seat < record.players:
         raise Refusal(f"--seat: give one of the seats, 0 to {record.players - 1}")
     return seat
