@@ -66,7 +66,8 @@ POSITION["moves"] = [{"seat": 0, "move": "play 7H"}]
 
 def test_a_position_with_no_wish_asks_only_for_a_legal_move(tmp_path):
     (file := tmp_path / "by hand.json").write_text(json.dumps(POSITION))
-    assert "play 8H" in cardhall("check-bot", trouble(), "--positions", file).stdout
+    said = cardhall("check-bot", trouble(), "--positions", file).stdout
+    assert "note  by hand.json (play 8H)" in said
     cardhall("check-bot", trouble("illegal", "play KS"), "--positions", file, code=1)
     cardhall("check-bot", trouble("crash-in-seat", 1), "--positions", file, code=1)
 

@@ -12,11 +12,13 @@ from contextlib import closing
 
 import pytest
 
+from cardhall_tournament.likeness.comparing import saved_likeness
 from tests.contest.hosting import Hosted
+from tests.runner.support import records
 from tests.support import ROOT, cardhall, wait_for
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_stored_contest_is_published_served_and_played_on(tmp_path, version):
     contest = Hosted(tmp_path / "cup", flags=("--jobs", 1, "--no-sandbox"))
     with tarfile.open(ROOT / f"tests/fixtures/contest-{version}.tar.xz") as fixture:
@@ -44,6 +46,18 @@ def test_a_stored_contest_is_published_served_and_played_on(tmp_path, version):
 
         assert (contest.act("reopen"), contest.act("resume")) == (200, 200)
         wait_for(lambda: contest.ladder().get("north", {}).get("games", 0) > len(games))
+
+
+def test_a_stored_contest_keeps_its_remote_entry_its_notes_and_its_comparison(tmp_path):
+    with tarfile.open(ROOT / "tests/fixtures/contest-4.tar.xz") as fixture:
+        fixture.extractall(tmp_path, filter="data")
+    assert all("from afar" in game["notes"] for game in records(tmp_path / "final"))
+    cardhall("report", tmp_path / "final")
+    rows = {
+        row["name"]: row for row in json.loads((tmp_path / "final/standings.json").read_text())["standings"]
+    }
+    assert rows["south"]["remote"] and rows["south"]["usage"]["tokens_in"] > 0
+    assert saved_likeness(tmp_path / "final").pairs[0].agreement == 0.4113
 
 
 def same_in(rows, old_rows):
