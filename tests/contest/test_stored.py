@@ -41,11 +41,12 @@ def test_a_stored_contest_is_published_served_and_played_on(tmp_path, version):
         assert "thinking" in contest.get("/log", key)
         assert "south" in contest.get("/games?show=final", key)
         games = {*re.findall(r"game\?number=(\d+)", contest.get("/games", key))}
-        assert len(games) == contest.ladder()["north"]["games"] > 0
+        played = contest.ladder()["north"]["games"]
+        assert len(games) == min(played, 25) > 0  # A page of them.
         assert all(contest.get(f"/transcript?number={number}", key) for number in games)
 
         assert (contest.act("reopen"), contest.act("resume")) == (200, 200)
-        wait_for(lambda: contest.ladder().get("north", {}).get("games", 0) > len(games))
+        wait_for(lambda: contest.ladder().get("north", {}).get("games", 0) > played)
 
 
 def test_a_stored_contest_keeps_its_remote_entry_its_notes_and_its_comparison(tmp_path):
