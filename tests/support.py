@@ -17,6 +17,7 @@ from unittest.mock import patch
 import pytest
 
 from cardhall_tournament import cli
+from cardhall_tournament.process.processes import HALT
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -76,6 +77,7 @@ def cardhall(*words, cwd=None, code=0, stdin=None, env=None):
             done.returncode = ending.code or 0
         finally:
             signal.signal(signal.SIGTERM, on_sigterm)
+            HALT.clear()  # A command may set it, since its process would end.
         done.stdout, done.stderr = printed(), said()
     return _checked(done, code)
 

@@ -133,6 +133,7 @@ def test_a_final_is_counted_again_from_its_stored_games(tmp_path):
         wait_for(lambda: "team can no longer" in contest.get("/organiser", contest.organiser))
 
 
+@pytest.mark.nightly
 def test_the_games_of_an_earlier_final_keep_their_ids(tmp_path):
     with Hosted(tmp_path, flags=("--jobs", 1, "--no-sandbox")) as contest:
         contest.act("pause")
@@ -149,6 +150,7 @@ def test_the_games_of_an_earlier_final_keep_their_ids(tmp_path):
             assert "version?upload=" in contest.get(f"/dispute?game={game['id']}", contest.organiser)
 
 
+@pytest.mark.nightly
 def test_an_entry_that_was_accepted_plays_the_final_though_the_size_limit_has_been_lowered(tmp_path):
     with Hosted(tmp_path, flags=("--jobs", 1, "--no-sandbox"), own="upload_mb = 9") as contest:
         contest.act("pause")
@@ -158,6 +160,7 @@ def test_an_entry_that_was_accepted_plays_the_final_though_the_size_limit_has_be
         assert contest.marks()["ana"]["status"] == "played"
 
 
+@pytest.mark.nightly
 def test_a_final_that_plays_on_keeps_its_uploads_though_another_has_come_to_count(tmp_path):
     with Hosted(tmp_path, flags=("--jobs", 1, "--no-sandbox")) as contest:
         keys = contest.keys()

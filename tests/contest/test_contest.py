@@ -162,6 +162,7 @@ def test_kills_lose_no_upload_and_count_no_game_twice(tmp_path):
     assert query(contest, "SELECT count(DISTINCT seed) = count(*) FROM seeds") == [(1,)]
 
 
+@pytest.mark.nightly
 def test_changed_files_are_taken_up_and_the_deadline_starts_the_final(tmp_path):
     with Hosted(
         tmp_path, game="syncd", top="players = 5", options="max_rounds = 1", own="replays_mb = 1"
@@ -197,6 +198,7 @@ def test_changed_files_are_taken_up_and_the_deadline_starts_the_final(tmp_path):
         assert contest.upload(keys["ana"], archive("last"))["status"] == "accepted"
 
 
+@pytest.mark.nightly
 def test_a_renamed_entrant_keeps_their_key_upload_games_and_log(tmp_path):
     with Hosted(tmp_path) as contest:
         key, content = contest.keys()["ana"], archive(trap="print('a thought', file=sys.stderr)")

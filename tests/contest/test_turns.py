@@ -42,6 +42,7 @@ def test_entrants_take_turns_a_newer_upload_goes_first_and_the_ladder_keeps_a_sh
     assert builds.read_text().split() == ["ana-1", "ben", "ana-5", "ana-4"]
 
 
+@pytest.mark.nightly
 def test_uploads_are_checked_again_under_new_limits_and_rated_afresh_under_new_options(tmp_path):
     with Hosted(tmp_path, flags=UNSANDBOXED) as contest:
         key = contest.keys()["ana"]

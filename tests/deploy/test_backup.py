@@ -53,6 +53,7 @@ def test_tables_are_copied_while_they_are_written_and_play_on(tmp_path):
         assert Grpc(server).move(keys[1])
 
 
+@pytest.mark.nightly
 def test_a_contest_is_copied_while_it_plays_and_goes_on(tmp_path):
     need_module("starlette")
     flags, copy = ("--jobs", 1, "--no-sandbox"), tmp_path / "copy"

@@ -201,6 +201,7 @@ def test_the_organiser_runs_the_contest_from_the_page(contest, page):
     page.click("text=See the pairs")
     page.click("#pairs a")
     assert "chose this too" in page.inner_text("#remarks .bot-note")
+    page.select_option("#seat", "")  # As one seat, only its own positions can be saved.
     with page.expect_download() as download:
         page.click("#save")
     position = json.loads(download.value.path().read_text())

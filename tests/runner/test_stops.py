@@ -186,7 +186,9 @@ def test_metrics_are_live_and_then_left_in_the_folder(tmp_path):
 
 
 @pytest.mark.clock
-@pytest.mark.parametrize("keys", [{"game": "syncd", "players": 4, "tables": 125_000}, {"format": "swiss"}])
+@pytest.mark.parametrize(
+    "keys", [{"game": "syncd", "players": 4, "tables": 125_000}, nightly({"format": "swiss"})]
+)
 def test_a_run_stops_while_tables_are_being_chosen(tmp_path, keys):
     league = League(tmp_path, {f"bot {number}": "house:random" for number in range(500)}, deals=1, **keys)
     with league.started() as run:

@@ -28,6 +28,7 @@ def run(league, cluster, *flags, code=0):
     return cardhall("run", league, "--cluster", cluster.address, "--out", out, *flags, code=code)
 
 
+@pytest.mark.nightly
 def test_bots_travel_however_they_are_named_and_play_the_same_games(cluster, home):
     write_bot(home / "plain.py")
     elsewhere = write_bot(home / "elsewhere" / "bot", -1, "open(sys.argv[1].split('=')[1])")
