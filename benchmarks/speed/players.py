@@ -118,7 +118,7 @@ def match(folder: Path, env: dict[str, str], model: str, opponent: str, *flags: 
 def side_by_side(folder: Path) -> None:
     """Over the whole command, with its starts and its report."""
     rates = []
-    for jobs, deals in (1, 2), (32, 200):
+    for jobs, deals in (1, 2), (32, 320):
         with Mock(seconds=1) as mock:
             began = time.perf_counter()
             flags = "--jobs", jobs, "--deals", deals, "--option", "max_rounds=3"
@@ -132,7 +132,7 @@ def real_model(folder: Path) -> None:
     """Single rounds."""
     folder.mkdir()
     with small_model.served(folder) as env:
-        flags = "--jobs", 1, "--deals", 10, "--option", "max_rounds=1"
+        flags = "--jobs", 1, "--deals", 3, "--option", "max_rounds=1"
         settings = "--env", 'CARDHALL_REQUEST={"max_tokens": 40, "seed": 1}'
         row = match(folder / "run", env, f"llm:{small_model.NAME}", "house:random", *flags, *settings)
     figures = f"{row['wins']} of {row['games']} won; faults {row['faults']}; usage {row['usage']}"
