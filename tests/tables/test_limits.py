@@ -13,7 +13,7 @@ from cardhall.server.dispatch import Dispatcher
 from cardhall.tables.callers import Caller
 from tests.server.calling import Refused
 from tests.server.server import Server
-from tests.support import need_module, wait_for
+from tests.support import need_module, nightly, wait_for
 from tests.tables.clients import Connect, Grpc
 from tests.tables.stores import sql
 
@@ -81,7 +81,7 @@ def test_the_share_is_one_for_all_servers_and_a_stranger_is_not_believed(small, 
     assert tables_made(at("192.0.2.1", Grpc, small)) == 2
 
 
-@pytest.mark.parametrize("protocol", [Grpc, Connect])
+@pytest.mark.parametrize("protocol", [nightly(Grpc), Connect])
 def test_neither_a_key_nor_an_address_opens_every_stream(small, protocol):
     made, keys = Grpc(small).sit("sipa", "", "")
     first, *crowd, last = (at(f"192.0.2.{n}", protocol, small) for n in range(7))

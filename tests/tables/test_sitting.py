@@ -17,8 +17,19 @@ import pytest
 from cardhall import Log, apply
 from cardhall.engine.record import Record
 from cardhall.serialization.codec import from_message
+from tests.language.mock import Mock
+from tests.plugins.installing import with_hearts
 from tests.server.server import Server
-from tests.support import CARDHALL, ENV, cardhall, free_address, nightly, wait_for
+from tests.support import (
+    CARDHALL,
+    ENV,
+    cardhall,
+    cardhall_process,
+    free_address,
+    need_module,
+    nightly,
+    wait_for,
+)
 from tests.tables.clients import PATIENCE, Grpc
 from tests.tables.stores import lose_last_change, sql
 
@@ -96,6 +107,28 @@ def test_a_mistake_uses_no_invitation_up(client, env):
     cardhall("sit", "house:random", bare, "--to", address, env=env)
     env["XDG_STATE_HOME"] += "/somebody-else"
     assert "taken" in cardhall("sit", "house:random", link, env=env, code=2).stderr
+
+
+@pytest.mark.nightly
+def test_a_language_models_outage_keeps_the_seat(client, env):
+    need_module("openai")
+    made, link = invite(client)
+    with Mock() as model:
+        cardhall("sit", "llm:small", link, env=env | model.env | {"OPENAI_API_KEY": "wrong"}, code=2)
+        assert client("GetTable", key=made.spectator_key).status == "playing"
+        cardhall("sit", "llm:small", link, env=env | model.env)
+    record = client("GetRecord", key=made.spectator_key).record
+    assert model.requests and (record.bots[1], record.result.faults) == ("llm:small", [])
+
+
+@pytest.mark.nightly
+def test_a_plugins_game_is_played_where_it_is_installed(tmp_path_factory, tmp_path, env):
+    hearts = with_hearts(tmp_path_factory)
+    with Server("--tables", tmp_path / "tables.db", "--http", ":0", env=hearts) as server:
+        _, link = invite(Grpc(server), "hearts", 3, plugin={"passing": False})
+        assert "hearts" in cardhall("sit", BOT, link, env=env, code=2).stderr
+        cardhall_process("sit", BOT, link, *PATIENT, env=env | hearts)
+    assert last_game(env)[1]["view"]["options"]["passing"] is False and len(last_game(env)) > 13
 
 
 class CuttingProxy(socketserver.BaseRequestHandler):

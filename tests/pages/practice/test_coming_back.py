@@ -31,13 +31,11 @@ def test_a_reload_or_a_return_finds_the_same_game_and_settings(page, address):
     press(page, "next")
     at_turn(page, "yours")
     table = cards(page, "#felt"), page.inner_text("#stage")
-    page.goto("about:blank")
     page.goto(address)
     at_turn(page, "yours")
     assert (cards(page, "#felt"), page.inner_text("#stage")) == table
 
-    page.goto(f"{address}#new")
-    page.reload()
+    page.goto(f"{address}#new")  # This page has not shown its lobby yet.
     page.wait_for_selector("#games [value=sipa]:checked")
     assert page.input_value("#target") == "30" and page.is_checked("[name=aces]")
 
@@ -94,7 +92,9 @@ def test_a_browser_that_stores_nothing_still_plays(open_tab, address):
 
 def test_no_key_leaves_a_finished_game_and_it_stays_listed(page, address):
     sit_down(page, address, "gin-rummy", **KNOCK, target=1)
-    press(page, "take", "hand-QS")
+    press(page, "take")
+    at_turn(page, "yours", 1)
+    press(page, "hand-QS")
     page.keyboard.press("d")  # It has drawn already, and D does not discard.
     page.keyboard.press("k")
     at_turn(page, "over")

@@ -2,11 +2,14 @@
 
 import re
 
+import pytest
+
 from tests.server.test_guide import example_server
 
 SHORT = {"options": {"max_rounds": 1}}
 
 
+@pytest.mark.nightly
 def test_the_guides_page_plays_a_game_and_a_seat_waits_for_its_player(page, server):
     with example_server(server, away_ms=1) as site:
         page.route("**/tables", lambda route: route.continue_(post_data=route.request.post_data_json | SHORT))

@@ -3,6 +3,8 @@
 import re
 import time
 
+import pytest
+
 from tests.pages.access import check_access
 from tests.pages.practice.playing import (
     KNOCK,
@@ -52,13 +54,17 @@ def double_tap(page, key, then):
 
 def test_a_double_tap_is_one_action(page, address):
     sit_down(page, address, "gin-rummy", **KNOCK)
-    press(page, "take", "hand-QS")
+    press(page, "take")
+    at_turn(page, "yours", 1)
+    press(page, "hand-QS")
     assert double_tap(page, "knock", ".showdown") == "next"
     assert page.is_visible(".showdown")
 
-    page.set_viewport_size(
-        {"width": 1280, "height": 640}
-    )  # So wide that the numbers take the button's place.
+
+@pytest.mark.nightly
+def test_a_double_tap_on_the_next_round_chooses_no_bid(page, address):
+    # So wide that the numbers take the button's place.
+    page.set_viewport_size({"width": 1280, "height": 640})
     sit_down(page, address, "syncd", 3, moves=opening("syncd", 3, 39))
     follow_hints(page, "scoring")
     assert double_tap(page, "next", "#bids").startswith("bid-")
@@ -93,27 +99,34 @@ def test_a_turn_takes_a_few_keys_and_the_focus_hides_no_card(page, address):
     assert keys("Tab") in ("meld", "layoff", "discard")
 
 
-def test_a_phone_shows_the_whole_hand_upright_and_sideways(page, address):
-    def check(count):
-        for size in PHONE, SIDEWAYS, {"width": 320, "height": 568}:
-            page.set_viewport_size(size)
-            page.evaluate("new Promise((drawn) => requestAnimationFrame(drawn))")
-            assert len(cards(page)) == count
-            assert page.evaluate(HIDDEN, ESSENTIALS) == [], size
-            assert box_of(page, ".own-hand .card")["width"] >= 34
-            assert page.evaluate("document.documentElement.scrollHeight") <= size["height"]
+def check_whole_hand_is_shown(page, count):
+    for size in PHONE, SIDEWAYS, {"width": 320, "height": 568}:
+        page.set_viewport_size(size)
+        page.evaluate("new Promise((drawn) => requestAnimationFrame(drawn))")
+        assert len(cards(page)) == count
+        assert page.evaluate(HIDDEN, ESSENTIALS) == [], size
+        assert box_of(page, ".own-hand .card")["width"] >= 34
+        assert page.evaluate("document.documentElement.scrollHeight") <= size["height"]
 
+
+def test_a_phone_shows_the_largest_hand_upright_and_sideways(page, address):
     sit_down(page, address, "rummy-500", **deep_pile(22))
-    check(13)
     press(page, "buried-9S")
     at_turn(page, "yours", 45)
-    check(36)
+    check_whole_hand_is_shown(page, 36)
     page.emulate_media(color_scheme="dark")
     check_access(page)
-    sit_down(page, address, "syncd", 3)
-    check(13)
-    sit_down(page, address, "rummy", 6)
-    check(6)
+
+
+@pytest.mark.nightly
+def test_a_phone_shows_the_hand_beside_a_deep_pile_the_bids_and_six_seats(page, address):
+    for game, players, deal, count in (
+        ("rummy-500", 2, deep_pile(22), 13),
+        ("syncd", 3, {}, 13),
+        ("rummy", 6, {}, 6),
+    ):
+        sit_down(page, address, game, players, **deal)
+        check_whole_hand_is_shown(page, count)
 
 
 def test_a_lost_or_hung_call_shows_a_sign_beside_the_hand_and_is_sent_again(open_tab, address):

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.pages.practice.playing import PHONE, at_turn, cards, choose_game, press, sit_down
 
 
@@ -47,6 +49,7 @@ def test_a_refusal_and_the_rules_name_the_house_rules_that_are_on(page, address)
     assert [each.get_attribute("data-option") for each in shown] == ["first_meld", "jokers"]
 
 
+@pytest.mark.nightly
 def test_three_kings_and_a_joker_go_down_at_once(page, address):
     sit_down(page, address, "rummy-500", hands=["KC KD KH XX 2C"], moves=[(0, "draw")], jokers=2)
     press(page, "hand-KC", "hand-KD", "hand-2C", "hand-XX", "meld")

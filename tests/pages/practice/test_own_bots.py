@@ -53,7 +53,7 @@ def test_a_bots_notes_wait_for_the_rounds_end_or_the_asking_and_the_viewer_has_t
             viewer.keyboard.press("End")
             viewer.get_by_text(notes[-1]).first.wait_for()
         press(page, "again")
-        page.wait_for_selector("#story li:has-text('sitter.py played')")
+        at_turn(page, "yours", 1)  # The bot has come along, and leads this time.
         page.goto(f"{address}healthz")
         page.evaluate("localStorage.clear()")
         page.goto("about:blank")

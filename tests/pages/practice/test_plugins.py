@@ -100,6 +100,7 @@ def test_hearts_gives_its_reasons_and_its_words_and_is_kept_while_it_is_missing(
     assert "hearts" in page.inner_text("#trouble") and page.locator("#unfinished li").count() == 1
 
 
+@pytest.mark.nightly
 def test_a_game_with_no_piles_is_drawn_from_its_view(page, server):
     deal(page, server, "<b>Bare</b>")
     assert page.text_content("#title") == "<b>Bare</b>"
@@ -112,6 +113,7 @@ def test_a_game_with_no_piles_is_drawn_from_its_view(page, server):
     page.wait_for_selector(".line:has-text('You played')", state="attached")
 
 
+@pytest.mark.nightly
 def test_a_tables_record_replays_in_the_viewer(page, server, env, tmp_path):
     def table(call, **request):
         body, headers = json.dumps(request).encode(), {"content-type": "application/json"}

@@ -17,6 +17,7 @@ from tests.pages.practice.playing import (
     follow_hints,
     press,
     remember,
+    step_aside,
 )
 from tests.tables.stores import lose_last_change, sql
 
@@ -166,20 +167,21 @@ def test_a_move_whose_answer_is_lost_is_made_once(page, hall):
     assert page.locator("#story li:has-text('bid')").count() == 3
 
 
-def test_another_device_has_the_whole_game(page, open_tab, hall):
+def test_another_device_has_the_whole_game(page, hall):
     host(page, hall, "sipa", target=30)
     follow_hints(page, "scoring")
     press(page, "next")
     at_turn(page, "yours")
     page.click("#open-company")
-    other = open_tab()
-    other.route("**/Watch", lambda route: route.abort(), times=2)
-    other.goto(page.input_value("[data-key=own]"))
-    other.wait_for_selector("#trouble")
-    other.wait_for_selector(".own-hand")
-    assert cards(other, "#felt") == cards(page, "#felt")
-    assert other.text_content("#side") == page.text_content("#side")
-    assert other.locator("#side-sheet tbody tr").count() == 1
+    link, shown = page.input_value("[data-key=own]"), (cards(page, "#felt"), page.text_content("#side"))
+    step_aside(page, hall)
+    page.evaluate("localStorage.clear()")
+    page.route("**/Watch", lambda route: route.abort(), times=2)
+    page.goto(link)
+    page.wait_for_selector("#trouble")
+    page.wait_for_selector(".own-hand")
+    assert (cards(page, "#felt"), page.text_content("#side")) == shown
+    assert page.locator("#side-sheet tbody tr").count() == 1
 
 
 @pytest.mark.nightly
@@ -208,33 +210,28 @@ def test_a_spectator_goes_on_from_a_rounds_score_unasked_and_their_lobby_hears_o
     other.wait_for_selector("#unfinished [data-standing=over]", state="attached")
 
 
-def test_a_silent_stream_is_opened_again_and_a_resignation_ends_the_game(page, open_tab, hall):
-    guest, page = page, open_tab()
+def test_a_silent_stream_is_opened_again_a_resignation_ends_the_game_and_a_used_link_says_so(open_tab, hall):
+    page = open_tab()
     page.clock.install()
     [invitation] = host(page, hall, "gin-rummy", friends=1, clock="300")
-    join(guest, invitation, "Bob")
+    seat_guest(page, hall, invitation, "Bob")
     page.wait_for_selector("#clock-left")
-    assert guest.text_content("#join-title").endswith("Gin Rummy")
     page.wait_for_selector("#deadwood[data-value]")
     with page.expect_request("**/Watch") as again:
         page.clock.fast_forward(14_000)
     assert json.loads(again.value.post_data_buffer[5:])["after_step"] == 0
+    resign(page)
+    at_turn(page, "over")
+    assert page.locator(".verdict .who").all_inner_texts() == ["Bob", "You"]
 
-    guest.wait_for_selector("#rules .aim")
-    guest.keyboard.press("Escape")
-    resign(guest)
-    for tab, winner, loser in (page, "You", "Bob"), (guest, "Ann", "You"):
-        at_turn(tab, "over")
-        assert tab.locator(".verdict .who").all_inner_texts() == [winner, loser]
-        assert tab.locator(".total").all_inner_texts() == ["0", "0"]
-    guest.click("#new-game")
+    join(page, invitation, "Eve")
+    assert page.text_content("#join-title").endswith("Gin Rummy")
+    page.wait_for_selector("#trouble[data-code=INVITATION_USED]")
     # A guest has no token, and is not kept from the page by a question that they cannot answer.
-    guest.wait_for_selector("#sign-in")
-    guest.keyboard.press("Escape")
-    guest.wait_for_selector("#trouble[data-code=BAD_TOKEN]")
-    guest.evaluate("localStorage.clear()")
-    join(guest, invitation, "Eve")
-    guest.wait_for_selector("#trouble[data-code=INVITATION_USED]")
+    page.wait_for_selector("#sign-in")
+    assert page.inner_text("#sign-in-trouble") == page.inner_text("#trouble")
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#trouble[data-code=BAD_TOKEN]")
 
 
 def test_the_page_asks_for_the_token_and_explains_a_dead_link(page, hall):

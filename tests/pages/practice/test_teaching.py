@@ -125,6 +125,7 @@ def test_a_round_and_a_game_show_their_working_and_stay_on_the_sheet(page, addre
         assert sum(int(each) for each in column if each[1:]) == int(texts(page, "#sheet tfoot td")[seat])
 
 
+@pytest.mark.nightly
 def test_a_void_round_says_why(page, address):
     sit_down(page, address, "gin-rummy", **KNOCK, max_turns=1)
     press(page, "take", "hand-QS", "discard")

@@ -40,6 +40,7 @@ def play(settings: Settings, league: League | None) -> signal.Signals:
 class _Host:
     def __init__(self) -> None:
         self._notebook = Notebook()
+        self._url = ""
         self._threads: list[Thread] = []
         self._errors: list[Exception] = []
 
@@ -88,9 +89,8 @@ class _Host:
 
     def lay_table(self, league: League, bots: Sequence[Ready], conditions: Conditions) -> str:
         client = self._notebook.client
-        seats = [{"bot": bot.house} if bot.house else {"name": seat_name(bot)} for bot in league.bots]
-        options = options_fields(league.game, league.options)
-        seats = [{"name": "Player"}, *seats]
+        others = [{"bot": bot.house} if bot.house else {"name": seat_name(bot)} for bot in league.bots]
+        seats, options = [{"name": "Player"}, *others], options_fields(league.game, league.options)
         made = client.call("CreateTable", game=league.game, options=options, seats=seats, hints=True)
         own_key, *keys = (each and client.call("JoinTable", invitation=each).key for each in made.invitations)
         for key, bot in zip(keys, bots):

@@ -62,12 +62,10 @@ class Finding:
         if live := await self._hall.find_fresh(table_id):
             now, key_hash = live.table.now, keys.hashed(keys.key_from(secret, table_id, table_id))
             seat = next((seat for seat in now.seats if seat.key_hash == key_hash), None)
-            if (
-                seat
-                and not now.is_cancelled
-                and not (is_by_player and (seat.played or seat.resigned or now.is_over))
-            ):
-                return live
+            if seat and not now.is_cancelled:
+                has_moved_on = seat.played or seat.resigned or now.is_over
+                if not (is_by_player and has_moved_on):
+                    return live
         await self._hall.store.drop_ticket(ticket, table_id)
         return None
 
