@@ -50,7 +50,7 @@ def assert_is_what_the_engine_shows(messages, record, seat):
         (Grpc, "gin-rummy", ["simple", ""], {"max_rounds": 2, "max_turns": 3}),
         nightly(Grpc, "rummy", ["", "random", "house:simple"], {"max_rounds": 1, "max_turns": 20}),
         (Connect, "syncd", ["house:simple", "", "random"], {"max_rounds": 1}),
-        (GrpcWeb, "rummy-500", ["", "simple"], {"max_rounds": 1, "max_turns": 3}),
+        nightly(GrpcWeb, "rummy-500", ["", "simple"], {"max_rounds": 1, "max_turns": 3}),
         (GrpcWebText, "sipa", ["", "random"], {"max_rounds": 1}),
     ],
 )

@@ -151,6 +151,7 @@ def test_a_stranger_is_found_the_lobby_says_whose_turn_it_is_and_lateness_is_tol
     page.wait_for_selector("#story li:has-text('You ran out of time') + li")
 
 
+@pytest.mark.nightly
 def test_a_move_whose_answer_is_lost_is_made_once(page, hall):
     host(page, hall, "syncd", 3)
 
