@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 from contextlib import suppress
 
 import pytest
@@ -46,7 +45,7 @@ def test_a_remote_bot_is_checked_plays_the_ladder_outlasts_a_restart_and_plays_t
             contest.start()
             before = games_of(contest, "ana")
             wait_for(lambda: games_of(contest, "ana") > before)
-            client.send_signal(signal.SIGINT)
+            client.terminate()  # As Ctrl-C, which a process in the background of a shell script ignores.
             assert client.wait(60) == 130
         contest.act("pause")
         contest.upload(keys["ben"], archive())
