@@ -131,6 +131,20 @@ def test_a_host_is_warned_off_a_friends_link_makes_a_new_one_and_cancels(page, h
     assert page.is_hidden("#unfinished") and is_refused(page, hall, key)
 
 
+def test_a_guest_who_is_invited_again_after_the_deal_is_told_so(page, hall):
+    made = table_call(page, hall, "CreateTable", game="sipa", seats=[{}, {}])
+    for invitation in made["invitations"]:
+        table_call(page, hall, "JoinTable", invitation=invitation)
+    again = table_call(page, hall, "Reinvite", table=made["table"], host_key=made["host_key"], seat=1)
+    page.goto(f"{hall}#key={made['table']}.{'0' * 32}")
+    page.wait_for_selector("#trouble[data-code=BAD_KEY]")
+    page.goto(f"{hall}#invitation={again['invitation']}")
+    page.wait_for_selector("#guest")
+    assert page.is_hidden("#trouble")
+    page.press("#guest", "Enter")
+    page.wait_for_selector("#advice[data-kind=news]:has-text('new link')", state="attached")
+
+
 def test_a_stranger_is_found_the_lobby_says_whose_turn_it_is_and_lateness_is_told(page, hall, store):
     choose_game(page, hall, "gin-rummy", settings={"name": "Ann"})
     page.select_option("#friends", "strangers")

@@ -80,7 +80,9 @@ def _position(name: str, record: Record, fields: dict[str, Any]) -> Position:
     if not state.acting_seats:
         raise Refusal("its game is over; a position's moves stop where the bot is to move")
     seat = fields.get("seat", state.acting_seats[0])
-    if type(seat) is not int or seat not in state.acting_seats:
+    if type(seat) is not int:
+        raise Refusal(f"its seat must be a whole number, with no quotes or point, and not {quote(seat)}")
+    if seat not in state.acting_seats:
         raise Refusal(f"its seat is {quote(seat)}, but seat {state.acting_seats[0]} is to move")
 
     def moves(key: str) -> tuple[str, ...]:

@@ -105,7 +105,7 @@ export function tableFacts(saved, table, errands) {
     el(
       "ul.company",
       null,
-      table.spectator_key && el("li", null, "Spectators see no hand.", spectators),
+      table.spectator_key && el("li", null, "This link is for spectators, who see no hand.", spectators),
       ownSeat(saved) != null && el("li", null, elsewhere),
     ),
     el("p.note", null, SEED, el("code", null, table.seed_sha256), "."),

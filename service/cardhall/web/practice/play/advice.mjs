@@ -49,7 +49,14 @@ function whatNext({ saved, deadline }) {
   const { view } = saved.shown;
   if (view.outcome) {
     const asking = [...saved.players.keys()].filter((seat) => seat !== view.seat && saved.players[seat].wants_rematch);
-    return ["The game is over.", asking.length > 0 && [" ", allOf(seatNames(saved), asking), " would play again."]];
+    return [
+      "The game is over.",
+      asking.length > 0 && [
+        " ",
+        allOf(seatNames(saved), asking),
+        ` want${asking.length > 1 ? "" : "s"} to play again.`,
+      ],
+    ];
   }
   if (isScoring(saved.shown))
     return deadline ? "The round is over, and the clock runs for the next." : "The round is over.";

@@ -147,6 +147,7 @@ export class Session {
         await seat.reinvite?.(guest);
         this.#save();
         this.#drawCompany();
+        find(`[data-key=invitation-${guest}]`)?.focus(); // Or the new link would look like the old one.
       });
     const leave = () => host.attempt(() => Promise.resolve(seat.leave?.()).then(host.drop, ignoring("HAS_BEGUN")));
     if (stage)

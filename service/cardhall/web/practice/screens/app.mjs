@@ -26,7 +26,10 @@ import { fillLobby, withLabels } from "./lobby.mjs";
 import { drawShelf } from "./shelf.mjs";
 
 const DEAD_LINKS = new Map([
-  ["BAD_KEY", "That link leads to no table. It may be mistyped or replaced, or the table may be cancelled or expired."],
+  [
+    "BAD_KEY",
+    "That link does not work. It may be mistyped, or the table gone. If the host has replaced it, ask for the new one.",
+  ],
   ["BAD_INVITATION", "That invitation leads to no table. It may be mistyped or replaced, or the table may be gone."],
   ["CANCELLED", "That table was cancelled before play began, so nobody has won or lost."],
   ["INVITATION_USED", "Somebody has used that invitation already. Each works once, in one browser."],
@@ -173,6 +176,7 @@ export class App {
     this.session?.close();
     this.session = undefined;
     delete byId("stage").dataset.turn;
+    byId("spoken").replaceChildren();
     closeDialogs();
   }
 
@@ -241,6 +245,7 @@ export class App {
   #openInvitation(invitation, id) {
     const [primer, field] = [primerOf(id), byId("guest", HTMLInputElement)];
     showScreen("join");
+    this.#complain("");
     byId("join-title").textContent = `You are invited to a game${primer ? ` of ${primer.name}` : ""}`;
     const hosted = this.#ownGames().find((each) => each.table?.invitations?.includes(invitation));
     byId("own-link").hidden = !hosted;

@@ -12,6 +12,8 @@ import { isRefusal } from "../seats/connect.mjs";
 import { forgetGame } from "../seats/storage.mjs";
 import { gameOf, hasBegun, isOver, latestFrame, latestStep, ownSeat, seatNames } from "../state/saved.mjs";
 
+const ASK_MS = 10_000;
+
 /**
  * How a game stands, as a code and in words.
  * @type {(saved: Saved, seen: Pick<Observation, "view" | "legal"> | undefined) => [string, string]}
@@ -20,7 +22,11 @@ function standing(saved, seen) {
   if (!seen || seen.view.step < 0) return ["waiting", ", waiting for players"];
   const { view, legal } = seen;
   const scores = seatNames(saved).map((name, seat) => `${isolated(name)}\u00a0${withMinus(view.scores[seat])}`);
-  if (view.outcome) return ["over", `, game over: ${scores.join(", ")}`];
+  if (view.outcome) {
+    const { places } = view.outcome;
+    const first = seatNames(saved).filter((_, seat) => places[seat] === 1);
+    return ["over", `, ${first.length === 1 ? `${isolated(first[0])} won` : "a tie"}: ${scores.join(", ")}`];
+  }
   const [code, turn] = legal.length ? ["yours", ", your turn"] : ["theirs", ""];
   return [code, `${turn}, round ${view.round}: ${scores.join(", ")}`];
 }
@@ -40,14 +46,16 @@ function gameLine(server, saved, forget) {
     forgetting.hidden = !(isOut || code === "over" || code === "gone");
   }
   tell(standing(saved, hasBegun(saved) ? latestFrame(saved) : undefined));
-  // A table's game goes on while the page is away.
-  if (saved.table && !isOver(saved)) {
-    server.call("TableService/GetTable", { key: saved.table.key, after_step: latestStep(saved) }).then(
-      ({ observation, seats, status }) =>
-        tell(status === "cancelled" ? ["gone", ", cancelled"] : standing({ ...saved, players: seats }, observation)),
-      (error) => isRefusal(error, "BAD_KEY") && tell(["gone", ", no longer on the server"]),
+  // A table's game goes on while the page is away, and so does its clock.
+  const ask = () =>
+    server.call("TableService/GetTable", { key: saved.table?.key, after_step: latestStep(saved) }).then(
+      ({ observation, seats, status }) => {
+        tell(status === "cancelled" ? ["gone", ", cancelled"] : standing({ ...saved, players: seats }, observation));
+        if (status === "waiting" || status === "playing") setTimeout(() => words.offsetParent && ask(), ASK_MS);
+      },
+      (error) => isRefusal(error, "BAD_KEY") && tell(["gone", ", but your link no longer works"]),
     );
-  }
+  if (saved.table && !isOver(saved)) ask();
   const open = once(() => location.assign(`#game=${saved.id}`));
   return el(
     "li.bar.panel",

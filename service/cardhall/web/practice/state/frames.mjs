@@ -70,7 +70,9 @@ export function advance(saved) {
 export function takeNews(saved, { observation, seats }) {
   const { view, explanation } = observation;
   const known = latestStep(saved) ?? -1;
-  const notices = seats && hasBegun(saved) ? noticesOf(saved.players, seats, view.step) : [];
+  // Whoever has just come must hear that somebody else may have seen a hand.
+  const before = hasBegun(saved) ? saved.players : seats?.map((each) => ({ ...each, reinvited: 0 }));
+  const notices = seats && before ? noticesOf(before, seats, view.step) : [];
   saved.players = seats ?? saved.players;
   if (view.step <= known) {
     const last = saved.waiting.at(-1);
