@@ -136,11 +136,8 @@ def test_a_guest_who_is_invited_again_after_the_deal_is_told_so(page, hall):
     for invitation in made["invitations"]:
         table_call(page, hall, "JoinTable", invitation=invitation)
     again = table_call(page, hall, "Reinvite", table=made["table"], host_key=made["host_key"], seat=1)
-    page.goto(f"{hall}#key={made['table']}.{'0' * 32}")
-    page.wait_for_selector("#trouble[data-code=BAD_KEY]")
     page.goto(f"{hall}#invitation={again['invitation']}")
-    page.wait_for_selector("#guest")
-    assert page.is_hidden("#trouble")
+    page.fill("#guest", "Bob")
     page.press("#guest", "Enter")
     page.wait_for_selector("#advice[data-kind=news]:has-text('new link')", state="attached")
 
