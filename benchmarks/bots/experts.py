@@ -4,9 +4,9 @@ Name some games to play only those. It takes release 1.0 from the repository's h
 The bots' commands are part of each deal's seed, so the old expert meets fresh deals in every run.
 """
 
-import shlex
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
@@ -30,10 +30,6 @@ run(lambda observation, rng: house.choose("expert", observation, 0))
 """
 
 
-def python(path: list[Path], *words: str) -> str:
-    return shlex.join(["env", f"PYTHONPATH={':'.join(map(str, path))}", sys.executable, *words])
-
-
 def by_deal(game: str, bot: str, rival: str, deals: int) -> list[float]:
     """The bot's score on each deal."""
     _, _, scores, _ = play(game, bot, rival, GAMES[game][0], deals, seed="experts")
@@ -45,11 +41,13 @@ def interval(values: list[float], sign: str = "") -> str:
     return f"{mean - margin:{sign}.1%} to {mean + margin:{sign}.1%}"
 
 
-def main(games: list[str], folder: Path) -> None:
+def main(games: list[str]) -> None:
     archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
-    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-    (folder / "expert.py").write_text(OLD_EXPERT)
-    old = python([folder / "service", folder / "bots"], str(folder / "expert.py"))
+    subprocess.run(["tar", "-x", "service", "bots"], input=archive, check=True)
+    # A bot's command is its name, which goes into the seeds, so it must hold no path of this machine.
+    Path("expert.py").write_text(OLD_EXPERT)
+    Path("benchmarks").symlink_to(ROOT / "benchmarks")
+    old = "env PYTHONPATH=service:bots python3 expert.py"
 
     print("| Game | Games | Score against 1.0's expert | 95% interval |\n|---|--:|--:|--:|")
     for game in games:
@@ -62,7 +60,7 @@ def main(games: list[str], folder: Path) -> None:
     for game in games:
         players, _, deals = GAMES[game]
         for style in STYLES[game]:
-            rival = python([ROOT], "-m", "benchmarks.bots.styles", style.__name__)
+            rival = f"python3 -m benchmarks.bots.styles {style.__name__}"
             now, before = (by_deal(game, bot, rival, deals) for bot in ("house:expert", old))
             gains = interval([one - other for one, other in zip(now, before)], "+")
             figures = f"{players * deals:,} | {fmean(now):.1%} | {fmean(before):.1%} | {gains}"
@@ -70,5 +68,5 @@ def main(games: list[str], folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        main(sys.argv[1:] or list(GAMES), Path(scratch))
+    with TemporaryDirectory() as scratch, chdir(scratch):
+        main(sys.argv[1:] or list(GAMES))

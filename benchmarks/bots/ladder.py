@@ -9,6 +9,7 @@ from statistics import fmean, variance
 from tempfile import TemporaryDirectory
 
 from benchmarks.speed.runner import CARDHALL
+from tests.support import ENV
 
 # The table size, and the deals that `simple` and the expert play. No bot was tuned on these seeds.
 GAMES = {
@@ -34,7 +35,7 @@ def play(
         bots = [better, *[worse] * (players - 1)]
         flags = ["--players", str(players), "--deals", str(deals), "--seed", seed, "--out", out]
         flags += [f"--option={option}" for option in options]
-        subprocess.run([CARDHALL, "match", game, *bots, *flags], capture_output=True, check=True)
+        subprocess.run([CARDHALL, "match", game, *bots, *flags], env=ENV, capture_output=True, check=True)
         rows = json.loads(Path(out, "standings.json").read_text())["standings"]
         metrics = dict(line.rsplit(" ", 1) for line in Path(out, "metrics.prom").read_text().splitlines())
         export = subprocess.run([CARDHALL, "export", out], capture_output=True, check=True).stdout

@@ -5,7 +5,6 @@ It is seeded, so the machine's speed does not matter.
 """
 
 import json
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -14,12 +13,14 @@ from statistics import median
 from typing import Any
 
 from cardhall_tournament.ratings.sequential import expected_score
+from tests.support import ENV
 
 CARDHALL = [sys.executable, "-m", "cardhall_tournament"]
+HERE = Path(__file__).parent
 REPEATABLE = ["--seed=benchmark", "--limit=move_ms=0"]
-CHANGED_BOT = shlex.join([sys.executable, str(Path(__file__).with_name("changed_bot.py"))])
+CHANGED_BOT = "python3 changed_bot.py"  # A bot's name goes into the seeds, so it must hold no path.
 # Two simple bots need some thirty rounds for a game of Rummy, and six for one of SIPA.
-DEALS = {"gin-rummy": 500, "rummy": 100, "rummy-500": 200, "sipa": 1000, "syncd": 150}
+DEALS = {"gin-rummy": 500, "rummy": 100, "rummy-500": 200, "sipa": 1000, "syncd": 900}
 CHANGES = {"threshold": "a threshold", "blunder": "a rare blunder", "score": "a threshold, when behind"}
 
 
@@ -34,7 +35,8 @@ def play_every_deal(folder: Path, game: str, deals: int, *flags: str) -> None:
         "--alpha=1e-300",
         "--beta=1e-300",
     ]
-    done = subprocess.run([*CARDHALL, *words, *REPEATABLE, f"--out={folder}", *flags], capture_output=True)
+    words = [*CARDHALL, *words, *REPEATABLE, f"--out={folder}", *flags]
+    done = subprocess.run(words, cwd=HERE, env=ENV, capture_output=True)
     assert done.returncode == 3, done.stderr
 
 

@@ -13,13 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.statistics.changed_bot import ring
-from benchmarks.statistics.paired_rounds import CARDHALL, CHANGED_BOT, REPEATABLE, play_every_deal
+from benchmarks.statistics.paired_rounds import CARDHALL, CHANGED_BOT, HERE, REPEATABLE, play_every_deal
 from cardhall_tournament.ratings.results import Floats
 from cardhall_tournament.runner.gate import GateTest
 from cardhall_tournament.store.folder import reading
 from cardhall_tournament.tuning.parameters import Values, read_parameters
 from cardhall_tournament.tuning.search import Search
 from cardhall_tournament.tuning.tuner import SHARE_FOR_SEARCH
+from tests.support import ENV
 
 PARAMETERS = ["KNOCK=0..10", "RISK=0.0..1.0"]
 GRID = [{"KNOCK": knock, "RISK": risk / 10} for knock in range(11) for risk in range(11)]
@@ -74,7 +75,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         words = ["tune", "sipa", CHANGED_BOT, "house:simple", "--env=CHANGE=planted", "--max-games=5000"]
         words += [f"--param={each}" for each in PARAMETERS]
-        subprocess.run([*CARDHALL, *words, *REPEATABLE, f"--out={scratch}"], check=True, capture_output=True)
+        words = [*CARDHALL, *words, *REPEATABLE, f"--out={scratch}"]
+        subprocess.run(words, cwd=HERE, env=ENV, check=True, capture_output=True)
         best = json.loads(Path(scratch, "best.json").read_text())["params"]
     print(f"\nThe command itself, with 5,000 games, chose {best}, which is in ring {ring_of(best)}.")
 
