@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
+import luck
 import numpy as np
 from gin_reader import GinPlanner
 from learner import BATCH, Learner, rounded
@@ -27,6 +28,7 @@ from cardhall_bots.house.experts.plans import Plan
 from cardhall_bots.house.experts.rummy import turns
 from cardhall_bots.house.experts.stakes import SCORING
 from cardhall_bots.house.experts.syncd import plans as syncd
+from cardhall_bots.luck import judging
 
 REMEMBERED = 60  # Generations, at most.
 REPLAYED = 12  # Generations that are drawn from those, to learn from after each new one.
@@ -114,8 +116,16 @@ def train(game: str, recipe: Recipe, folder: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("game", choices=RECIPES)
-    parser.add_argument("--out", type=Path, default=network.FOLDER, help="write into this folder instead")
+    parser.add_argument("game", choices=luck.LESSONS)
+    parser.add_argument(
+        "--luck", action="store_true", help="fit the game's value function, and not its expert"
+    )
+    parser.add_argument("--out", type=Path, help="write into this folder instead")
     arguments = parser.parse_args()
     gc.set_threshold(200_000)  # The games make many small objects, and hardly any cycles.
-    train(arguments.game, RECIPES[arguments.game], arguments.out)
+    if arguments.luck:
+        luck.train(arguments.game, arguments.out or judging.FOLDER)
+    elif arguments.game in RECIPES:
+        train(arguments.game, RECIPES[arguments.game], arguments.out or network.FOLDER)
+    else:
+        parser.error("that game's expert has no network")

@@ -14,9 +14,10 @@ from cardhall_bots.house import choose
 from cardhall_bots.house.experts import network
 from cardhall_bots.house.experts.rummy.plays import completions
 from cardhall_bots.house.experts.stakes import SCORING, Stakes, share_beaten, worth_of_leads
-from tests.support import ROOT
+from tests.support import ROOT, nightly
 
 pytestmark = pytest.mark.quick
+WITH_NETWORKS = [game for game in SCORING if game != "sipa"]
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def test_a_network_that_is_written_and_read_gives_the_sums_that_it_should(tmp_pa
     assert outputs.tolist() == [[3 * 4 - 4], [10 * 3 - 4]]
 
 
-@pytest.mark.parametrize("game", SCORING)
+@pytest.mark.parametrize("game", WITH_NETWORKS)
 def test_training_writes_networks_of_the_stored_shapes(game, script, tmp_path):
     script.train(game, script.RECIPES[game]._replace(decisions=60, generations=2), tmp_path)
 
@@ -42,6 +43,15 @@ def test_training_writes_networks_of_the_stored_shapes(game, script, tmp_path):
         return [[layer.weights.shape for layer in network.read(path)] for path in paths]
 
     assert shapes(tmp_path) == shapes(network.FOLDER) != [], "the features changed: fit the network again"
+
+
+@pytest.mark.parametrize("game", ["sipa", *map(nightly, WITH_NETWORKS)])
+def test_training_writes_a_value_function_of_the_stored_shape(game, script, tmp_path, monkeypatch):
+    monkeypatch.setitem(script.luck.LESSONS, game, (400, 0, script.luck.LESSONS[game][2]))
+    monkeypatch.setattr(script.luck, "EPOCHS", 2)
+    script.luck.train(game, tmp_path)
+    made, stored = (network.read(folder / f"{game}.json") for folder in (tmp_path, script.judging.FOLDER))
+    assert [layer.weights.shape for layer in made] == [layer.weights.shape for layer in stored]
 
 
 def test_the_learner_fits_what_no_straight_line_can(script):
@@ -62,7 +72,7 @@ def test_a_target_looks_to_the_result_but_not_past_a_move_that_strayed(script):
     assert wanted @ leads == pytest.approx([3 + 0.5 * (8 - 3), 8 - 3, 0, 0])
 
 
-@pytest.mark.parametrize("game", SCORING)
+@pytest.mark.parametrize("game", WITH_NETWORKS)
 @pytest.mark.parametrize("needs", [(1, 1), (1, 10**6), (10**6, 1), (10**6, 10**6), (-5, -5, 20), (30, 90, 2)])
 @pytest.mark.parametrize("rounds_left", [0, 199])
 def test_more_points_are_worth_more_at_any_score(game, needs, rounds_left):
@@ -74,7 +84,7 @@ def test_points_past_the_target_add_nothing_to_the_chance_of_winning():
     assert 0.5 < short < 0.7 and enough > 0.95 and more - enough < 0.05
 
 
-@pytest.mark.parametrize("game", SCORING)
+@pytest.mark.parametrize("game", WITH_NETWORKS)
 def test_the_score_changes_some_moves(game):
     state, changed = cardhall.start(game, seed="score", options={"target": 1000}), 0
     gap = round(SCORING[game].spread)

@@ -29,6 +29,7 @@ SCORING = {
     "gin-rummy": Scoring(_both_ways(1, 5, 10, 16, 25, 31, 40, 55, 90), spread=29, pace=12),
     "rummy": Scoring(np.r_[_both_ways(2, 6, 12, 20, 32, 50, 85), 140, 240, 400], spread=22, pace=8),
     "rummy-500": Scoring(_both_ways(8, 20, 40, 70, 105, 150, 210, 300), spread=95, pace=110, shared=70),
+    "sipa": Scoring(_both_ways(1, 2, 3, 4, 8), spread=2.1, pace=1.2),  # For luck. Its expert has its own.
     "syncd": Scoring(_both_ways(0.5, 1, 1.5, 2, 3, 4), spread=1.0, pace=1.4, shared=0.9),
 }
 _NORMAL = 1.7  # A logistic curve this steep is close to the normal distribution's.

@@ -5,8 +5,8 @@ from cardhall.engine.games.tricks import STRENGTH, beats
 from cardhall.engine.views import Observation
 
 # The rough chance that a card takes a trick, from the two up to the ace.
-_AS_TRUMP = (0.2, 0.2, 0.2, 0.25, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
-_AS_PLAIN = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.05, 0.1, 0.2, 0.4, 0.7)
+AS_TRUMP = (0.2, 0.2, 0.2, 0.25, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
+AS_PLAIN = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.05, 0.1, 0.2, 0.4, 0.7)
 
 
 def choose(observation: Observation, seed: int) -> str:
@@ -15,7 +15,7 @@ def choose(observation: Observation, seed: int) -> str:
     trumps, lead = shown.trump_card[1], shown.lead
 
     def chance(card: Card) -> float:
-        return (_AS_TRUMP if card[1] == trumps else _AS_PLAIN)[STRENGTH[card]]
+        return (AS_TRUMP if card[1] == trumps else AS_PLAIN)[STRENGTH[card]]
 
     if lead is None:
         return f"bid {round(sum(map(chance, view.hand)))}"

@@ -165,7 +165,7 @@ def apply(round: Round, seat: int, move: Move, state: State) -> tuple[Round, Rou
 
 
 @lru_cache(maxsize=64)
-def _melded(melds: tuple[Meld, ...], players: int) -> tuple[int, ...]:
+def melded_points(melds: tuple[Meld, ...], players: int) -> tuple[int, ...]:
     """What each seat's cards on the table are worth."""
     totals = [0] * players
     for meld in melds:
@@ -183,7 +183,7 @@ def _score(round: Round, reason: str, ended_by: int | None, state: State) -> tup
             melded=melded,
             hand=points_ace_high(hand),
         )
-        for seat, (hand, melded) in enumerate(zip(round.hands, _melded(round.melds, len(round.hands))))
+        for seat, (hand, melded) in enumerate(zip(round.hands, melded_points(round.melds, len(round.hands))))
     )
     winner = sole_leader(tuple(seat.points for seat in seats))
     over = replace(round, phase="over", **melding.known_fields(round.hands, state.options))
@@ -205,7 +205,7 @@ def show(round: Round, options: Options) -> Rummy500View:
         round.discards,
         round.melds,
         melding.known_cards(round),
-        _melded(round.melds, len(round.hands)),
+        melded_points(round.melds, len(round.hands)),
         round.taken,
         round.dug,
     )
