@@ -67,12 +67,12 @@ stubs: $(VENV)/with-web,cluster,lint $(NODE_PACKAGES)
 bench: $(VENV)/with-web,cluster,test $(VENV)/with-peers
 	set -e; for part in engine environment service play_out tables lobby runner scale ratings load cluster contest players; \
 		do $(BIN)/python -m benchmarks.speed.$$part; echo; done
-	set -e; for part in pairing simulations paired_rounds tuning; \
+	set -e; for part in pairing simulations paired_rounds luck tuning; \
 		do $(BIN)/python -m benchmarks.statistics.$$part; echo; done
 	$(BIN)/python -m benchmarks.bots.review
 	$(BIN)/python -m benchmarks.bots.likeness
 
-ladder: $(VENV)/with-web
+ladder: $(VENV)/with-web,cluster,test
 	$(BIN)/python -m benchmarks.bots.ladder
 	$(BIN)/python -m benchmarks.bots.experts
 	$(BIN)/python -m benchmarks.bots.house_rules

@@ -58,7 +58,7 @@ def test_a_stored_contest_keeps_its_remote_entry_its_notes_and_its_comparison(tm
         row["name"]: row for row in json.loads((tmp_path / "final/standings.json").read_text())["standings"]
     }
     assert rows["south"]["remote"] and rows["south"]["usage"]["tokens_in"] > 0
-    assert saved_likeness(tmp_path / "final").pairs[0].agreement == 0.4113
+    assert saved_likeness(tmp_path / "final").pairs[0].agreement == 0.6
 
 
 def same_in(rows, old_rows):

@@ -3,6 +3,7 @@ from msgspec.structs import replace
 
 from cardhall import Log, explain, view
 from cardhall.engine.record import Fault, Result
+from cardhall_bots.luck.judging import luck_of
 from cardhall_tournament.config.record_file import replay
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.replay import text
@@ -224,3 +225,19 @@ def test_too_many_games_are_refused():
     record, _ = played("sipa", max_rounds=1)
     with pytest.raises(Refusal, match="5,000"):
         replay_page([record] * (MAX_GAMES + 1))
+
+
+def test_luck_is_shown_by_round_leads_to_its_moves_and_waits_for_the_end_for_one_seat(show):
+    record, _ = played("gin-rummy", max_rounds=2)
+    page = show(replay_page([replace(record, luck=(luck := luck_of(record)))]))
+    page.click("#luck summary")
+    assert page.locator("#luck tbody tr").count() == 2
+    total = page.inner_text("#luck tfoot td").replace("\u2212", "-").rstrip("%")
+    assert float(total) == pytest.approx(100 * luck[0], abs=1)
+    stroke = page.locator("#luck li a", has_text="at move").first
+    move = int(stroke.inner_text().split()[-1])
+    stroke.click()
+    at_move(page, move)
+    assert record.moves[move - 1].move == "draw"
+    page.select_option("#seat", "0")
+    page.locator("#luck").wait_for(state="hidden")

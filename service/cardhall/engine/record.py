@@ -49,6 +49,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     superseded: bool | None = None
     notes: tuple[str, ...] = ()
     hints: tuple[int, ...] = ()  # A table's, by seat.
+    luck: tuple[float, ...] = ()  # By seat, if it was worked out.
 
     def first_state(self, log: Log | None = None) -> State:
         """The state before the first move."""

@@ -45,6 +45,7 @@ class GameRecord(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
+    LUCK_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """Of the record."""
     game: _builtins.str
@@ -105,6 +106,10 @@ class GameRecord(_message.Message):
     def hints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """At a table: for how many of its moves each seat took a hint."""
 
+    @_builtins.property
+    def luck(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """If it was worked out: how far the cards raised the share of its opponents that each seat could expect to beat."""
+
     def __init__(
         self,
         *,
@@ -128,10 +133,11 @@ class GameRecord(_message.Message):
         start: _common_pb2.Start | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         hints: _abc.Iterable[_builtins.int] | None = ...,
+        luck: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "deal", b"deal", "id", b"id", "options", b"options", "played_at", b"played_at", "result", b"result", "seating", b"seating", "stage", b"stage", "start", b"start", "superseded", b"superseded"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "bots", b"bots", "deal", b"deal", "deals", b"deals", "format_version", b"format_version", "game", b"game", "hints", b"hints", "id", b"id", "move_ms", b"move_ms", "moves", b"moves", "notes", b"notes", "options", b"options", "played_at", b"played_at", "players", b"players", "result", b"result", "seating", b"seating", "seed", b"seed", "stage", b"stage", "start", b"start", "superseded", b"superseded", "versions", b"versions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deal", b"_deal", "_id", b"_id", "_played_at", b"_played_at", "_seating", b"_seating", "_stage", b"_stage", "_superseded", b"_superseded", "bots", b"bots", "deal", b"deal", "deals", b"deals", "format_version", b"format_version", "game", b"game", "hints", b"hints", "id", b"id", "luck", b"luck", "move_ms", b"move_ms", "moves", b"moves", "notes", b"notes", "options", b"options", "played_at", b"played_at", "players", b"players", "result", b"result", "seating", b"seating", "seed", b"seed", "stage", b"stage", "start", b"start", "superseded", b"superseded", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deal: _TypeAlias = _typing.Literal["deal"]  # noqa: Y015
     _WhichOneofArgType__deal: _TypeAlias = _typing.Literal["_deal", b"_deal"]  # noqa: Y015

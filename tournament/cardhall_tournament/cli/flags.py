@@ -73,6 +73,12 @@ class PlaceFlags:
         int | None, Option(metavar="N", min=1, help="Stop before language models use more than this.")
     ] = None
     cluster: ClusterAddress = None
+    luck: Annotated[
+        bool | None,
+        Option(
+            "--luck/--no-luck", help="Take the luck of the cards out of the scores. Default: with llm: bots."
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)

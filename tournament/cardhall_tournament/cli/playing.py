@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from cardhall_tournament.cli.flags import RunFlags
 from cardhall_tournament.cli.words import cluster_address, host_and_port, seconds
-from cardhall_tournament.config.league import KEY_VARIABLE, MAX_NAME_LENGTH, League, is_plain_text
+from cardhall_tournament.config.league import KEY_VARIABLE, MAX_NAME_LENGTH, League, is_plain_text, with_luck
 from cardhall_tournament.config.reading import at
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.jobs import RemoteEngine
@@ -56,7 +56,7 @@ def _as_typed(league: League) -> League:
 
 def play(league: League, name: str, flags: RunFlags, label: str = "") -> Verdict | None:
     """`name` is that of the run's folder under ./runs, unless --out gives another."""
-    league = _as_typed(league)
+    league = with_luck(_as_typed(league), flags.luck)
     if len(label) > MAX_NAME_LENGTH or not is_plain_text(label):
         raise Refusal(f"--label: a label is one line of at most {MAX_NAME_LENGTH:,} characters")
     folder = flags.out or Path("runs", name)
@@ -101,7 +101,7 @@ def play_tuning(league: League, parameters: "list[Parameter]", name: str, flags:
     from cardhall_tournament.report import tuning
     from cardhall_tournament.tuning.tuner import Tuner
 
-    league = _as_typed(league)
+    league = with_luck(_as_typed(league), flags.luck)
     folder, terminal = flags.out or Path("runs", name), Terminal()
     settings = Settings(folder, stop=Stop(_deadline(flags.max_time)), budget=TokenBudget(flags.max_tokens))
     pools = partial(_new_pool, league, flags, settings, terminal)

@@ -22,6 +22,7 @@ def report(
             help="Write only this bot's page, with nothing private of the others. May be repeated.",
         ),
     ] = None,
+    luck: Annotated[bool, Option("--luck", help="Take the luck of the cards out of the scores.")] = False,
 ) -> None:
     """Write a run's report and standings again."""
     from cardhall_tournament.config.league import check_is_among
@@ -31,8 +32,12 @@ def report(
 
     if public and entrants:
         raise Refusal("choose one of --public and --for: an entrant's page has that bot's own log")
+    if luck:
+        from cardhall_tournament.runner.luck import judge_run
+
+        judge_run(folder)
     with reading(folder) as store:
-        results = Results(store, folder)
+        results = Results(store, folder, luck)
         for name in entrants or ():
             check_is_among("--for", name, [*results.public_names])
         if entrants:

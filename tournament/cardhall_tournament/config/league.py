@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from cardhall.engine.errors import quote, suggest
 from cardhall.engine.games import GAMES
+from cardhall_bots.luck import REVISIONS
 from cardhall_tournament.config.reading import converted, keyed, read_settings
 from cardhall_tournament.errors import Refusal
 
@@ -115,6 +116,7 @@ class League(Struct, frozen=True, kw_only=True):
     libraries: tuple[str, ...] | None = None
     # Once a contest has added libraries, this has one item: those that it had before.
     first_libraries: tuple[tuple[str, ...] | None, ...] = ()
+    luck: bool | None = None  # Whether it is taken out of the scores. None if nobody has said.
     duplicate: bool = True
     same_deals: bool = False
     tie_break: str | None = None
@@ -242,6 +244,19 @@ def check_league(league: League) -> None:
     if league.anchor is not None and league.anchor not in league.names:
         hint = suggest(league.anchor, league.names)
         raise Refusal(f"the anchor {quote(league.anchor)} is none of the bots; {hint}")
+
+
+def check_has_luck(game: str) -> None:
+    if game not in REVISIONS:
+        raise Refusal(f"{GAMES[game].name} has no value function, so its luck cannot be taken out")
+
+
+def with_luck(league: League, asked: bool | None) -> League:
+    """A language model's games cost far more than their luck does, so it is the default with one."""
+    if asked:
+        check_has_luck(league.game)
+    has_model = league.game in REVISIONS and any(bot.model for bot in league.bots)
+    return replace(league, luck=next(each for each in (asked, league.luck, has_model) if each is not None))
 
 
 def most_rounds(bots: int) -> int:

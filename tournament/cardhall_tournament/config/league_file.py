@@ -23,6 +23,7 @@ from cardhall_tournament.config.league import (
     Deals,
     League,
     Limits,
+    check_has_luck,
     check_league,
     with_limits,
     with_variables,
@@ -46,6 +47,7 @@ class _LeagueKeys(Struct):
     bot: Any = []
     read: Texts = ()
     libraries: Texts | None = None
+    luck: bool | None = None
     duplicate: bool | None = None
     same_deals: bool = False
     tie_break: Text | None = None
@@ -95,6 +97,8 @@ def league_from(table: dict[str, Any], path: Path, warn: Callable[[str], None]) 
     if keys.game is None:
         raise Refusal('it needs a line such as game = "gin-rummy", above the first [section]')
     game = find_game(keys.game)
+    if keys.luck:
+        check_has_luck(game.id)
     with at("[options]"):
         options = resolve(game.id, game.options, section(keys.options))
     with at("[limits]"):
@@ -125,6 +129,7 @@ def league_from(table: dict[str, Any], path: Path, warn: Callable[[str], None]) 
         # A stranger's bot could pass its cards on to the next seating of the same deal.
         duplicate=not sandbox if keys.duplicate is None else keys.duplicate,
         same_deals=keys.same_deals,
+        luck=keys.luck,
         tie_break=usual_tie_break if keys.tie_break is None else keys.tie_break.lower(),
         defaulted=tuple(key for key in ("duplicate", "tie_break", "house_bots") if key not in table),
         tables=keys.tables,

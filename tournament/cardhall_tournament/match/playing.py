@@ -5,10 +5,15 @@ import traceback
 from cardhall.engine.state import Start
 from cardhall_tournament.errors import Failure, Outage
 from cardhall_tournament.match.blocks import Block, BlockResult, Played
+from cardhall_tournament.match.judging import Judging, judge
 from cardhall_tournament.match.move_times import MoveTimes
 from cardhall_tournament.match.players import Unreached
 from cardhall_tournament.match.referee import Referee
 from cardhall_tournament.process.processes import Halted
+
+
+def play_or_judge(job: Block | Judging) -> object:
+    return judge(job) if isinstance(job, Judging) else play_block(job)
 
 
 def play_block(block: Block) -> BlockResult:

@@ -77,6 +77,8 @@ def _bootstrap(games: Games, met: Pairs, meetings: Floats, rating: Floats) -> Fl
     def draw(count: int) -> Floats:
         weights = rng.standard_exponential((count, bundles))
         real = np.array([np.bincount(cell, weight[bundle] * scored, len(ahead)) for weight in weights])
+        if games.luck is not None:  # As in `head_to_head`.
+            real = real.clip(0, real + np.roll(real, len(first), axis=1))
         # Real deals cannot show what has not happened yet, so each bot also wins and loses a quarter of
         # an imagined deal, of random weight. For two bots that makes Jeffreys's interval.
         won, lost = rng.standard_gamma(0.25, (2, count, bots))
@@ -104,9 +106,7 @@ def _tally(games: Games, bundle: Ints, bundles: int) -> tuple[Ints, Ints, Floats
     where, scored = [], []
     for first in range(0, bundles, stride):
         rows = (first <= bundle) & (bundle < first + stride)
-        points = points_by_group(
-            games.bot_count, games.bots[rows], games.places[rows], bundle[rows] - first, stride
-        ).ravel()
+        points = points_by_group(games, rows, bundle[rows] - first, stride).ravel()
         filled = np.flatnonzero(points)
         where.append(filled + first * cells)
         scored.append(points[filled])

@@ -20,6 +20,7 @@ class Games:
     places: Ints  # [games, seats]: lower is better, equal is a tie
     table: Ints  # [games]: one set of bots in one stage
     deal: Ints  # [games]: from 1
+    luck: Floats | None = None  # [games, pairs of seats]: what is taken from the first seat's point
 
     def __post_init__(self) -> None:
         rows = (len(self.bots),)
@@ -31,17 +32,21 @@ class Games:
 
 def head_to_head(games: Games) -> tuple[Floats, Floats]:
     """How often the row's bot finished ahead of the column's (a tie is half), and how often they met."""
-    points = points_by_group(games.bot_count, games.bots, games.places, np.zeros_like(games.deal), 1)[0]
-    return points, points + points.T
+    points = points_by_group(games, slice(None), np.zeros_like(games.deal), 1)[0]
+    meetings = (points + points.T).round()
+    return points.clip(0, meetings), meetings  # Luck may take them beyond what any games could give.
 
 
-def points_by_group(bot_count: int, bots: Ints, places: Ints, group: Ints, groups: int) -> Floats:
-    """Head-to-head points as [groups, bots, bots], given the group of each game."""
+def points_by_group(games: Games, rows: slice | NDArray[np.bool_], group: Ints, groups: int) -> Floats:
+    """Head-to-head points as [groups, bots, bots], given the group of each of these games."""
+    bot_count, bots, places = games.bot_count, games.bots[rows], games.places[rows]
     points = np.zeros((groups, bot_count, bot_count))
     if not bots.size:
         return points
-    for a, b in combinations(range(bots.shape[1]), 2):
+    for pair, (a, b) in enumerate(combinations(range(bots.shape[1]), 2)):
         ahead = (places[:, a] < places[:, b]) + 0.5 * (places[:, a] == places[:, b])
+        if games.luck is not None:
+            ahead -= games.luck[rows, pair]
         np.add.at(points, (group, bots[:, a], bots[:, b]), ahead)
         np.add.at(points, (group, bots[:, b], bots[:, a]), 1 - ahead)
     # A bot that fills several seats proves nothing by beating itself.

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cardhall.engine.record import Record
 from cardhall_tournament.match import schedule
@@ -44,9 +45,11 @@ class Seed(Struct, frozen=True, omit_defaults=True):
 class Results:
     """Use it while the store is open. Each part is worked out when it is first asked for."""
 
-    def __init__(self, store: Store, folder: Path) -> None:
+    def __init__(self, store: Store, folder: Path, luck: bool = False) -> None:
+        """With `luck`, that is taken out even if the run was played without."""
         league = store.league
         assert league
+        league = replace(league, luck=True) if luck else league
         self._store, self.folder, self.league = store, folder, league
         self.tables = {table.id: table for table in store.tables.current()}
         self.lists = store.lists(league.deals)

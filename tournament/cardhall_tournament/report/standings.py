@@ -1,18 +1,20 @@
 """The standings: the games that count, the ratings from those, and the order of the bots."""
 
+import dataclasses
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import chain, pairwise, permutations
 
 import numpy as np
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from cardhall_tournament.config.league import League, side_of
 from cardhall_tournament.ratings.gain import lead_of, rounded
 from cardhall_tournament.ratings.intervals import Ratings, rate
-from cardhall_tournament.ratings.results import Floats, Games, Ints
+from cardhall_tournament.ratings.luck import between_pairs
+from cardhall_tournament.ratings.results import Floats, Games, Ints, head_to_head
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.scheduling.formats import scheduler_for
 from cardhall_tournament.scheduling.scheduler import StoredTable
@@ -38,6 +40,9 @@ class Standing(Struct, frozen=True):
     team_rank: int | None = None  # Among the teams, and the bots that have none, by the best of each.
     usage: dict[str, float] = {}  # Summed over all its games, also those that do not count yet.
     remote: bool = False  # It played from its entrant's own machine.
+    # These two only where luck is taken out of `score`: the score as it was played, and their difference.
+    raw_score: float | UnsetType = UNSET
+    luck: float | UnsetType = UNSET
 
 
 class Standings:
@@ -100,7 +105,10 @@ class Standings:
         """From the bots' ratings, and the low and high ends of their intervals."""
         store, league, counted = self._store, self._league, self.games
         names = league.names
-        scores = (self.points.sum(axis=1) / np.maximum(self.met.sum(axis=1), 1)).tolist()
+        met = np.maximum(self.met.sum(axis=1), 1)
+        scores = raw = (self.points.sum(axis=1) / met).tolist()
+        if league.luck:
+            scores = (head_to_head(counted)[0].sum(axis=1) / met).tolist()
         games = np.bincount(counted.bots.ravel(), minlength=len(names))
         first = counted.places == 1
         wins = np.bincount(counted.bots[first & (first.sum(axis=1) == 1)[:, None]], minlength=len(names))
@@ -123,10 +131,12 @@ class Standings:
                 rating_high=high[index],
                 faults=faults[name],
                 ranked_by=ranked_by[name],
-                open_end=None if name == league.anchor else open_end(scores[index], games[index]),
+                open_end=None if name == league.anchor else open_end(raw[index], games[index]),
                 version=store.versions.sha256(versions[name]),
                 usage=usage.get(name, {}),
                 remote=bool(league.bots[index].remote),
+                raw_score=raw[index] if league.luck else UNSET,
+                luck=raw[index] - scores[index] if league.luck else UNSET,
             )
             for index, name in enumerate(names)
         ]
@@ -147,6 +157,10 @@ def _meetings(games: Games) -> tuple[Ints, Ints]:
 
 def _by_verdict(rows: list[Standing], verdict: Verdict) -> list[Standing]:
     """Rates a gate's bots by its gain, with the baseline at 0."""
+
+    def own(score: float, is_candidate: bool) -> float:
+        return score if is_candidate else (len(rows) / 2 - score) / (len(rows) - 1)
+
     rated = []
     for row in rows:
         row = replace(row, open_end=None)
@@ -155,8 +169,12 @@ def _by_verdict(rows: list[Standing], verdict: Verdict) -> list[Standing]:
             row = replace(
                 row, rating=verdict.gain, rating_low=low, rating_high=high, open_end=open_gain(verdict)
             )
-        if verdict.by_rounds:  # The places in single rounds do not say who would win games.
-            score = verdict.score if is_candidate else (len(rows) / 2 - verdict.score) / (len(rows) - 1)
+        # The places in single rounds do not say who would win games, and the test weighs luck as it goes.
+        if verdict.by_rounds or verdict.raw_score is not UNSET:
+            score = own(verdict.score, is_candidate)
+            if verdict.raw_score is not UNSET:
+                raw = own(verdict.raw_score, is_candidate)
+                row = replace(row, raw_score=raw, luck=raw - score)
             is_behind = verdict.score < 0.5 if is_candidate else verdict.score > 0.5
             row = replace(row, score=score, rank=(len(rows) if is_candidate else 2) if is_behind else 1)
         rated.append(row)
@@ -214,7 +232,7 @@ def _counted_games(
     """With each one's index in `tables`, and how many deals every table has finished, for each stage."""
     players = league.players
     rows = np.fromiter(chain.from_iterable(store.counts.places(league.deals, players)), np.int32)
-    rows = rows.reshape(-1, 2 + players)
+    rows = rows.reshape(-1, 3 + players)
     index_of = np.zeros(max((each.id for each in tables), default=0) + 1, np.int32)
     index_of[[each.id for each in tables]] = range(len(tables))
     table, deal = index_of[rows[:, 0]], rows[:, 1]
@@ -232,4 +250,9 @@ def _counted_games(
     table = table[counts]
     # Games on the same cards are not independent, so the intervals count them as one deal.
     group = stage_of[table] if league.same_deals else table
-    return Games(len(number), bots[table], rows[counts, 2:], group, deal[counts]), table, even
+    games = Games(len(number), bots[table], rows[counts, 3:], group, deal[counts])
+    if league.luck and len(table):
+        stored_luck, none = store.luck.by_row(), (0.0,) * players
+        luck = np.array([stored_luck.get(row, none) for row in rows[counts, 2].tolist()])
+        games = dataclasses.replace(games, luck=between_pairs(games, luck))
+    return games, table, even

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from rich.cells import cell_len
 
+from cardhall_bots.luck import REVISIONS
 from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.games.stages import stage_sentences
 from cardhall_tournament.report.results import Results
@@ -15,6 +16,7 @@ from cardhall_tournament.report.text import (
     counted,
     gain_sentence,
     interval,
+    luck_words,
     rating,
     score,
     tally,
@@ -26,6 +28,9 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _LINE_EVERY_SECONDS = 10
+_LUCK_SHOWN = 10
+# Luck costs about 0.2 ms a move, and saves a third of the games or more.
+_SLOW_MOVE_SECONDS = 0.002
 _BAR = 20
 
 
@@ -111,6 +116,12 @@ def aligned(rows: list[list[str]], on_the_left: set[int]) -> list[str]:
     return ["  ".join(padded(column, cell) for column, cell in enumerate(row)).rstrip() for row in rows]
 
 
+def _would_gain_by_luck(results: Results) -> bool:
+    league, times = results.league, [*map(results.times_of, results.league.names)]
+    is_slow = sum(each.total for each in times) > _SLOW_MOVE_SECONDS * sum(each.count for each in times)
+    return is_slow and league.game in REVISIONS and not league.by_rounds
+
+
 def results_text(results: Results) -> str:
     league = results.league
     if results.verdict and results.verdict.reason == "identical":
@@ -141,6 +152,11 @@ def results_text(results: Results) -> str:
         lines += [
             f"{clip(a)} and {clip(b)} cannot be told apart yet." for a, b in results.standings.too_close
         ]
+    if league.luck:
+        lines.append("The luck of the cards is taken out of the scores and ratings.")
+        lines += [f"{clip(row.name)} {luck_words(row)}." for row in results.standings.rows[:_LUCK_SHOWN]]
+    elif _would_gain_by_luck(results):
+        lines.append("These bots think for so long that --luck would give the same precision sooner.")
     lines += [f"{clip(row.name)} used {amounts(row.usage)}." for row in results.standings.rows if row.usage]
     lines += [f"{clip(bot.name)} could not play." for bot in results.left_out]
     if league.seed is None:

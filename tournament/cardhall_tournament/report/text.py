@@ -103,3 +103,10 @@ def gain_sentence(verdict: Verdict) -> str:
 
 def amounts(usage: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {round(amount, 4):,}" for name, amount in usage.items())
+
+
+def luck_words(row: Standing) -> str:
+    """For a row that has its luck."""
+    assert isinstance(row.luck, float)
+    cards = f"{'gave' if row.luck >= 0 else 'cost'} it {100 * abs(row.luck):.1f} percentage points"
+    return f"scored {row.raw_score:.1%} as played, and the cards {cards}"

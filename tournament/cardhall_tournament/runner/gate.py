@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from cardhall.engine.games import GAMES
+from cardhall_bots.luck import REVISIONS
 from cardhall_tournament.config.league import League
 from cardhall_tournament.ratings.gain import Gain, rounded
+from cardhall_tournament.ratings.luck import weight
 from cardhall_tournament.ratings.paired_rounds import PairedRounds, Round
 from cardhall_tournament.ratings.sequential import SequentialTest
 from cardhall_tournament.scheduling.scheduler import StoredTable
@@ -32,6 +34,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     gain_low: float
     gain_high: float
     by_rounds: bool  # Each of the `games` is then one round.
+    raw_score: float | UnsetType = UNSET  # As it was played, where luck is taken out of `score`.
 
     @property
     def sentence(self) -> str:
@@ -62,7 +65,7 @@ class GateTest:
         self._test = SequentialTest(league.gate.elo0, league.gate.elo1, league.gate.alpha, league.gate.beta)
         sign = -1 if GAMES[league.game].penalties else 1
         self._rounds = PairedRounds(sign * league.options["target"], league.options["max_rounds"])
-        self._games = 0
+        self._games, self._raw_total = 0, 0.0
         self._ending: tuple[str, str] | None = None  # A verdict and its reason, other than from the scores.
         if league.gate.skip_identical and store.copies:
             # The lead is exactly 0, so the answer is that of the nearer hypothesis.
@@ -84,10 +87,22 @@ class GateTest:
             for deal, games in self._store.counts.deals_after(table, test.deals, league.deals):
                 if self.has_decided or deal != test.deals + 1 or len(games) < players:
                     break
-                by_rounds = league.by_rounds
-                test.add(self.score_by_rounds(table, deal) if by_rounds else _score(games, candidate))
+                if (luck := self._luck(table, deal, candidate)) is None:
+                    break
+                raw = self.score_by_rounds(table, deal) if league.by_rounds else _score(games, candidate)
+                test.add(raw - luck)
+                self._raw_total += raw
                 self._games += len(games)
                 self._note_faults(self._store.counts.faults_of_deal(table, deal))
+
+    def _luck(self, table: StoredTable, deal: int, candidate: int) -> float | None:
+        """What the cards added to the candidate's score in that deal. None until it is worked out."""
+        league, deals = self._league, self._test.deals
+        games = self._store.luck.of_deal(table, deal, REVISIONS[league.game]) if league.luck else []
+        if games is None:
+            return None
+        luck = sum(game[candidate] for game in games if game) / league.players
+        return luck * weight(min(max(self._raw_total, 0.0), deals), deals)
 
     def score_by_rounds(self, table: StoredTable, deal: int) -> float:
         """Ask for each deal once, in order."""
@@ -117,6 +132,7 @@ class GateTest:
         else:
             verdict, reason = "undecided", "max-deals" if test.deals == league.deals else "stopped"
         gain = Gain(0, 0, 0) if reason == "identical" else test.gain
+        raw = self._raw_total / test.deals if test.deals else 0.5
         return Verdict(
             verdict=verdict,
             reason=reason,
@@ -136,6 +152,7 @@ class GateTest:
             gain_low=rounded(gain.low),
             gain_high=rounded(gain.high),
             by_rounds=gate.by_rounds,
+            raw_score=round(min(max(raw, 0.0), 1.0), 6) if league.luck else UNSET,
         )
 
 

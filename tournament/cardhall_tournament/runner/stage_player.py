@@ -2,14 +2,16 @@
 
 import time
 from collections import Counter
+from typing import Any
 
 from msgspec.structs import replace
 
 from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import schedule
 from cardhall_tournament.match.blocks import NEVER_STARTED, Block, BlockResult
+from cardhall_tournament.match.judging import Judging
 from cardhall_tournament.match.players import BUDGET_SPENT
-from cardhall_tournament.match.playing import play_block
+from cardhall_tournament.match.playing import play_or_judge
 from cardhall_tournament.match.transcript import transcript_command
 from cardhall_tournament.pools.pool import Pool
 from cardhall_tournament.process.bot_log import append_log
@@ -17,6 +19,7 @@ from cardhall_tournament.process.program import Program, Remote
 from cardhall_tournament.runner.admission import Lineup
 from cardhall_tournament.runner.driving import drive
 from cardhall_tournament.runner.gate import GateTest
+from cardhall_tournament.runner.luck import Judge
 from cardhall_tournament.runner.settings import Progress, Settings
 from cardhall_tournament.scheduling.formats import planned_games
 from cardhall_tournament.scheduling.planner import Planner
@@ -56,6 +59,9 @@ class StagePlayer:
 
     def play(self, tables: list[StoredTable]) -> bool:
         """Whether the stage was played to its end, or the gate decided."""
+        self._judge = Judge(self._store, self._league)
+        if not self._has_judged_all():
+            return False
         if self._league.gate:
             self._gate = GateTest(self._store, self._league)
             if self._has_decided():
@@ -66,20 +72,31 @@ class StagePlayer:
         self._open()
         stop = self._settings.stop
         try:
-            drive(self._pool, play_block, self, stop)
+            drive(self._pool, play_or_judge, self, stop)
             while self._remotes.relay and self._planner.left and not (self.is_over or stop.is_due):
                 time.sleep(0.2)  # All that is left needs a remote bot that is not there.
                 self._remotes.stop_waiting()
-                drive(self._pool, play_block, self, stop)
+                drive(self._pool, play_or_judge, self, stop)
         except Failure as failure:
             self.failure = str(failure)
-        is_whole = self._has_decided() or not self._planner.left
+        has_judged = self._has_decided() or self._has_judged_all()
+        is_whole = self._has_decided() or (has_judged and not self._planner.left)
         if not (is_whole or self.failure or self._settings.budget.has_room):
             self.failure = BUDGET_SPENT
         if self.failure == BUDGET_SPENT:
             self.failure += f", or would not last for another game: {self._settings.budget.used:,.0f} tokens "
             self.failure += f"are used, and {self._played:,} of {self._planned:,} games are played"
         return is_whole
+
+    def _has_judged_all(self) -> bool:
+        if not self._league.luck:
+            return True
+        try:
+            self._judge.catch_up(self._pool, self._settings.stop)
+        except Failure as failure:
+            self.failure = self.failure or str(failure)
+            return False
+        return not self._settings.stop.is_due
 
     @property
     def is_over(self) -> bool:
@@ -131,7 +148,10 @@ class StagePlayer:
                 )
         return bool(self._gate and self._gate.has_decided)
 
-    def next_job(self, has_core: bool) -> Block | None:
+    def next_job(self, has_core: bool) -> Block | Judging | None:
+        return self._judge.next_job(has_core) or self._next_block(has_core)
+
+    def _next_block(self, has_core: bool) -> Block | None:
         budget, remotes = self._settings.budget, self._remotes
 
         def is_met(need: Need) -> bool:
@@ -164,7 +184,13 @@ class StagePlayer:
         remotes.begin(block)
         return block
 
-    def finish(self, block: Block, outcome: BlockResult | Failure) -> None:
+    def finish(self, job: Block | Judging, outcome: Any) -> None:
+        if isinstance(job, Block):
+            self._finish_block(job, outcome)
+        elif not isinstance(outcome, Failure):  # Those games come again at the stage's end.
+            self._judge.finish(job, outcome)
+
+    def _finish_block(self, block: Block, outcome: BlockResult | Failure) -> None:
         result = BlockResult.of(outcome)
         self._planner.finish(block, result)
         self._settings.budget.end_deal(result.tokens)

@@ -38,8 +38,9 @@ class Counts(Part):
         return int(self._db.execute(f"SELECT count(*) FROM {CURRENT}", {"deals": deals}).fetchone()[0])
 
     def places(self, deals: int, players: int) -> Iterable[tuple[int, ...]]:
-        """For each game: its table's id, its deal, and the places, in the order of the table's names."""
-        return self._db.execute(f"SELECT table_id, deal, {_places(players)} FROM {CURRENT}", {"deals": deals})
+        """For each game: its table's id, its deal, its row, and the places in the order of the names."""
+        query = f"SELECT table_id, deal, games.id, {_places(players)} FROM {CURRENT}"
+        return self._db.execute(query, {"deals": deals})
 
     def deals_after(
         self, table: StoredTable, deal: int, deals: int

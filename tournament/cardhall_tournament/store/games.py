@@ -124,5 +124,5 @@ class StoredGames(Part):
 
     def delete(self, row: int) -> None:
         self._db.execute("DELETE FROM games WHERE id = ?", (row,))
-        for table in "places", "plays", "faults", "usage":
+        for table in "places", "plays", "faults", "usage", "luck":
             self._db.execute(f"DELETE FROM {table} WHERE game_id = ?", (row,))

@@ -103,6 +103,9 @@ class Records(Part):
         )
         return [row for (row,) in self._db.execute(query, (table_id, deal))]
 
+    def names_at(self, row: int) -> Table:
+        return self._table(self._value("SELECT table_id FROM games WHERE id = ?", row)).names
+
     def find(self, game_id: str) -> StoredGame:
         """Any game that was ever stored, superseded or not."""
         if parts := re.fullmatch(_GAME_ID, game_id):
@@ -134,6 +137,7 @@ class Records(Part):
         hashes, limits = zip(*(self._version(version_ids[index]) for index in seats))
         league = self.league
         (seed,) = self._row("SELECT seed FROM seeds WHERE id = ?", seed_id)
+        luck = json.loads(self._value("SELECT coalesce(max(by_bot), '[]') FROM luck WHERE game_id = ?", row))
         record = Record(
             format_version=RECORD_VERSION,
             game=league.game,
@@ -155,6 +159,7 @@ class Records(Part):
             played_at=None if played_at_ms is None else _rfc_3339(played_at_ms),
             move_ms=unpack_ms(move_seconds or b""),
             superseded=None if is_current and not set_aside and deal <= league.deals else True,
+            luck=tuple(luck[index] for index in seats) if luck else (),
         )
         return StoredGame(record, requests, list(limits), {fault[0] for fault in faults if fault[4]}, notes)
 

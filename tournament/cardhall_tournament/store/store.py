@@ -11,6 +11,7 @@ from cardhall_tournament.store.format.values import Meta, Stored
 from cardhall_tournament.store.games import StoredGames
 from cardhall_tournament.store.history import History
 from cardhall_tournament.store.lists import GameLists
+from cardhall_tournament.store.luck import StoredLuck
 from cardhall_tournament.store.records import Records
 from cardhall_tournament.store.seeds import Seeds
 from cardhall_tournament.store.tables import Tables
@@ -30,7 +31,7 @@ class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db, self.meta = db, Meta(db)
         self.versions, self.tables, self.seeds = Versions(db), Tables(db), Seeds(db)
-        self.games, self.counts = StoredGames(db), Counts(db)
+        self.games, self.counts, self.luck = StoredGames(db), Counts(db), StoredLuck(db)
         self.history, self.first_release = History(db), FirstRelease(db)
 
     def commit(self) -> None:

@@ -9,6 +9,7 @@ import { drawTable } from "../felt/felt.mjs";
 import { allOf, sentences, who } from "../felt/words.mjs";
 import { reaches } from "./games.mjs";
 import { linkTo, linkWithin } from "./links.mjs";
+import { drawLuck } from "./luck.mjs";
 import { saveMarked, seatToMove } from "./position.mjs";
 import { eventsAt, isOpen, namesAt, sceneOf } from "./stops.mjs";
 
@@ -155,6 +156,7 @@ export function drawReplay(replay, opinion) {
   drawTable(byId("felt"), { ...scene, verdict: scene.view.outcome && resultByForfeit(game) });
   fill(byId("happened"), sentences(scene.events, scene.names, scene.sentences));
   drawStory(replay);
+  drawLuck(replay);
   fill(byId("remarks"), remarks(replay, stops[at]), costliest(replay, opinion));
   const mover = seatToMove(replay);
   byId("save").hidden = mover === undefined;

@@ -19,6 +19,12 @@ export interface Fault {
   move: number;
 }
 
+/** `ListedLuck` in report/games/luck.py. Each list of numbers is by seat. */
+export interface Luck {
+  rounds: [number: number, luck: number[]][];
+  strokes: { round: number; move: number; card: string | null; luck: number[] }[];
+}
+
 /** A game: `Listing` in report/games/listing.py, with its defaults filled in. */
 export interface Listing {
   id: string;
@@ -39,6 +45,7 @@ export interface Listing {
   frames?: string;
   shown?: [first: number, last: number];
   marks: Mark[];
+  luck?: Luck;
   address?: string;
 }
 

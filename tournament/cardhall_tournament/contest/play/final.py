@@ -20,6 +20,7 @@ from cardhall_tournament.report.results import Results
 from cardhall_tournament.runner.admission import without_bots
 from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.runner.league_run import LeagueRun, keep_lineup
+from cardhall_tournament.runner.luck import Judge
 from cardhall_tournament.runner.settings import Say, Settings
 from cardhall_tournament.runner.stages import play_stages
 from cardhall_tournament.scheduling.formats import planned_games
@@ -93,7 +94,8 @@ def _count_again(league: League, store: Store, settings: Settings, say: Say) -> 
     """From the stored games alone. Gives whether those were enough."""
 
     def is_whole(tables: list[StoredTable]) -> bool:
-        return not any(store.games.missing(tables, league.deals).values())
+        lacks_luck = league.luck and Judge(store, league).next_job(has_core=True)
+        return not (lacks_luck or any(store.games.missing(tables, league.deals).values()))
 
     if not store.version_ids.keys() >= {*league.names}:
         return False

@@ -19,10 +19,13 @@ def standings_csv(facts: Facts) -> str:
         row = rows[bot.name] = {key: getattr(bot, key) for key in (*_FIGURES, "team_rank")}
         row |= {"status": status, "score": round(bot.score, 6), "team": cell(bot.team or "")}
         row["remote"] = str(bot.remote).lower()
+        if isinstance(bot.raw_score, float) and isinstance(bot.luck, float):
+            row |= {"raw_score": round(bot.raw_score, 6), "luck": round(bot.luck, 6)}
     rows |= {name: {"status": "broken", "games": 0} for name in facts.left_out}
     has_teams = any(each.team for each in facts.standings) or any(each.team for each in facts.roster)
     columns = ["name", "status", *_FIGURES, *["team", "team_rank"] * has_teams]
     columns += ["remote"] * any(each.remote for each in facts.standings)
+    columns += ["raw_score", "luck"] * bool(facts.league.luck)
     theirs = {
         title: cell(f"roster {title}" if title.lower() in (*columns, "plays_like") else title)
         for entrant in facts.roster

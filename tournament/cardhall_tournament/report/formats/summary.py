@@ -14,6 +14,8 @@ MOST_LEFT_OUT = 100
 
 def summary_markdown(facts: Facts) -> str:
     parts = [f"## {facts.title}", *_verdict(facts), facts.overview, _table(facts)]
+    if facts.league.luck:
+        parts.append("The luck of the cards is taken out of the scores and ratings.")
     if facts.league.has_stages:  # Its ranks come from matches, and not from ratings.
         parts += stage_sentences(facts, _code)
     elif not facts.verdict:

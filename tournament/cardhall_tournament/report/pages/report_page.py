@@ -14,7 +14,7 @@ from cardhall_tournament.report.games.stages import stages
 from cardhall_tournament.report.pages.charts import history_charts
 from cardhall_tournament.report.pages.templates import Axis, drawn, styled_page
 from cardhall_tournament.report.replay.viewer import viewer, with_frames
-from cardhall_tournament.report.text import bot_key, clip, interval, rating, tally
+from cardhall_tournament.report.text import bot_key, clip, interval, luck_words, rating, tally
 
 # These keep the page small, and quick to write, since every run ends with it.
 MOST_IN_GRID = 60
@@ -96,6 +96,7 @@ def _bot_figures(facts: Facts) -> list[BotFigures]:
             bot.standing = f"Rank {row.rank} of {len(names)}"
             bot.standing += f" · rating {rating(row)} ({interval(row)})" * (row.games > 0)
             bot.standing += f" · version {row.version[:8]}" if row.version else ""
+            bot.standing += f" · {luck_words(row)}" if facts.league.luck else ""
             faults = facts.results.faults[row.name]
             bot.faults, bot.faulted = tally(faults), sum(faults.values())
             bot.games = row.games, row.wins, int(lost[index])

@@ -13,7 +13,7 @@ from cardhall_tournament.store.contest.players import Players
 from cardhall_tournament.store.contest.uploads import Uploads
 from cardhall_tournament.store.format.migrations import FROM_2
 from cardhall_tournament.store.format.opening import Format, Migration, open_store
-from cardhall_tournament.store.format.schema import SCHEMA, USAGE
+from cardhall_tournament.store.format.schema import LUCK, SCHEMA, USAGE
 from cardhall_tournament.store.records import Records
 from cardhall_tournament.store.store import Store
 from cardhall_tournament.versions.version import Contents
@@ -83,6 +83,7 @@ DROP TABLE old_entrants;
 """
 _FROM_3 = f"""
 {USAGE}
+{LUCK}
 {_EXTENSIONS}
 ALTER TABLE uploads ADD COLUMN is_remote INTEGER NOT NULL DEFAULT 0;
 """

@@ -8,7 +8,7 @@ from hashlib import sha256
 from cardhall_tournament.config.league import Broken
 from cardhall_tournament.store.format.first_versions import FirstRelease
 from cardhall_tournament.store.format.opening import Format, Migration
-from cardhall_tournament.store.format.schema import CHECKSUM, SCHEMA, USAGE, to_json
+from cardhall_tournament.store.format.schema import CHECKSUM, LUCK, SCHEMA, USAGE, to_json
 from cardhall_tournament.store.format.values import Meta
 
 _FROM_1 = """
@@ -84,5 +84,8 @@ def _is_whole(by_seat: bytes, moves: bytes) -> bool:
 
 
 RUN_FORMAT = Format(
-    "a run", b"Hall", SCHEMA, (Migration(_FROM_1, _convert_version_1), Migration(FROM_2), Migration(USAGE))
+    "a run",
+    b"Hall",
+    SCHEMA,
+    (Migration(_FROM_1, _convert_version_1), Migration(FROM_2), Migration(USAGE + LUCK)),
 )

@@ -13,6 +13,13 @@ CREATE TABLE usage (
     PRIMARY KEY (game_id, bot, name)
 ) WITHOUT ROWID;
 """
+LUCK = """
+CREATE TABLE luck (
+    game_id INTEGER PRIMARY KEY,
+    revision INTEGER NOT NULL,         -- Of the value function.
+    by_bot TEXT NOT NULL               -- In the order of the table's names. Empty for a forfeit.
+);
+"""
 SCHEMA = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE versions (
@@ -65,6 +72,7 @@ CREATE TABLE faults (
 );
 CREATE TABLE past_standings (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
 {USAGE}
+{LUCK}
 """
 
 # The games that are part of the league now. Its parameter is the league's number of deals.
