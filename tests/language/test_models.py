@@ -55,6 +55,7 @@ def test_a_model_plays_outside_the_sandbox_with_no_clock_and_its_key_is_kept_now
         "illegal_moves": 0,
     }
     assert (league.standings()["m"]["usage"], league.faults()) == (usage, [])
+    assert "luck" in league.standings()["m"], "it is the default with a model"
     assert f"{100 * calls:,}" in done.stdout and 'id="usage"' in (league.out / "report.html").read_text()
     assert not [
         path for path in league.out.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()

@@ -90,3 +90,10 @@ def test_a_contests_marks_use_it_only_if_the_organiser_asked_before_the_final(tm
             marks = contest.marks()
             assert bool(float(marks["ana"].get("luck", 0))) == bool(top)
         cardhall("report", contest.folder / "final", "--luck", code=0 if top else 2)
+
+
+def test_a_report_leaves_the_verdict_of_a_gate_that_was_played_without(tmp_path):
+    cardhall("gate", "sipa", *BOTS.values(), "--max-deals", 2, "--out", tmp_path, code=3)
+    verdict = (tmp_path / "verdict.json").read_text()
+    cardhall("report", tmp_path, "--luck", code=2)
+    assert (tmp_path / "verdict.json").read_text() == verdict

@@ -65,6 +65,8 @@ def test_a_sandboxed_library_bot_plays_by_rounds_and_the_run_needs_its_plugin(en
     (tmp_path / "bot/bot.toml").write_text('run = "python3 bot.py"')
     gate = "gate hearts bot house:expert --by-rounds --sandbox --max-deals 2 --jobs 1 --seed s --out out"
     more = "--option passing=false --option target=10 --limit move_ms=30000 --limit start_ms=60000"
+    refused = cardhall_process(*gate.split(), "--luck", cwd=tmp_path, env=env, code=2)
+    assert "no value function" in refused.stderr
     cardhall_process(*gate.split(), *more.split(), cwd=tmp_path, env=env, code=3)
     records = [
         json.loads(line)

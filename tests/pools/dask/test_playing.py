@@ -129,7 +129,7 @@ def test_the_sandbox_is_tried_on_the_workers(cluster, home):
 
 
 def test_the_gate_gives_the_same_verdict(cluster, home):
-    words = ["gate", "sipa", "house:simple", "house:random", "--seed", "7", "--elo1", 200]
+    words = ["gate", "sipa", "house:simple", "house:random", "--seed", "7", "--elo1", 200, "--luck"]
     cardhall(*words, "--cluster", cluster.address, "--out", home / "out")
     cardhall(*words, "--out", home / "local", "--jobs", 1)
     there, here = (json.loads((home / out / "verdict.json").read_text()) for out in ("out", "local"))

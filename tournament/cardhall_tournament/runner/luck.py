@@ -37,7 +37,7 @@ class Judge:
         """Raises Failure. Call it while no job of this feed is under way."""
         self._last_row = 0  # A job may have been halted.
         drive(pool, judge, self, stop)
-        if self._failure:
+        if self._failure and not stop.is_due:  # A halt ends a worker that is still judging.
             raise Failure(f"the luck of a game could not be worked out: {self._failure}")
 
     def next_job(self, has_core: bool) -> Judging | None:
@@ -74,6 +74,8 @@ def judge_run(folder: Path) -> None:
         raise Refusal(
             "--luck: a contest's marks stay as they were announced; set luck = true before its final"
         )
+    if league.gate and not league.luck:
+        raise Refusal("--luck: this gate's test has been made without; run the gate again with --luck")
     league = with_luck(league, True)
     with writing(folder) as store, closing(LocalPool(linux.core_count())) as pool:
         Judge(store, league).catch_up(pool, Stop())

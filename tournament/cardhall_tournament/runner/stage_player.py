@@ -91,10 +91,12 @@ class StagePlayer:
     def _has_judged_all(self) -> bool:
         if not self._league.luck:
             return True
+        if self.failure:  # The pool has been halted, so the rest is judged when the run carries on.
+            return False
         try:
             self._judge.catch_up(self._pool, self._settings.stop)
         except Failure as failure:
-            self.failure = self.failure or str(failure)
+            self.failure = str(failure)
             return False
         return not self._settings.stop.is_due
 
