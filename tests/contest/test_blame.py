@@ -86,6 +86,7 @@ def test_a_full_disk_holds_up_the_ladder_the_uploads_and_the_final_until_there_i
         assert contest.verdict(keys["ben"], waiting)["status"] == "accepted"
 
 
+@pytest.mark.nightly
 def test_a_final_is_counted_again_from_its_stored_games(tmp_path):
     need("bwrap")
     book, roster = tmp_path / "book.txt", "name,team,number\nana,,1\nben,reds,2\ncho,,3\ndee,,4\n"

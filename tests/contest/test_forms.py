@@ -108,6 +108,7 @@ def test_a_bug_or_a_lost_store_is_answered_in_words(tmp_path, monkeypatch):
     assert page.status_code == 503 and "Try again" in page.text
 
 
+@pytest.mark.nightly
 def test_an_extension_outlasts_an_early_final_and_reopening_twice_draws_one_seed(contest):
     contest.upload(contest.keys()["cho"], archive())
     contest.act("deadline", deadline="2995-05-05T00:00:00Z")

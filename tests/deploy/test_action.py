@@ -137,6 +137,7 @@ def test_it_installs_cardhall_and_passes_a_better_bot(tmp_path):
     assert job.kept().keys() == {"report.html", "summary.md", "junit.xml", *figures}
 
 
+@pytest.mark.nightly
 @pytest.mark.parametrize(("undecided", "code"), [("fail", 3), ("pass", 0)])
 def test_an_undecided_gate_ends_as_asked(job, undecided, code):
     job.play(GATE | {"flags": "--max-deals 1", "undecided": undecided}, code)

@@ -44,6 +44,7 @@ def test_planted_copies_are_found_and_different_styles_are_not_flagged(game, tmp
     assert len(different) > 200 and sum(different) <= 0.02 * len(different)
 
 
+@pytest.mark.nightly
 def test_the_command_finds_a_rewritten_copy_and_a_starter_and_keeps_that_private(tmp_path):
     (entry(tmp_path / "copy", "python3 -S bot.py") / "bot.py").write_text(DISGUISED)
     cardhall("new-bot", tmp_path / "lazy")

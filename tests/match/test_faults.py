@@ -20,7 +20,7 @@ from cardhall_tournament.process.processes import Forfeit, Launch, ProcessTree
 from cardhall_tournament.process.program import House, Program
 from cardhall_tournament.process.supervision import Supervised, Supervisor
 from tests.runner.support import TROUBLE, League, processes_naming, trouble
-from tests.support import cardhall, lacking, wait_for
+from tests.support import cardhall, lacking, nightly, wait_for
 
 pytestmark = pytest.mark.quick
 
@@ -238,7 +238,7 @@ def test_bots_play_without_what_only_linux_has(monkeypatch, habit, kinds):
 
 
 @pytest.mark.clock
-@pytest.mark.parametrize("cheat", ["waker", "forker"])
+@pytest.mark.parametrize("cheat", ["waker", nightly("forker")])
 @pytest.mark.parametrize(("habit", "is_late"), [(("sleepy", 0.8), True), (("thinker", 0.15), False)])
 def test_a_bot_that_fights_its_pause_gains_nothing_and_stops_no_clock(tmp_path, cheat, habit, is_late):
     if not linux.IS_LINUX:

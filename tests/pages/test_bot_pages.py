@@ -176,6 +176,7 @@ def test_faults_are_told_in_words_with_the_end_of_the_log_on_a_phone_too(league,
     check_access(page)
 
 
+@pytest.mark.nightly
 def test_view_lists_and_opens_every_game(league, served, page):
     visit(page, served + "#bot=good", "#bot-games")
     page.click("text=Show more")

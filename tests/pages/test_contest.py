@@ -96,6 +96,7 @@ def test_an_entrant_uploads_mends_and_watches_a_game(contest, page):
     assert not any(key in address for address in [*addresses, page.url])
 
 
+@pytest.mark.nightly
 def test_two_students_share_a_computer_and_an_open_tab_says_what_happened(contest, page):
     def register(name):
         page.goto(contest.url)

@@ -89,6 +89,7 @@ def test_a_contest_plays_a_plugin_and_shows_its_rules(env, sandbox, tmp_path, mo
         contest.wait_until_playing("ana", upload["version"])
 
 
+@pytest.mark.nightly
 def test_a_run_is_played_again_once_the_rules_are_edited(env, tmp_path):
     shutil.copytree(Path(env["PYTHONPATH"], "cardhall_hearts"), tmp_path / "edited/cardhall_hearts")
     with open(tmp_path / "edited/cardhall_hearts/game.py", "a") as source:

@@ -113,6 +113,7 @@ def test_a_bot_sees_each_round_as_one_game_and_no_process_meets_a_deal_twice(tmp
         assert [*map(json.loads, sent[1:])] in [lines for _, lines in games]
 
 
+@pytest.mark.nightly
 def test_a_fault_costs_the_game_as_it_does_in_whole_games(tmp_path):
     # It forfeits every game in seat 0, and plays as the baseline does in the other.
     verdict = gate(tmp_path, trouble("crash-in-seat", 0), trouble(), "--max-deals", 8, code=3)

@@ -45,7 +45,13 @@ def test_values_survive_protobuf_and_have_the_same_json(game, players):
 def test_records(league, options):
     deals, moves = (Deal((PreparedHand(("7H",)), PreparedHand())), Deal()), (SeatMove(0, "play 7H"),)
     common = {"format_version": 1, "game": "sipa", "players": 2, "seed": "7", "bots": ()}
-    common |= {"versions": ("a", "b"), "move_ms": (0.5,), "notes": ("why",), "hints": (1, 0)}
+    common |= {
+        "versions": ("a", "b"),
+        "move_ms": (0.5,),
+        "notes": ("why",),
+        "hints": (1, 0),
+        "luck": (0.25, -0.25),
+    }
     assert_same(Record, Record(**common, options=options, deals=deals, moves=moves, **league))
 
 

@@ -22,6 +22,7 @@ IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
 MATCH = ("match", "sipa", "house:simple", "house:random", "--deals", 2)
 
 
+@pytest.mark.nightly
 def test_workers_are_killed_and_replaced_and_each_game_is_stored_once(empty_cluster, home, tmp_path):
     cluster, league = empty_cluster, held_league(home, tmp_path)
     same_address = ("--worker-port", free_address().split(":")[1])
