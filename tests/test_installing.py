@@ -87,11 +87,11 @@ def test_the_demo_and_both_installs_work_from_a_fresh_copy(tmp_path):
 def run_quick_tests(python, constraints, venv):
     """uv can hold the build to the constraints too, and installs in seconds."""
     uv = need("uv")
-    run(uv, "venv", "--python", python, venv, cwd=ROOT)
+    run(uv, "venv", "--seed", "--python", python, venv, cwd=ROOT)  # A test installs a plug-in with pip.
     pinned = "--constraints", constraints, "--build-constraints", constraints
     wheels = "--only-binary", ":all:", "--no-binary", "cardhall"
     run(uv, "pip", "install", "--python", venv, *pinned, *wheels, "-e", ".[web,cluster,test]", cwd=ROOT)
-    tests = "-m", "quick and not clock"
+    tests = "-m", "quick and not clock and not nightly"
     run(venv / "bin/pytest", "--quiet", "-p", "no:cacheprovider", *tests, cwd=ROOT)
 
 
