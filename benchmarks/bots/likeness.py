@@ -22,7 +22,6 @@ from cardhall.engine.games.tricks import STRENGTH, beats
 from cardhall.engine.options import resolve
 from cardhall.engine.rummy.deadwood import deadwood
 from cardhall.engine.rummy.melds import VALUE
-from cardhall.engine.state import Start
 from cardhall_bots import house
 from cardhall_bots.starters.python.bot import neighbours
 from cardhall_tournament.likeness import agreement
@@ -30,6 +29,7 @@ from cardhall_tournament.likeness.gauntlet import Gauntlet, rounds_for
 from cardhall_tournament.match.blocks import Block
 from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.match.players import HousePlayer
+from cardhall_tournament.match.playing import first_round
 from cardhall_tournament.match.referee import GameInPlay
 from cardhall_tournament.process.program import House
 
@@ -131,7 +131,7 @@ def choices(style: Style, gauntlet: Gauntlet, conditions: Conditions) -> list[li
     block = Block(conditions=conditions, bots=bots, dealing=gauntlet.dealing)
     for deal in range(1, rounds_for(seats) + 1):
         players = [StylePlayer(style), *(HousePlayer("simple") for _ in range(1, seats))]
-        first = Start(1, (0,) * seats, (0,) * seats, seats - 1)
+        first = first_round(seats)
         round = gauntlet.round_of(GameInPlay(block, players, deal, (deal - 1) % seats, first).play())
         found.append([round.moves[index][1] for index in round.choices])
     return found

@@ -4,9 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from cardhall_bots.house.experts.network import Array, Layer, Network
+from cardhall_bots.house.experts.network import Array, Layer, Network, softmax
 
 BATCH = 512
+# A choice between plans, and luck, turn mostly on a forecast's mean, so the loss adds that.
+CARE_FOR_MEAN = 4
 
 
 class Learner:
@@ -53,6 +55,13 @@ class Learner:
             square += max(0.002, 1 / self.steps) * (slope * slope - square)
             part -= rate * (mean / (np.sqrt(square) + 1e-8) + self.decay * part)
             steady += max(0.0007, 25 / (self.steps + 24)) * (part - steady)
+
+    def fit_forecasts(self, inputs: Array, wanted: Array, leads: Array, rate: float) -> None:
+        """One step towards the wanted chances of these leads, which are in units of their spread."""
+        chances = softmax(self.forward(inputs))
+        errors = chances - wanted
+        of_mean = (errors @ leads)[:, None] * chances * (leads - (chances @ leads)[:, None])
+        self.backward(errors + CARE_FOR_MEAN * of_mean, rate)
 
     def network(self) -> Network:
         """The steady parts, with the scaling of the inputs folded into the first layer."""

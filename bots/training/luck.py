@@ -31,7 +31,6 @@ LESSONS = {
 HIDDEN = (64, 32)
 EPOCHS = 10
 TRACE = 0.6
-CARE_FOR_MEAN = 4  # Luck is mostly a change in the mean lead.
 
 
 def one_round(game: str, players: int, expert: float, rng: Random) -> tuple[Record, list[float]]:
@@ -98,10 +97,7 @@ def fit(game: str, seen: Array, leads: Array, steps: Array) -> network.Network:
     for epoch in range(EPOCHS):
         wanted = targets(learner.network(), seen, results, steps) if epoch else results
         for batch in np.array_split(rng.permutation(len(seen)), len(seen) // BATCH):
-            forecast = softmax(learner.forward(seen[batch]))
-            errors = forecast - wanted[batch]
-            of_mean = (errors @ scaled)[:, None] * forecast * (scaled - (forecast @ scaled)[:, None])
-            learner.backward(errors + CARE_FOR_MEAN * of_mean, 0.003 * (1 - epoch / EPOCHS))
+            learner.fit_forecasts(seen[batch], wanted[batch], scaled, 0.003 * (1 - epoch / EPOCHS))
     return learner.network()
 
 

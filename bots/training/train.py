@@ -33,7 +33,6 @@ from cardhall_bots.luck import judging
 REMEMBERED = 60  # Generations, at most.
 REPLAYED = 12  # Generations that are drawn from those, to learn from after each new one.
 RATE = 0.003
-CARE_FOR_MEAN = 4  # The choice between plans turns mostly on the mean of a forecast, so the loss adds that.
 
 
 def moved(chances: Array, by: Array, leads: Array) -> Array:
@@ -72,10 +71,7 @@ def fit(learner: Learner, game: str, seen: Experience, trace: float, rate: float
     scaled = (leads / spread).astype(np.float32)
     rows = np.random.default_rng(learner.steps).permutation(np.flatnonzero(seen.ending != CUT))
     for batch in np.array_split(rows, 1 + len(rows) // BATCH):
-        chances = softmax(learner.forward(seen.features[batch]))
-        errors = chances - wanted[batch]
-        of_mean = (errors @ scaled)[:, None] * chances * (scaled - (chances @ scaled)[:, None])
-        learner.backward(errors + CARE_FOR_MEAN * of_mean, rate)
+        learner.fit_forecasts(seen.features[batch], wanted[batch], scaled, rate)
 
 
 def one_by_one(plans: Callable[[Observation], list[Plan]]) -> Planner:

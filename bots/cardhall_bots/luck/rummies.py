@@ -7,6 +7,7 @@ from cardhall.engine.games.rummy_500 import melded_points
 from cardhall.engine.rummy.melding import openings
 from cardhall.engine.state import State
 from cardhall_bots.house.experts.gin_rummy.hands import (
+    VALUES,
     above,
     below,
     each_card,
@@ -14,6 +15,7 @@ from cardhall_bots.house.experts.gin_rummy.hands import (
     in_runs,
     in_sets,
     loose_cards,
+    near,
     outs,
     points,
     same_rank,
@@ -23,7 +25,6 @@ from cardhall_bots.house.experts.network import Array
 
 # Twins and jokers are not seen, which costs some tightness under those house rules, and no bias.
 BIT = {card: bit % ONE_JOKER for card, bit in ANY_BIT.items()}
-_VALUES = np.tile(np.minimum(np.arange(13) + 1, 10), 4)
 
 
 def chance(before: State, move: str, after: State) -> tuple[list[int], tuple[Card, ...]] | None:
@@ -54,10 +55,6 @@ def _ends(melded: Array) -> Array:
     return ends
 
 
-def _near(cards: Array) -> Array:
-    return above(cards) | below(cards) | same_rank(cards)[0]
-
-
 def _laid_off(loose: Array, opens: Array) -> Array:
     laid = loose & opens
     both: Array = laid | loose & (above(laid) | below(laid)) & ~same_rank(opens)[0]
@@ -85,7 +82,7 @@ def features(game: str, rows: Array, card: Array) -> Array:
         opens = opens | ends
         loose = loose ^ _laid_off(loose, opens)
         theirs = np.bitwise_or.reduce(ends, axis=1, keepdims=True)
-    idle = loose & ~_near(loose)
+    idle = loose & ~near(loose)
     kept, rest = (np.where(drew, without_highest(each), each) for each in (loose, without_highest(loose)))
     deadwood, count, size = points(kept), how_many(kept), np.maximum(how_many(stock), 1)
     wanted = outs(hands) | opens
@@ -105,7 +102,7 @@ def features(game: str, rows: Array, card: Array) -> Array:
         how_many(kept & theirs),
         *(each(cards) for cards in (idle, in_melds, hands) for each in (points, how_many)),
         *(each(with_pile & cards) for cards in (pile, hands) for each in (points, how_many)),
-        how_many(_near(kept) & stock) / size,
+        how_many(near(kept) & stock) / size,
         how_many(outs(kept) & stock) / size,
         how_many(wanted & spare),
         *_gains(hands, opens, drew, deadwood, limit, wanted & stock, 1 / size),
@@ -142,6 +139,6 @@ def _gains(
         count == 0,
         count <= 2,
         left <= 20,
-        _VALUES[out],
+        VALUES[out],
     )
     return [weight * np.bincount(of, each, hands.size).reshape(hands.shape) for each in results]

@@ -22,7 +22,7 @@ def play_block(block: Block) -> BlockResult:
         if block.by_rounds:
             _play_by_rounds(block, result)
         else:
-            start = _first_round(len(block.bots)) if block.first_rounds else None
+            start = first_round(len(block.bots)) if block.first_rounds else None
             with Referee(block, result) as referee:
                 for deal in block.deals:
                     result.games.append(referee.play(deal, block.seating_of(deal), start))
@@ -57,13 +57,13 @@ def _play_by_rounds(block: Block, result: BlockResult) -> None:
                     result.games += deals.pop(deal)
 
 
-def _first_round(players: int) -> Start:
+def first_round(players: int) -> Start:
     return Start(1, (0,) * players, (0,) * players, players - 1)
 
 
 def _real_game(referee: Referee, deal: int, players: int) -> list[Played]:
     rounds = []
-    start: Start | None = _first_round(players)
+    start: Start | None = first_round(players)
     while start:
         rounds.append(game := referee.play(deal, deal % players, start))
         assert game.round

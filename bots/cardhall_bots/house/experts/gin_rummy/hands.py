@@ -45,6 +45,10 @@ def same_rank(cards: Array) -> tuple[Array, Array, Array]:
     return a | b | c, a & b | c & (a | b), a & b & c
 
 
+def near(cards: Array) -> Array:
+    return above(cards) | below(cards) | same_rank(cards)[0]
+
+
 def in_runs(cards: Array) -> Array:
     starts = cards & cards >> 1 & cards >> 2 & _ACE_TO_JACK
     runs: Array = starts | starts << 1 | starts << 2

@@ -7,15 +7,13 @@ import numpy as np
 from cardhall.engine.games import View
 from cardhall_bots.house.experts.gin_rummy.hands import (
     VALUES,
-    above,
-    below,
     each_card,
     flags,
     how_many,
     loose_cards,
+    near,
     outs,
     points,
-    same_rank,
     without_highest,
 )
 from cardhall_bots.house.experts.gin_rummy.reading import Guesses, Reading
@@ -43,10 +41,6 @@ def _rules_and_score(view: View) -> tuple[float, ...]:
         min(options["gin_bonus"], HIGHEST_BONUS),
         min(options["undercut_bonus"], HIGHEST_BONUS),
     )
-
-
-def _near(cards: Array) -> Array:
-    return above(cards) | below(cards) | same_rank(cards)[0]
 
 
 def _two_away(drawn: Array) -> Array:
@@ -123,8 +117,8 @@ class Prospects:
         left, count = points(kept), how_many(kept)
         gain, margin = self.deadwood[of] - left, self.limit[of] - left
         extends = self.after == self.loose[of]
-        shunned = _near(self.reading.exposed)[view[of]] >> self.out & 1
-        baited = _near(self.reading.gave[view] | (self.card >= 0) << self.card.clip(0))[of] >> self.out & 1
+        shunned = near(self.reading.exposed)[view[of]] >> self.out & 1
+        baited = near(self.reading.gave[view] | (self.card >= 0) << self.card.clip(0))[of] >> self.out & 1
         from_stock = (1, extends, gain, self.count[of] - count, margin >= 0, margin.clip(0), left <= 4)
         from_stock_too = (count == 0, count <= 1, count <= 2, count <= 3)
         offered = (1, gain, margin >= 0, count == 0, VALUES[self.out], shunned, baited)
