@@ -204,7 +204,7 @@ def test_a_gate_against_a_commit_is_skipped_until_the_bot_differs(repository):
     assert gate("--no-worse", "--fail-on-fault", code=1) == ("fault", 1)
     assert {
         game["bots"][fault["seat"]] for game in records(home / "run") for fault in game["result"]["faults"]
-    } == {"."}
+    } == {"mine"}
 
 
 @pytest.mark.parametrize(

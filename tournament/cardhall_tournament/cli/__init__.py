@@ -17,10 +17,16 @@ if TYPE_CHECKING:
 _UTF8 = {"PYTHONUTF8": "1"}  # For the workers and the bots.
 
 
+def _summary(command: object) -> str:
+    """Its docstring's first line. Left to itself, Typer cuts that off at the edge of the terminal."""
+    return (command.__doc__ or "").partition("\n")[0]
+
+
 def build_app() -> "typer.Typer":
     import typer
 
     from cardhall_tournament.cli import bots, contest, flags, games, leagues, records, reports, serve, tables
+    from cardhall_tournament.cli.overview import Overview
 
     def show_version(wanted: bool) -> None:
         if wanted:
@@ -32,9 +38,14 @@ def build_app() -> "typer.Typer":
     def top(
         version: bool = typer.Option(False, "--version", callback=show_version, help="Show the version."),
     ) -> None:
-        """Card games for bots and front ends: leagues, verdicts and a stateless engine."""
+        """Write bots for card games, find out which is best, and serve the games to apps.
+
+        Begin with `cardhall new-bot mybot`, which writes a bot and says what to do next. `cardhall COMMAND
+        --help` tells more of each command. Results go to standard output, and progress to standard error.
+        """
 
     app = typer.Typer(
+        cls=Overview,
         callback=top,
         add_completion=False,
         no_args_is_help=True,
@@ -44,10 +55,12 @@ def build_app() -> "typer.Typer":
     )
     for module in leagues, records, reports, bots, tables, contest, games, serve, engine:
         for command in module.COMMANDS:
-            app.command(cls=getattr(module, "COMMAND_CLASS", None))(flags.spread(command))
-    hosting = typer.Typer(help="Host a live contest.", no_args_is_help=True, rich_markup_mode=None)
+            kind = getattr(module, "COMMAND_CLASS", None)
+            app.command(cls=kind, short_help=_summary(command))(flags.spread(command))
+    about = "Host a live contest, with uploads, a ladder and a final."
+    hosting = typer.Typer(help=about, short_help=about, no_args_is_help=True, rich_markup_mode=None)
     for command in contest.HOSTING_COMMANDS:
-        hosting.command()(command)
+        hosting.command(short_help=_summary(command))(command)
     app.add_typer(hosting, name="contest")
     return app
 

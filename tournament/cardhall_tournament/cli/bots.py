@@ -18,12 +18,26 @@ _NICKNAMES = {"py": "python", "js": "javascript", "node": "javascript", "golang"
 
 
 def new_bot(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Made if need be. Nothing in it is overwritten.")],
+    folder: Annotated[
+        Path,
+        Argument(
+            metavar="DIR", help="The bot's folder, which is made if need be. Nothing in it is overwritten."
+        ),
+    ],
     language: Annotated[
-        str, Option("--language", metavar="LANGUAGE", help="python, javascript, go, rust, java, c or llm.")
+        str,
+        Option(
+            "--language",
+            metavar="LANGUAGE",
+            help="One of python, javascript, go, rust, java and c, or llm for a bot that asks a language "
+            "model.",
+        ),
     ] = "python",
 ) -> None:
-    """Write a working bot to start from."""
+    """Write a working bot to start from.
+
+    It plays every game, and each starter but llm needs only its language's standard library.
+    """
     from cardhall.engine.errors import quote, suggest
     from cardhall_bots.starters import MAIN_FILES, write_starter
     from cardhall_tournament.config.reading import at
@@ -50,14 +64,25 @@ def new_bot(
 
 def check_bot(
     bot: Annotated[
-        str, Argument(metavar="BOT", help="A command line, a folder or archive with a bot.toml, or git:REF.")
+        str,
+        Argument(metavar="BOT", help="A folder or archive with a bot.toml, a command line, or `git:REF`."),
     ],
     game: Annotated[
-        str | None, Option("--game", metavar="GAME", help="Only this game. Default: all of them.")
+        str | None,
+        Option(
+            "--game",
+            metavar="GAME",
+            help="Try only this game, which may be a plug-in. By default it tries every built-in game.",
+        ),
     ] = None,
     league_file: Annotated[
         Path | None,
-        Option("--league", metavar="FILE", help="Check it in whole games, as this league would play it."),
+        Option(
+            "--league",
+            metavar="FILE",
+            help="Try it in whole games from every seat, with the game, table size, options, limits, "
+            "libraries and sandbox of this league or contest file. You do not need the other bots.",
+        ),
     ] = None,
     positions: Annotated[
         Path | None,
@@ -66,11 +91,23 @@ def check_bot(
     junit: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the result here, as JUnit XML.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
+    as_json: Annotated[
+        bool,
+        Option(
+            "--json",
+            help="Print JSON with `passed` and a list of `checks`. Each has a `name`, its `figures`, a "
+            "`detail`, and a `status` of ok, fail, skip or note.",
+        ),
+    ] = False,
     *,
     given: flags.BotFlags,
 ) -> None:
-    """Does the bot keep the protocol? Exits 0 for yes, 1 for no."""
+    """Check that a bot builds, starts and keeps the protocol.
+
+    It exits with 0 if every check passes, 1 if one fails, and 2 if it could not check. A failure comes with
+    advice, and with a temporary file of the lines that were sent. Without --league the check is kept short:
+    the house finishes any game in which the bot has thought for over a second in all.
+    """
     from cardhall_tournament.check_bot.findings import READS, have_passed
     from cardhall_tournament.check_bot.printing import print_finding
     from cardhall_tournament.cli.words import to_check

@@ -12,17 +12,33 @@ from cardhall_tournament.errors import Refusal
 
 ContestFile = Annotated[Path, Argument(metavar="FILE", help="A contest file.")]
 ContestFolder = Annotated[
-    Path | None, Option("--out", metavar="DIR", help="The contest's folder. Default: that of FILE.")
+    Path | None,
+    Option(
+        "--out",
+        metavar="DIR",
+        help="The contest's folder, which by default is that of FILE. Give every command the same one.",
+    ),
 ]
 PublicUrl = Annotated[
-    str | None, Option("--url", metavar="URL", help="The address at which entrants reach it.")
+    str | None,
+    Option(
+        "--url",
+        metavar="URL",
+        help="The address at which entrants reach the contest. It may have a path if the proxy strips that.",
+    ),
 ]
 ContestUrl = Annotated[str, Option(metavar="URL", help="The contest's address.")]
 
 
 def new(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Made if need be. Nothing in it is overwritten.")],
-    game: Annotated[str, Option("--game", metavar="GAME", help="As listed by `cardhall games`.")],
+    folder: Annotated[
+        Path,
+        Argument(
+            metavar="DIR",
+            help="The contest's folder, which is made if need be. Nothing in it is overwritten.",
+        ),
+    ],
+    game: Annotated[str, Option("--game", metavar="GAME", help="A game that `cardhall games` lists.")],
 ) -> None:
     """Write a contest file and an empty roster."""
     import shlex
@@ -43,22 +59,37 @@ def serve(
     http: Annotated[str, Option(metavar="ADDR", help="Serve the pages here.")] = "127.0.0.1:8080",
     out: ContestFolder = None,
     url: PublicUrl = None,
-    tls_cert: Annotated[Path | None, Option(metavar="FILE", help="A PEM certificate chain, for TLS.")] = None,
-    tls_key: Annotated[Path | None, Option(metavar="FILE", help="Its PEM key.")] = None,
+    tls_cert: Annotated[
+        Path | None, Option(metavar="FILE", help="Serve TLS with this PEM certificate chain.")
+    ] = None,
+    tls_key: Annotated[Path | None, Option(metavar="FILE", help="The certificate's PEM key.")] = None,
     trusted_proxy: Annotated[
-        list[str] | None, Option(metavar="NETWORK", help="Believe its X-Forwarded-For. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="NETWORK",
+            help="Believe the X-Forwarded-For of a proxy at this address or in this network. By default "
+            "only a proxy on this machine is believed. You can repeat it.",
+        ),
     ] = None,
     no_sandbox: Annotated[
         bool,
         Option(
-            "--no-sandbox", help="You trust every entrant with this machine, so play without the sandbox."
+            "--no-sandbox",
+            help="Play without the sandbox. Give this only if you trust every entrant with this machine.",
         ),
     ] = False,
     jobs: flags.Jobs = None,
     cluster: flags.ClusterAddress = None,
     metrics: flags.MetricsAddress = None,
 ) -> None:
-    """Take uploads, play the ladder, and at the deadline the final."""
+    """Take uploads, and play the ladder and the final.
+
+    It takes up changes to the contest file and the roster within a few seconds. After any stop, the same
+    command carries on. It refuses to start without the sandbox, unless you give --no-sandbox.
+
+    With --cluster the games are played on Dask, and the uploads are still checked on this machine. The
+    cluster's limit of 2 GiB then counts every version that has played since the server started.
+    """
     from cardhall.server.settings import HttpSettings, need_web_extra
     from cardhall_tournament.cli.words import cluster_address
 
@@ -83,7 +114,11 @@ def keys(
     url: PublicUrl = None,
     organiser: Annotated[bool, Option("--organiser", help="Print only your own link.")] = False,
 ) -> None:
-    """Print each entrant's name, key and link, with the roster's columns, as CSV."""
+    """Print each entrant's key and link, as CSV.
+
+    The columns are `name`, `key` and `link`, with the roster's own. By default the links have the address at
+    which the contest was last served.
+    """
     from cardhall_tournament.contest.setting_up import keys_csv, organisers_link, take_up
     from cardhall_tournament.contest.state import State
     from cardhall_tournament.store.contest.store import opened
@@ -105,7 +140,10 @@ def sources(
     to: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
     out: ContestFolder = None,
 ) -> None:
-    """Unpack each entry that counts, by its entrant's name, for Dolos, JPlag or MOSS."""
+    """Unpack the entries, to check their source for plagiarism.
+
+    Each entry that counts gets a folder with its entrant's name, as Dolos, JPlag and MOSS expect.
+    """
     from cardhall_tournament.contest.disk import served
     from cardhall_tournament.contest.sources import write_folders
 
@@ -127,11 +165,16 @@ def publish(
 
 def submit(
     bot: Annotated[
-        str, Argument(metavar="BOT", help="A folder or archive with a bot.toml, or git:REF[:PATH].")
+        str,
+        Argument(metavar="BOT", help="A folder or an archive with a bot.toml, `git:REF` or `git:REF:PATH`."),
     ],
     to: ContestUrl,
 ) -> None:
-    """Upload a bot, with the key in CARDHALL_KEY. Exits 0 if it plays, 1 if not."""
+    """Upload a bot to a contest.
+
+    Put your key in CARDHALL_KEY. The command waits for the checks, and exits with 0 if the bot now plays, and
+    with 1 if it does not.
+    """
     from cardhall_tournament.contest import submit
     from cardhall_tournament.text import printable, say
 
@@ -154,9 +197,14 @@ def submit(
 def connect(
     bot: Annotated[str, Argument(metavar="BOT", help="A command line, a folder, an archive or llm:MODEL.")],
     to: ContestUrl,
-    jobs: Annotated[int, Option(metavar="N", min=1, max=16, help="Games at once.")] = 1,
+    jobs: Annotated[int, Option(metavar="N", min=1, max=16, help="Play this many games at once.")] = 1,
 ) -> None:
-    """Play in a contest from this machine, with the key in CARDHALL_KEY, until its final is over."""
+    """Play in a contest from this machine, as a remote bot.
+
+    Put your key in CARDHALL_KEY. The command dials out by WebSocket, through the proxy in `https_proxy` if
+    that is set, and connects again whenever the line drops. It exits with 0 when the final is over, with 1 if
+    the bot fails its checks or is refused, and with 2 if the key or the address is wrong.
+    """
     from cardhall_tournament.contest.remote import connecting
     from cardhall_tournament.contest.submit import Client, Refused
     from cardhall_tournament.text import printable, say

@@ -4,9 +4,12 @@ import sys
 
 
 def engine() -> None:
-    """Answer the engine's calls as JSON lines, on standard input and output.
+    """Answer the engine's calls as JSON lines, with no server.
 
-    A call is like {"id":1,"call":"StartGame","request":{"game":"sipa"}}. docs/service.md lists them all.
+    It reads one call a line on standard input, such as
+    `{"id":1,"call":"StartGame","request":{"game":"sipa"}}`, and answers each with one line on standard
+    output. docs/reference/services.md lists the calls. It exits with 0 when its input ends or its output is
+    closed.
     """
     try:
         from cardhall.server import lines

@@ -12,7 +12,10 @@ from cardhall_tournament.errors import Refusal
 
 
 def games() -> None:
-    """List the games, their table sizes and their options."""
+    """List the games, their table sizes and their options.
+
+    It also says what is wrong with any plug-in that cannot be loaded.
+    """
     from cardhall.engine.games import all_games
     from cardhall_tournament.text import printable
 
@@ -31,10 +34,14 @@ def games() -> None:
 
 def new_game(
     folder: Annotated[
-        Path, Argument(metavar="DIR", help="Its name is the game's id. Nothing is overwritten.")
+        Path,
+        Argument(
+            metavar="DIR",
+            help="The package's folder, whose name is the game's id. Nothing in it is overwritten.",
+        ),
     ],
 ) -> None:
-    """Write a package with a small whole game, to start your own from."""
+    """Write a package with a small game, to start your own from."""
     from cardhall.engine.errors import quote
     from cardhall.engine.games import installed, is_built_in, plugin_entry
     from cardhall.plugin.starter import module_of, write_package

@@ -19,12 +19,17 @@ def report(
         Option(
             "--for",
             metavar="NAME",
-            help="Write only this bot's page, with nothing private of the others. May be repeated.",
+            help="Write only this bot's own page, in `entrants/`, with nothing private of the others. You "
+            "can repeat it.",
         ),
     ] = None,
     luck: Annotated[bool, Option("--luck", help="Take the luck of the cards out of the scores.")] = False,
 ) -> None:
-    """Write a run's report and standings again."""
+    """Write a run's report and standings again.
+
+    It also works while the run goes on.
+    """
+    from cardhall_tournament.config.entrants import name_among
     from cardhall_tournament.config.league import check_is_among
     from cardhall_tournament.report import files
     from cardhall_tournament.report.results import Results
@@ -38,7 +43,8 @@ def report(
         judge_run(folder)
     with reading(folder) as store:
         results = Results(store, folder, luck)
-        for name in entrants or ():
+        entrants = [name_among(name, results.public_names) for name in entrants or ()]
+        for name in entrants:
             check_is_among("--for", name, [*results.public_names])
         if entrants:
             print(*(files.write_entrants_page(results, name) for name in entrants), sep="\n")
@@ -53,10 +59,14 @@ def report(
 
 def view(
     folder: Folder,
-    http: Annotated[str, Option(metavar="ADDR", help="Where to listen.")] = "127.0.0.1:8000",
+    http: Annotated[str, Option(metavar="ADDR", help="Serve the pages here.")] = "127.0.0.1:8000",
     public: Public = False,
 ) -> None:
-    """Serve a run's pages, with every game of its store."""
+    """Browse every game of a run, in your browser.
+
+    It needs the extra `web`. At any address but loopback, the link that it prints has a secret, without which
+    it shows nothing. With --public the pages are open to anybody.
+    """
     from cardhall.engine.games import find_game
     from cardhall.server.listeners.sockets import listen
     from cardhall.server.settings import need_web_extra
@@ -72,7 +82,7 @@ def view(
 
 
 def history(folder: Folder, csv: Annotated[bool, Option("--csv", help="Print it as CSV.")] = False) -> None:
-    """Print the standings of each time that a run was played."""
+    """Show how a league's ratings changed from play to play."""
     from cardhall_tournament.report.formats.history import history_csv, history_text
     from cardhall_tournament.report.results import Results
     from cardhall_tournament.store.folder import reading
@@ -88,27 +98,63 @@ def history(folder: Folder, csv: Annotated[bool, Option("--csv", help="Print it 
 def review(
     folder: Folder,
     bot: Annotated[str, Option(metavar="NAME", help="The bot to review.")],
-    games: Annotated[int, Option(metavar="N", min=1, help="How many of its games, chosen at random.")] = 100,
-    top: Annotated[int, Option(metavar="N", min=1, max=1000, help="How many decisions to list.")] = 10,
+    games: Annotated[
+        int,
+        Option(
+            metavar="N",
+            min=1,
+            help="Review this many of its games. They are chosen at random, but are the same each time.",
+        ),
+    ] = 100,
+    top: Annotated[
+        int,
+        Option(
+            metavar="N",
+            min=1,
+            max=1000,
+            help="List this many decisions, here and on the bot's page in the report.",
+        ),
+    ] = 10,
     as_json: Annotated[bool, Option("--json", help="Print the review as JSON.")] = False,
     positions: Annotated[
-        Path | None, Option(metavar="DIR", help="Save those decisions here, as tests for check-bot.")
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Save those decisions here, as tests for `check-bot`. A file that is already there is kept.",
+        ),
     ] = None,
 ) -> None:
-    """List the decisions of a bot that cost it most, in the house expert's opinion."""
+    """List a bot's costliest decisions, as the expert sees them.
+
+    The report and `cardhall view` then mark those decisions.
+    """
+    from cardhall_tournament.config.entrants import name_among
     from cardhall_tournament.report.results import Results
     from cardhall_tournament.report.review import print_review
     from cardhall_tournament.store.folder import reading
 
     with reading(folder) as store:
-        if not print_review(Results(store, folder), bot, games, top, as_json, positions):
+        results = Results(store, folder)
+        if not print_review(results, name_among(bot, results.league.names), games, top, as_json, positions):
             raise Exit(1)
 
 
 def similar(
-    folder: Folder, jobs: Jobs = None, as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False
+    folder: Folder,
+    jobs: Jobs = None,
+    as_json: Annotated[
+        bool,
+        Option(
+            "--json",
+            help="Print JSON with the `pairs`, each with its `bots`, their `agreement`, the number of "
+            "`decisions`, and whether it is `flagged`.",
+        ),
+    ] = False,
 ) -> None:
-    """Find the bots of a run that play alike, as evidence of plagiarism to follow up."""
+    """Find bots that play alike, to check for plagiarism.
+
+    A flagged pair is evidence for you to follow up, and never a verdict.
+    """
     from cardhall_tournament.process.linux import core_count
     from cardhall_tournament.report.files import json_text
     from cardhall_tournament.report.likeness import find_similar, likeness_text

@@ -14,23 +14,27 @@ if TYPE_CHECKING:
     from cardhall_tournament.config.league import League
 
 _Many = list[str] | None
-_Env = Annotated[_Many, Option(metavar="K=V", help="An environment variable for the first bot. Repeatable.")]
 
 
 def play(
     game: Annotated[
         str | None,
-        Argument(metavar="[GAME]", help="As listed by `cardhall games`. Default: choose on the page."),
+        Argument(
+            metavar="[GAME]", help="A game that `cardhall games` lists. Without it, you choose on the page."
+        ),
     ] = None,
     bots: Annotated[_Many, Argument(metavar="[BOT]...", help=flags.BOT_HELP)] = None,
     http: Annotated[str, Option(metavar="ADDR", help="Serve the page here.")] = "127.0.0.1:8080",
     tables: Annotated[Path, Option(metavar="FILE", help="Keep the games here.")] = Path("runs/tables.db"),
-    option: Annotated[_Many, Option(metavar="K=V", help="One of the game's options. Repeatable.")] = None,
-    env: _Env = None,
+    option: flags.GameOptions = None,
+    env: flags.Variables = None,
     *,
     given: flags.BotFlags,
 ) -> None:
-    """Play in your browser, against your own bots, the house or friends."""
+    """Play in your browser, against bots or friends.
+
+    You get one seat, and the bots get the others. `house:simple` takes any that the game needs besides.
+    """
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     from cardhall.server.settings import HttpSettings, Settings
 
@@ -68,13 +72,23 @@ def sit(
     ],
     to: Annotated[str | None, Option(metavar="URL", help="The server, if the invitation is no link.")] = None,
     name: Annotated[
-        str | None, Option("--name", metavar="TEXT", help="What the others see. Default: its file's name.")
+        str | None,
+        Option(
+            "--name",
+            metavar="TEXT",
+            help="The name that the others see. The default is that of the bot's folder or file.",
+        ),
     ] = None,
-    env: _Env = None,
+    env: flags.Variables = None,
     *,
     given: flags.BotFlags,
 ) -> None:
-    """Seat a bot at any server's table. Exits 0 when the game is over, and 1 if the bot forfeits."""
+    """Seat a bot at any server's table.
+
+    It exits with 0 when the game is over, with 1 if the bot forfeits, and with 2 if the bot cannot start. If
+    you stop it, the same command carries on. It knows the seat again by a secret in
+    `~/.local/state/cardhall/`, or under XDG_STATE_HOME if that is set.
+    """
     from msgspec.structs import replace
 
     from cardhall_tournament.sitting import invitations, seat, visiting

@@ -57,6 +57,7 @@ def seconds(text: str) -> float:
 
 
 def host_and_port(flag: str, address: str) -> tuple[str, int]:
+    """An `ADDR` is `HOST:PORT` or `[IPV6]:PORT`. With no host, it is on 127.0.0.1."""
     parts = re.fullmatch(r"(?:(\[[^\]]+\]|[^:/\s]*):)?([0-9]{1,5})", address)
     if not parts or int(parts[2]) > 65535:
         raise Refusal(f"{flag}: write {quote(address)} as HOST:PORT, like 127.0.0.1:9100")

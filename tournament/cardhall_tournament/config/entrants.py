@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from os.path import isdir, isfile
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from cardhall.engine.errors import quote
 from cardhall_tournament.config.commands import house_level, model_of, split_command
-from cardhall_tournament.config.league import BotSpec, Limits
+from cardhall_tournament.config.league import BotSpec, Limits, is_plain_text
 from cardhall_tournament.config.reading import at
 
 COMMIT_PREFIX = "git:"
@@ -36,13 +36,40 @@ def from_commit(bot: BotSpec, text: str, repository: Path) -> BotSpec:
     return replace(bot, source=text, dir=str(repository.resolve()))
 
 
+def name_of(text: str, home: Path = Path()) -> str:
+    """A bot is named by its text, unless that is a path such as . or ../ which leaves its folder unnamed."""
+    path = Path(text).parent if Path(text).name.lower() == "bot.toml" else Path(text)
+    if not text or path.name not in ("", "..") or not isdir(home / path):
+        return text
+    name = (home / path).resolve().name
+    return name if name.strip() and is_plain_text(name) else text
+
+
+def name_among(text: str, names: Collection[str]) -> str:
+    """For a flag that picks one of a run's bots, so that . serves there too."""
+    return text if text in names else name_of(text)
+
+
 def from_words(texts: Sequence[str], limits: Limits) -> tuple[BotSpec, ...]:
-    """The bots of a command line. Each is named by its text, with #2 added to a repeat."""
+    """A `BOT` on the command line has one of these forms.
+
+    - `mybot`: A folder with a `bot.toml`.
+    - `ana.zip`, `ben.tar.gz`: A zip or a tar file of such a folder.
+    - `git:main`: The current folder, as it is in that commit.
+    - `git:v1.2:bots/gin`: A folder of a commit, by its path from the repository's top.
+    - `"python3 bot.py --depth 3"`: A command line, which runs in the current folder.
+    - `house:random`, `house:simple`, `house:expert`: A house bot.
+    - `llm:MODEL`: A language model.
+
+    A bot's name is that text, but one that is given as `.`, `..` or the like is named after its folder. A
+    name that comes again gets `#2`, `#3` and so on.
+    """
     seen: Counter[str] = Counter()
     bots = []
     for text in texts:
-        seen[text] += 1
-        name = text if seen[text] == 1 else f"{text}#{seen[text]}"
+        name = name_of(text)
+        seen[name] += 1
+        name = name if seen[name] == 1 else f"{name}#{seen[name]}"
         bots.append(_from_word(BotSpec(name=name, limits=limits), text))
     return tuple(bots)
 

@@ -14,7 +14,7 @@ from cardhall.engine.options import resolve
 from cardhall.engine.play import checked_seed, table_size
 from cardhall_tournament.config.bot_file import checked_ignore
 from cardhall_tournament.config.commands import as_typed, house_level, model_of, split_command
-from cardhall_tournament.config.entrants import COMMIT_PREFIX, from_commit, from_path
+from cardhall_tournament.config.entrants import COMMIT_PREFIX, from_commit, from_path, name_of
 from cardhall_tournament.config.entries import Entries, composed, read_entries, with_entries
 from cardhall_tournament.config.league import (
     MAX_BOTS,
@@ -33,41 +33,91 @@ from cardhall_tournament.config.toml_file import check_file_version, read_toml
 from cardhall_tournament.errors import Refusal
 
 
-class _LeagueKeys(Struct):
+class LeagueKeys(Struct):
+    """A league file says which bots play which game. It is TOML, saved as UTF-8 or UTF-16 with any line ends.
+    Keys may be in any letter case, and paths start from the file's own folder. The file may have up to 1 MiB,
+    and a key up to 32 dotted parts.
+    """
+
     game: Text | None = None
+    """One of the games that `cardhall games` lists. It is required."""
     players: Any = None
+    """The number of seats at a table. The default is the game's fewest."""
     deals: Deals = 100
+    """The number of deals for each table. Each deal is one game in each seating."""
     format: Text = "round-robin"
+    """How the tables are chosen and the bots are ranked: `round-robin`, `gauntlet`, `swiss` or `knockout`."""
     seed: Text | None = None
+    """Text that fixes every deal. The default is a secret, random one."""
     sandbox: bool | None = None
+    """Whether the bots run in the sandbox. The default is true if there are `entries`, and
+    otherwise false.
+    """
     house_bots: bool = False
+    """Whether sandboxed bots may use `house:expert`."""
     entries: Text | None = None
+    """A folder in which each folder, zip file and tar file enters the league under its own name."""
     options: Any = {}
+    """The section `[options]` has the game's options."""
     limits: Any = {}
+    """The section `[limits]` has the clocks and limits of every bot."""
     bot: Any = []
+    """Each section `[[bot]]` adds one bot."""
     read: Texts = ()
+    """A list of more paths that sandboxed bots may read."""
     libraries: Texts | None = None
+    """A list of the Python libraries to install for the bots, written as pip's requirements or as paths."""
     luck: bool | None = None
+    """Whether the luck of the cards is taken out of the scores. The default is true if an `llm:` bot plays. A
+    contest's marks use it only if its file has `luck = true` when the final begins.
+    """
     duplicate: bool | None = None
+    """Whether all the seatings of a deal get the same cards. The default is false in the sandbox, and
+    otherwise true.
+    """
     same_deals: bool = False
+    """Whether all the tables of a stage get the same cards. Use it only for bots that you trust."""
     tie_break: Text | None = None
+    """In a Swiss, `opponents` leaves `played_points` out of the ranking. The default is `played`."""
     tables: Annotated[int, Meta(ge=1, le=MAX_TABLES)] | None = None
+    """In a round robin or a gauntlet of three or more seats, a league that would have more tables than this
+    plays a balanced sample of about this many. The default is 1,000.
+    """
     rounds: Annotated[int, Meta(ge=1, le=MAX_BOTS)] | None = None
+    """The number of stages of a Swiss. The default is log₂ of the number of bots, rounded up."""
     challenger: Text | None = None
+    """The name of the bot that meets all the others in a gauntlet. The default is the first bot."""
     anchor: Text | None = None
+    """The name of a bot that is always rated 0, which keeps a history on one scale."""
     format_version: Any = None
+    """The version of the file's own format, which is 1."""
 
 
-class _BotKeys(Struct):
+class BotKeys(Struct):
+    """Each `[[bot]]` of a league file needs `dir`, `run` or both."""
+
     name: Text | None = None
+    """Any text without control characters. Accents are composed (NFC). By default it is the bot's `dir`, or
+    else its `run`. A `dir` such as `.` gives the name of that folder.
+    """
     run: Any = None
+    """Its command, in place of the one in its `bot.toml`. It may also be a house bot or `llm:MODEL`."""
     dir: Text | None = None
+    """Its folder, archive or commit. Without one, the bot runs in the league file's folder. If it is one of
+    the `entries`, these settings are for that entry.
+    """
     build: Any = None
+    """Its build command, in place of the one in its `bot.toml`."""
     env: Any = {}
+    """More environment variables, as in `env = { DEPTH = "3" }`."""
     limits: Any = {}
+    """Its own limits, as in `limits = { start_ms = 60000 }`."""
     ignore: Texts = ()
+    """A list of patterns for files that are no part of the bot, as in a `bot.toml`."""
     team: Text = ""
+    """Bots of one team never share a table. A knockout cannot have teams."""
     sandbox: bool | None = None
+    """With `false`, this bot of your own runs outside the league's sandbox, and so has the network."""
 
 
 def read_league(path: Path, warn: Callable[[str], None]) -> League:
@@ -93,7 +143,7 @@ def read_conditions(path: Path) -> League:
 
 def league_from(table: dict[str, Any], path: Path, warn: Callable[[str], None]) -> League:
     check_file_version(table)
-    keys, home = read_settings(table, _LeagueKeys), path.parent
+    keys, home = read_settings(table, LeagueKeys), path.parent
     if keys.game is None:
         raise Refusal('it needs a line such as game = "gin-rummy", above the first [section]')
     game = find_game(keys.game)
@@ -163,7 +213,7 @@ def _format(text: str) -> str:
 
 def section(table: object, own_keys: tuple[str, ...] = ()) -> dict[str, Any]:
     # In TOML a key belongs to the section above it, which surprises those who add a line at the end.
-    if strays := (keyed(table).keys() - own_keys) & {*_LeagueKeys.__struct_fields__}:
+    if strays := (keyed(table).keys() - own_keys) & {*LeagueKeys.__struct_fields__}:
         raise Refusal(f"{min(strays)} does not belong here; put it at the top, above the first [section]")
     return keyed(table)
 
@@ -190,16 +240,16 @@ def _listed_bots(tables: object, home: Path, limits: Limits, sandbox: bool) -> l
     for number, table in enumerate(tables, 1):
         name = table.get("name") if isinstance(table, dict) else None
         with at(f"bot {number}" if name is None else f"bot {quote(name)}"):
-            bots.append(_bot(section(table, _BotKeys.__struct_fields__), home, limits, sandbox))
+            bots.append(_bot(section(table, BotKeys.__struct_fields__), home, limits, sandbox))
     return bots
 
 
 def _bot(table: dict[str, Any], home: Path, limits: Limits, sandbox: bool) -> BotSpec:
-    keys = read_settings(table, _BotKeys)
+    keys = read_settings(table, BotKeys)
     if keys.run is None and keys.dir is None:
         raise Refusal("it needs run, or a dir that holds a bot.toml")
     run = () if keys.run is None else split_command("run", keys.run)
-    name = composed(keys.dir or " ".join(run) if keys.name is None else keys.name)
+    name = composed(name_of(keys.dir or "", home) or " ".join(run) if keys.name is None else keys.name)
     team = composed(keys.team).strip()
     if keys.run is not None and (level := house_level(run)):
         if unused := table.keys() - {"name", "run", "team"}:
