@@ -49,6 +49,7 @@ lint: $(VENV)/with-web,cluster,lint $(NODE_PACKAGES)
 	$(BIN)/buf lint protos
 	$(BIN)/buf breaking protos --against protos/released.binpb
 	$(BIN)/python protos/generate.py service --check
+	$(BIN)/python -m reference --check
 	PATH="$(abspath $(BIN)):$$PATH" npm run --silent lint
 
 # The pages link to files outside docs/. Zensical gets copies, since it can hang when it walks the whole checkout.
@@ -58,9 +59,10 @@ docs: $(VENV)/with-docs
 	$(BIN)/zensical build --clean --strict
 	@echo "The manual is in dist/manual. To read and search it, run: $(BIN)/zensical serve"
 
-# All that is generated and committed: the protos' stubs, and the pages' bundles.
+# All that is generated and committed: the protos' stubs, the manual's reference, and the pages' bundles.
 stubs: $(VENV)/with-web,cluster,lint $(NODE_PACKAGES)
 	$(BIN)/python protos/generate.py service
+	$(BIN)/python -m reference
 	npm run --silent build
 
 # Run these on a machine that is doing nothing else.

@@ -43,6 +43,16 @@ def need(program):
     return shutil.which(program, path=ENV["PATH"]) or lacking(f"{program} is not installed")
 
 
+def reference_rows(page, heading):
+    """The rows of the tables under a heading of a page in docs/reference, each as a list of cells."""
+    text = (ROOT / f"docs/reference/{page}.md").read_text()
+    section = text.split(f"# {heading}\n")[1].split("\n#")[0]
+    tables = [
+        block.strip().splitlines()[2:] for block in section.split("\n\n") if block.lstrip().startswith("|")
+    ]
+    return [row[2:-2].split(" | ") for table in tables for row in table]
+
+
 def need_module(name):
     try:
         return importlib.import_module(name)

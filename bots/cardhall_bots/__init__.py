@@ -1,4 +1,12 @@
-"""A library for bots in Python. The names in `__all__` are public; see docs/python.md."""
+"""A library for writing bots in Python. The names in `__all__` are public.
+
+A bot that imports it must be run by a Python that has Cardhall installed. `Choose` stands for a bot
+as a function, `(observation, rng) -> move`.
+
+The helpers for melds take any iterable of names, such as `["7H", "TD"]`, or the result of `card_bits`. A name
+that is no card, or a card that is given twice, raises `ValueError`. They are for one pack with no jokers, so
+under house rules use `cardhall.arrange` with the view's options.
+"""
 
 from cardhall_bots.hands import best_melds, card_bits, deadwood, melds
 from cardhall_bots.language.bot import LanguageModel

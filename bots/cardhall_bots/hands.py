@@ -13,12 +13,20 @@ MAX_CARDS = 20
 
 
 def card_bits(cards: Iterable[Card]) -> int:
-    """The cards as one number, with a bit for each in pack order. The other helpers take that too."""
+    """The cards as one integer, which makes the other helpers quicker in a search: `deadwood(hand ^
+    discard)`.
+
+    Bit 0 is `AC` and bit 12 is `KC`, and then come diamonds, hearts and spades.
+    """
     return _read(cards, len(BIT))
 
 
 def deadwood(cards: Iterable[Card] | int) -> int:
-    """The least value that the cards can leave outside melds. Aces are low and count 1."""
+    """The least value that the cards can leave outside melds.
+
+    Aces are low and count 1, and court cards count 10. The search is exact, so more than 20 cards raise
+    `ValueError`.
+    """
     # A search calls this millions of times, so sound bits take the shortest way.
     if type(cards) is int and 0 <= cards <= ALL_CARDS and cards.bit_count() <= MAX_CARDS:
         return least_deadwood(cards)
@@ -26,7 +34,7 @@ def deadwood(cards: Iterable[Card] | int) -> int:
 
 
 def best_melds(cards: Iterable[Card] | int) -> list[tuple[Card, ...]]:
-    """Melds that share no card, and leave the least deadwood."""
+    """Melds that share no card, and leave the least deadwood. It takes up to 20 cards."""
     return list(map(in_order, next(best_meldings(_read(cards, MAX_CARDS)))))
 
 

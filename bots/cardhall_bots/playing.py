@@ -25,30 +25,44 @@ class Outage(Exception):
 
 
 def annotate(note: str = "", **usage: float) -> None:
-    """Gives the move in hand a note for the bot's owner, and amounts that the report sums."""
+    """Gives the move in hand a note for the bot's owner, and amounts that the report sums.
+
+    An example is `annotate("blocking", nodes=120)`.
+    """
     _remarks.update({"note": str(note)} if note else {})
     if usage:
         _remarks["usage"] = _remarks.get("usage", {}) | {name: float(each) for name, each in usage.items()}
 
 
 class Bot:
-    """For a bot with a memory. One object plays many games, one after another."""
+    """A class to inherit from, for a bot with a memory. One object plays many games, one after another."""
 
-    time_ms: int = 0  # All the time that the move in hand may take.
+    time_ms: int = 0
+    """During `act`, all the time that the move may take."""
 
     def start(self, seat: int, bot_seed: int) -> None:
-        """A game begins."""
+        """Is called as a game begins."""
 
     def act(self, observation: Observation, rng: Random) -> str:
-        """One of `observation.legal`. `rng` is seeded with `bot_seed` as each game begins."""
+        """Gives one of `observation.legal`. It is the only method that you must write."""
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, observation, rng)")
 
     def end(self, scores: tuple[int, ...], places: tuple[int, ...], events: tuple[Event, ...]) -> None:
-        """The game is over. `events` are those since the last move."""
+        """Is called when the game is over. `events` are those since the last move."""
 
 
 def run(bot: Bot | Choose) -> None:
-    """Plays until input ends. Whatever else the process prints goes to standard error, the bot's log."""
+    """Keeps the bot protocol until input ends.
+
+    `bot` is a function `(observation, rng) -> move`, or an instance of `Bot`. `rng` is a `random.Random` that
+    is seeded with `bot_seed` as each game begins. Unknown messages and fields are passed over, but an event
+    of a new kind reaches the bot like any other. An exception ends the bot, and its traceback is in the log.
+
+    Printing is safe: `run` moves the protocol to file descriptors of its own, and sends standard output to
+    the log. That covers `print`, C libraries and child processes. What an import printed before reaches the
+    log too, and is harmless unless it flushed more than 1 MiB. Standard input becomes the terminal, if there
+    is one, so `breakpoint()` works while a transcript is piped in.
+    """
     if isinstance(bot, type):
         raise TypeError(f"run takes an object, not its class: write run({bot.__name__}())")
     if sys.stdin.isatty():

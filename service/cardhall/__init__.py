@@ -1,4 +1,14 @@
-"""Cardhall's engine, in process. The names in `__all__` are public; see docs/python.md."""
+"""Cardhall's engine, in your own process.
+
+A game is a series of immutable states, so a search needs no copy and no undo. The values are frozen msgspec
+structs, with tuples for lists and `None` for what is unset. `msgspec.json.encode` turns an observation, or a
+part of one, into the JSON of the bot protocol. Read their fields by name, and leave the making of all but
+`Start` to the engine, since a later version may add fields.
+
+Only the names in `__all__` are public. The modules inside the packages, and `cardhall_tournament`, may change
+in any release. The packages are typed, and importing them loads neither gRPC nor numpy. Protobuf is loaded
+when you first read or write JSON or bytes.
+"""
 
 from cardhall.engine.errors import GameError, IllegalMove, UnreadableMove
 from cardhall.engine.events import Event, Log

@@ -14,7 +14,7 @@ from cardhall_bots import best_melds, card_bits, deadwood, house_bot, melds, run
 from cardhall_bots.messages import observation_of
 from cardhall_tournament.check_bot.trials import with_novelties
 from tests.bots.playing import feed, games_passed, lines_of, replies
-from tests.support import ROOT, cardhall
+from tests.support import cardhall
 
 pytestmark = pytest.mark.quick
 
@@ -178,8 +178,3 @@ def test_house_bots_refuse_what_they_cannot_do():
     state = engine.start("sipa", seed="1")
     with pytest.raises(ValueError):
         house_bot("random")(engine.observe(state, 1 - state.acting_seats[0]), Random(0))
-
-
-@pytest.mark.parametrize("name", [*engine.__all__, *cardhall_bots.__all__])
-def test_the_reference_has_every_public_name(name):
-    assert re.search(rf"^\| `{name}\b", (ROOT / "docs/python.md").read_text(), re.MULTILINE)

@@ -3,18 +3,16 @@ import re
 import pytest
 
 from cardhall.engine.games import GAMES
-from tests.bots.protocol_examples import PAGE, page
 from tests.engine.rules_pages import listed
+from tests.support import ROOT
 
 pytestmark = pytest.mark.quick
+
+PAGE = ROOT / "docs/reference/protocol-examples.md"
 
 
 def kinds(text):
     return set(re.findall(r'"kind": "([\w-]+)"', text))
-
-
-def test_the_page_is_current():
-    assert PAGE.read_text() == page(), "run: python -m tests.bots.protocol_examples"
 
 
 @pytest.mark.parametrize("game", GAMES)

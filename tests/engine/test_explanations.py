@@ -1,4 +1,4 @@
-"""The codes of docs/explanations.md, and what they say in worked cases."""
+"""The codes of docs/reference/codes.md, and what they say in worked cases."""
 
 import re
 from collections import defaultdict
@@ -11,8 +11,8 @@ import cardhall
 from cardhall.engine.games import GAMES
 from tests.engine.laws import explanation_laws
 from tests.engine.playing import after, dealt, steps
-from tests.engine.rules_pages import rows
 from tests.engine.test_rules_pages import RARE_ENDS
+from tests.support import reference_rows
 
 pytestmark = pytest.mark.quick
 
@@ -203,20 +203,20 @@ def many_moves():
 def coded_parts(told):
     """Each part that has a code, with the heading of its table."""
     for trick in told.tricks:
-        yield "trick", trick
-        yield from (("play", play) for play in trick.plays)
+        yield "Tricks", trick
+        yield from (("Plays", play) for play in trick.plays)
     for round in told.rounds:
-        yield from [("round ending", round.ending), ("next", round.next)]
-        yield from (("round term", term) for seat in round.seats for term in seat.terms)
+        yield from [("Round endings", round.ending), ("After a round", round.next)]
+        yield from (("Round terms", term) for seat in round.seats for term in seat.terms)
     if told.game:
-        yield "game ending", told.game.ending
-        yield from (("game term", term) for seat in told.game.seats for term in seat.terms)
+        yield "Game endings", told.game.ending
+        yield from (("Game terms", term) for seat in told.game.seats for term in seat.terms)
 
 
 def test_the_page_lists_exactly_the_codes_and_details_that_come():
     found = defaultdict(lambda: defaultdict(set))
     for state, seat, move in many_moves():
-        parts = [("hint", cardhall.explain_move(cardhall.observe(state, seat), move))]
+        parts = [("Hints", cardhall.explain_move(cardhall.observe(state, seat), move))]
         if told := explanation_laws.check_move(state, seat, move):
             parts += [*coded_parts(told), *coded_parts(cardhall.explain(cardhall.apply(state, seat, move)))]
         for heading, part in parts:
@@ -225,7 +225,8 @@ def test_the_page_lists_exactly_the_codes_and_details_that_come():
     for heading, codes in found.items():
         listed = {
             code: set(re.findall("`(.+?)`", details))
-            for first, details, _ in rows("../explanations", heading)
+            for cell, _ in reference_rows("codes", heading)
+            for first, _, details in [cell.partition("(")]
             for code in re.findall("`(.+?)`", first)
         }
         assert listed == dict(codes), heading

@@ -1,4 +1,4 @@
-"""The actions and the arrays are as docs/environment.md says, and stay so for stored policies."""
+"""The actions and the arrays are as the reference says, and stay so for stored policies."""
 
 import hashlib
 import re
@@ -18,7 +18,7 @@ from tests.support import ROOT, need_module
 pytestmark = pytest.mark.quick
 
 need_module("pettingzoo")
-PAGE = (ROOT / "docs/environment.md").read_text()
+PAGE = (ROOT / "docs/reference/environment.md").read_text()
 
 
 def as_documented(view, pack):
@@ -137,7 +137,7 @@ def test_the_page_gives_the_sizes():
     for game in GAMES:
         table = env(game)
         sizes = len(table.actions), table.observation_space("player_0")["observation"].shape[0]
-        assert re.search(rf"^\| `{game}` \|.*\| {sizes[0]:,} \| {sizes[1]:,} \|$", PAGE, re.MULTILINE), sizes
+        assert re.search(rf"^\| `{game}` \| {sizes[0]:,} \| {sizes[1]:,} \|$", PAGE, re.MULTILINE), sizes
 
 
 def test_the_actions_and_layouts_never_change():

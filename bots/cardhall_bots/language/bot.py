@@ -24,7 +24,16 @@ _MARKED = re.compile(r"""\bmove\b[*"'` ]*[:=][\s*"'`]*([^\n"*`}]+)""", re.IGNORE
 
 
 class LanguageModel(Bot):
-    """Its endpoint and key are those in OPENAI_BASE_URL and OPENAI_API_KEY. Override `prompt` to steer it."""
+    """`LanguageModel(model)` is a `Bot` that asks that model, as `llm:MODEL` does. It needs the extra `llm`.
+
+    It reads these environment variables. Set the last two in the bot's `env` or with `--env`, since a bot
+    inherits no variable whose name begins with `CARDHALL_`.
+
+    - `OPENAI_BASE_URL`: The endpoint, which must speak OpenAI's chat completions.
+    - `OPENAI_API_KEY`: Its key, which goes into no file, log or version.
+    - `CARDHALL_LIST_MOVES`: With `false`, the model is not sent the legal moves, which give much away.
+    - `CARDHALL_REQUEST`: A JSON object whose fields are added to each request.
+    """
 
     def __init__(self, model: str) -> None:
         from cardhall_bots.language.provider import Provider
@@ -33,7 +42,9 @@ class LanguageModel(Bot):
         self._untold: tuple[Event, ...] = ()  # Those that came with moves for which it was not asked.
 
     def prompt(self, observation: Observation) -> tuple[str, str]:
-        """The system's message, which providers cache, and the user's."""
+        """Gives the system's message, which providers cache, and the user's. Override it to steer
+        the model.
+        """
         lists_moves = os.environ.get("CARDHALL_LIST_MOVES", "").lower() not in ("false", "no", "0")
         view = observation.view
         return rules(view.game, view.options), describe(observation, legal=lists_moves)

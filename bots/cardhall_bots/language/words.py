@@ -63,7 +63,10 @@ _SENTENCES = {
 
 
 def rules(game: str, options: Mapping[str, int] | None = None) -> str:
-    """The rules of a game, a plug-in too, with the options in force. Those left out have their defaults."""
+    """The rules of a game with the options in force, as a language model is sent them.
+
+    It works for a plug-in too. Options that are left out have their defaults.
+    """
     found = find_game(game)
     options = resolve(found.id, found.options, options or {})
     parts = [found.rules] if found.is_plugin else [rules_of(found.id), section(found.id, "Moves")]
@@ -88,7 +91,9 @@ def rules(game: str, options: Mapping[str, int] | None = None) -> str:
 
 
 def describe(observation: Observation, legal: bool = True) -> str:
-    """What a seat sees, what has happened since it last moved, and unless `legal` is false, its moves."""
+    """The observation in plain words: what the seat sees, what has happened, and its moves if `legal` is
+    true.
+    """
     view, game = observation.view, GAMES[observation.view.game]
     who = "watching" if view.seat is None else f"seat {view.seat}"
     lines = [

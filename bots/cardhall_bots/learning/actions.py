@@ -13,6 +13,25 @@ from cardhall.engine.rummy.melding import melding_moves
 
 
 def list_actions(game: AnyGame, players: int, options: Options) -> tuple[str, ...]:
+    """`env.actions` is the tuple of all moves, and an action is a place in it: `env.actions.index("draw")`.
+
+    Every move that the engine can list as legal is there, in this order. Cards come in pack order.
+
+    - `gin-rummy`: `discard` of each card, `draw`, `take`, `pass`, `big-gin`, and `knock` with each card.
+    - `rummy`: `discard` of each card, `draw`, `take`, every `meld` sorted as text, and `layoff` of each card
+      on meld 0, then on meld 1, and so on.
+    - `rummy-500`: As in Rummy, with `pass` and the `dig` of each card after `take`.
+    - `sipa`: `play` of each card.
+    - `syncd`: `play` of each card, and then `bid` from 0 to the size of a hand.
+
+    A second pack adds lay-offs on more melds, and digs for twins. Jokers add melds, digs and lay-offs of
+    their own, so that Rummy 500 with two packs and four jokers has 4,877 actions. With jokers, `first_meld`
+    adds many more.
+
+    The engine accepts two kinds of move that it does not list, and the mask leaves them out too. A knock
+    leaves the choice of melds to the engine, and a long meld with a joker is played as a short one and some
+    lay-offs.
+    """
     pack = game.pack(options)
 
     def with_each_card(verb: str) -> list[str]:

@@ -36,7 +36,23 @@ _two_numbers = Struct("2f").pack  # For those that change too often to be worth 
 
 
 class Arrays:
-    """The parts that all games have. A game's own follow: `sizes` names them, and `parts` gives them."""
+    """Every number of the array is from -1 to 1. `env.layout` gives the slice of each part, so
+    `array[env.layout["hand"]]` is the hand. For the same game, players and options, the actions and the array
+    stay the same in later releases, so a stored policy keeps playing as it did.
+
+    A plane has a number for each card of `env.cards`, which is the game's pack with any second pack and
+    jokers. The number is 1 if the card is there, and otherwise 0. A single copy of a card always takes the
+    first of its places. "By seat" means one after another for each seat, beginning with the agent's own and
+    going on in the order of play, so one network can play any seat.
+
+    - `dealer`: By seat, 1 for the dealer.
+    - `scores`: By seat, the score divided by `target`, and kept within -1 and 1.
+    - `rounds_won`: By seat, the rounds won, divided by this round's number.
+    - `round`: The rounds that are over, divided by `max_rounds`.
+    - `hand`: A plane of the agent's cards.
+    """
+
+    # All games have these parts. A game's own follow: `sizes` names them, and `parts` gives them.
 
     def __init__(self, game: AnyGame, players: int, options: Options) -> None:
         self.players, self.options, self.pack = players, options, game.pack(options)
@@ -73,7 +89,14 @@ class Arrays:
 
 
 class Tricks(Arrays):
-    """What SIPA and Sync'd share."""
+    """What SIPA and Sync'd share.
+
+    - `lead`: A plane of the card that the trick in play was led with.
+    - `played`: By seat, a plane of its cards in this round's finished tricks.
+    - `lacks`: By seat, 1 for each suit, of `CDHS`, that it has failed to follow.
+    - `played_in`: A plane that has, for each card of a finished trick, that trick's number from 1, divided by
+      the tricks in a round.
+    """
 
     def sizes(self) -> dict[str, int]:
         return {"lead": self.plane, "played": self.players * self.plane, "lacks": self.players * len(SUITS)}
@@ -94,6 +117,12 @@ class Tricks(Arrays):
 
 
 class Sipa(Tricks):
+    """What SIPA adds.
+
+    - `trick_winners`: For each of the five tricks, by seat, 1 for the seat that took it.
+    - `bars`: By seat, the gauge, divided by 5.
+    """
+
     TRICKS = 5
 
     def sizes(self) -> dict[str, int]:
@@ -115,6 +144,16 @@ class Sipa(Tricks):
 
 
 class Syncd(Tricks):
+    """What Sync'd adds.
+
+    - `center`: A plane of the Center's cards in finished tricks.
+    - `trump_card`: A plane of the card that was shown.
+    - `trumps`: 1 for that card's suit, of `CDHS`.
+    - `bidding`: 1 until all the bids are in.
+    - `bids`: By seat, the bid, divided by the tricks in a round. It is 0 during the bidding.
+    - `tricks_won`: By seat, the tricks taken, divided by the tricks in a round.
+    """
+
     def sizes(self) -> dict[str, int]:
         planes = dict.fromkeys(("played_in", "center", "trump_card"), self.plane)
         bidding = {"bidding": 1, "bids": self.players, "tricks_won": self.players}
@@ -135,7 +174,18 @@ class Syncd(Tricks):
 
 
 class Piles(Arrays):
-    """What the three rummy games share."""
+    """What the three rummy games share.
+
+    - `phase`: 1 for the phase, of `draw` and `discard`, and in Gin Rummy also `offer` and `must-draw`.
+    - `turns_played`: The turns played, divided by `max_turns`.
+    - `stock_size`: The size of the stock, divided by that of the pack.
+    - `discards`: A plane of the discard pile.
+    - `heights`: A plane that has, for each card of the pile, its place from 1 at the bottom, divided by the
+      size of the pack.
+    - `top`: A plane of the pile's top card.
+    - `taken`: A plane of the card that the seat to move has just taken.
+    - `known`: By seat, a plane of the cards in its hand that everybody has seen.
+    """
 
     PHASES: tuple[str, ...] = ("draw", "discard")
 
@@ -162,6 +212,14 @@ class Piles(Arrays):
 
 
 class GinRummy(Piles):
+    """What Gin Rummy adds.
+
+    - `discarded`: By seat, a plane of all that it has discarded in this round.
+    - `declined`: By seat, a plane of the top discards that it did not take.
+    - `knock_limit`: This round's limit, divided by 10.
+    - `doubled`: 1 if the round counts double.
+    """
+
     PHASES = ("draw", "discard", "offer", "must-draw")
 
     def sizes(self) -> dict[str, int]:
@@ -182,7 +240,13 @@ class GinRummy(Piles):
 
 
 class Melding(Piles):
-    """What Rummy and Rummy 500 share."""
+    """What Rummy and Rummy 500 share.
+
+    - `hand_sizes`: By seat, the size of its hand, divided by that of the pack.
+    - `melds`: For each meld by its number, 52 numbers for its cards, with a joker as the card that it stands
+      for. There is room for a third as many melds as the pack has cards.
+    - `laid`: By seat, a plane of the cards and jokers that it has put on the table.
+    """
 
     def __init__(self, game: AnyGame, players: int, options: Options) -> None:
         super().__init__(game, players, options)
@@ -210,6 +274,13 @@ class Melding(Piles):
 
 
 class Rummy(Melding):
+    """What Rummy adds.
+
+    - `opened`: By seat, 1 if it put a card down in a turn that is over.
+    - `reshuffles_used`: The reshuffles so far, divided by `reshuffles`.
+    - `reshuffled`: A plane of the cards that the last reshuffle put into the stock.
+    """
+
     def sizes(self) -> dict[str, int]:
         return super().sizes() | {"opened": self.players, "reshuffles_used": 1, "reshuffled": self.plane}
 
@@ -223,6 +294,12 @@ class Rummy(Melding):
 
 
 class Rummy500(Melding):
+    """What Rummy 500 adds.
+
+    - `melded`: By seat, the worth of its cards on the table, divided by 500, and at most 1.
+    - `dug`: A plane of the card that was dug for, and must be played next.
+    """
+
     def sizes(self) -> dict[str, int]:
         return super().sizes() | {"melded": self.players, "dug": self.plane}
 

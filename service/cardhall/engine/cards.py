@@ -14,13 +14,16 @@ from cardhall.engine.errors import InvalidState
 T = TypeVar("T")
 
 Card = str
+"""A card is its name, such as `"7H"` or `"TD"`."""
 # The mark tells the protobuf codec to send this integer as a list of names.
 CardSet = Annotated[int, "cards"]
+"""A set of cards is an integer with a bit for each, in pack order. In JSON it is a list of names."""
 
 RANKS = "A23456789TJQK"
 SUITS = "CDHS"
 SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 PACK = tuple(rank + suit for suit in SUITS for rank in RANKS)
+"""The 52 cards in pack order: clubs, diamonds, hearts and spades, each from ace to king."""
 
 # Bits are in pack order, 13 to a suit, so a run is a row of bits.
 BIT = {card: 1 << index for index, card in enumerate(PACK)}
@@ -60,6 +63,7 @@ def minus(cards: CardSet, gone: CardSet) -> CardSet:
 
 
 def card_set(cards: Sequence[Card]) -> CardSet:
+    """The cards as a `CardSet`."""
     try:
         found = sum(map(_bit_of, cards))
     except KeyError:
@@ -99,6 +103,7 @@ def lister(prefix: str) -> Callable[[CardSet], tuple[str, ...]]:
 
 
 names = lister("")
+"""`names(cards)` gives the cards of a `CardSet` as a tuple of names, in pack order."""
 
 
 def read_card(word: str) -> Card | None:

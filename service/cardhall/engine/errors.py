@@ -4,33 +4,47 @@ from collections.abc import Iterable
 
 
 class GameError(ValueError):
-    """Any refusal. `reason` is a fixed code for its kind, and `rule` one for an illegal move's rule."""
+    """Any refusal. A call that is refused changes nothing."""
 
     reason = ""
+    """A fixed code for the kind of refusal, such as `UNKNOWN_GAME` or `NOT_YOUR_TURN`."""
     rule = ""
+    """For an illegal move, a fixed code for the broken rule, such as `must-follow-suit`."""
 
 
 class UnknownGame(GameError):
+    """There is no game of that name."""
+
     reason = "UNKNOWN_GAME"
 
 
 class InvalidOptions(GameError):
+    """An option, the table size, the seed or the start is wrong."""
+
     reason = "INVALID_OPTIONS"
 
 
 class InvalidDeal(GameError):
+    """A prepared deal is wrong."""
+
     reason = "INVALID_DEAL"
 
 
 class InvalidHand(GameError):
+    """The cards cannot be arranged or are not the seat's, or the game has no melds."""
+
     reason = "INVALID_HAND"
 
 
 class InvalidState(GameError):
+    """A state or an observation is damaged, impossible or of a newer format."""
+
     reason = "INVALID_STATE"
 
 
 class InvalidSeat(GameError):
+    """The seat is missing, or is not at this table."""
+
     reason = "INVALID_SEAT"
 
 
@@ -41,15 +55,19 @@ class UnreadableMove(GameError):
 
 
 class NotYourTurn(GameError):
+    """The seat may not move now."""
+
     reason = "NOT_YOUR_TURN"
 
 
 class GameOver(GameError):
+    """The game is over, so nobody may move."""
+
     reason = "GAME_OVER"
 
 
 class IllegalMove(GameError):
-    """A move of this game that the rules do not allow now."""
+    """The text is a move of this game, but the rules do not allow it now. Its `rule` says why."""
 
     reason = "ILLEGAL_MOVE"
 
@@ -59,7 +77,7 @@ class IllegalMove(GameError):
 
 
 def require(condition: object, otherwise: str) -> None:
-    """One demand on a state or a view that came from outside."""
+    """Makes one demand on a state or a view from outside, and refuses it with `otherwise` if that fails."""
     if not condition:
         raise InvalidState(otherwise)
 

@@ -18,7 +18,7 @@ class Event(Value, frozen=True):
 
 
 class Log:
-    """Collects the events of `start` and `apply`. Each is kept with its audience."""
+    """Collects the events when it is passed to `start` and `apply`. Each is kept with its audience."""
 
     def __init__(self) -> None:
         self.step = 0
@@ -51,6 +51,9 @@ class Log:
         result: RoundResult | None = None,
         outcome: Outcome | None = None,
     ) -> None:
+        """Logs an event that everybody sees, for a game's `tell_move`. `result` and `outcome` are Cardhall's
+        own.
+        """
         event = Event(self.step, kind, cards, seat, card, number, result, outcome)
         self._entries.append((None, event, event))
 
@@ -60,18 +63,18 @@ class Log:
         self._entries.append((None, event, event))
 
     def tell_end(self, state: State) -> None:
-        """A round is scored, and perhaps the game is over."""
+        # A round is scored, and perhaps the game is over.
         self.kept.append((len(self._entries), state))
         self.tell_all("round-end", result=state.last_round)
         if state.outcome:
             self.tell_all("game-end", outcome=state.outcome)
 
     def tell_hand(self, seat: int, cards: tuple[Card, ...]) -> None:
-        """Only the seat hears of its new hand."""
+        # Only the seat hears of its new hand.
         self._entries.append((seat, Event(self.step, "hand", cards, seat), None))
 
     def tell_secret(self, kind: str, seat: int, card: Card) -> None:
-        """All see what the seat does, and the seat alone sees with which card."""
+        """Logs an event in which all see what the seat does, and the seat alone sees with which card."""
         step = self.step
         self._entries.append((seat, Event(step, kind, (), seat, card), Event(step, kind, (), seat)))
 

@@ -39,40 +39,76 @@ def _no_piles(shown: object) -> tuple[Pile, ...]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Game(Generic[Round, Shown]):
+    """The rules of one round, as pure functions. Give every field by name.
+
+    The deal is a round's only source of chance. A seat's view has nothing private but its hand, so whatever
+    else the seat alone has seen, it must recall from its events.
+    """
+
     id: str
+    """Such as `"hearts"`. It has up to 40 small letters, digits and single hyphens, and begins with
+    a letter.
+    """
     name: str
-    hand_sizes: dict[int, int]  # By the number of players; its keys are the table sizes.
+    """Such as `"Hearts"`."""
+    hand_sizes: dict[int, int]
+    """The number of cards dealt to each seat, for each number of players from 2 to 6 that may play."""
     # The same, where options change them. It raises InvalidOptions for options that do not go together.
     hand_sizes_by_options: Callable[[Options], dict[int, int]] | None = None
     options: tuple[Option, ...]
+    """`usual_options(target)`, and any `Option` of the game's own."""
     round_type: type[Round]
-    # The fields of a round in which, with `hands`, every card lies exactly once.
+    """A subclass of `Value` that holds every card of a round. It must have `hands: tuple[CardSet, ...]`."""
     face_up: tuple[str, ...] = ()
+    """The round's fields in which cards lie face up. With `hands` and `face_down`, each card is in exactly
+    one.
+    """
     face_down: tuple[str, ...] = ()
-    turned_up: tuple[str, ...] = ()  # Fields that name cards which all have seen, though they lie hidden.
+    """The round's fields in which cards lie face down."""
+    turned_up: tuple[str, ...] = ()
+    """The round's fields that name a card which all have seen, though it lies in a hand or face down."""
     read: Callable[[str], Move]
-    # From the hands and the rest of the pack. The state has the round's number and dealer.
+    """A `reader`, which turns text into a `Move`."""
     begin: Callable[[tuple[CardSet, ...], tuple[Card, ...], State], Round]
-    # Nobody once the round is over. Where several seats act, the shared layer holds their moves back,
-    # and applies them in seat order when the last is in.
+    """`begin(hands, rest, state)` gives the round as dealt. `rest` has the other cards, top card first, and
+    `state` has `round`, `dealer`, `scores` and `options`.
+    """
     acting: Callable[[Round], tuple[int, ...]]
+    """`acting(round)` gives the seats that may move, in order, and none once the round is over. Where several
+    act, Cardhall holds their moves back, and applies them in seat order when the last is in.
+    """
     legal: Callable[[Round, int, Options], tuple[str, ...]]
-    # Raises IllegalMove, saying why.
+    """`legal(round, seat, options)` gives the seat's moves, as text."""
     check: Callable[[Round, int, Move, Options], None]
-    # Of a move that passed `check`. The result comes with the move that ends the round.
+    """`check(round, seat, move, options)` raises `IllegalMove(message, rule=code)` for any other move."""
     apply: Callable[[Round, int, Move, State], tuple[Round, RoundResult | None]]
+    """`apply(round, seat, move, state)` gives the round after a move that has passed `check`, and `None`. If
+    the move ends the round, the second is `RoundResult(state.round, reason, seats, winner)`, with a
+    `seat_result` for each seat.
+    """
     tell_deal: Callable[[Log, Round], None] = _nothing
+    """`tell_deal(log, round)` logs what the deal turned up."""
     tell_move: Callable[[Log, Round, int, Move, Round], None]
+    """`tell_move(log, before, seat, move, after)` logs at least one event, with `log.tell_all` or
+    `log.tell_secret`. The kinds `deal`, `hand`, `moved`, `round-end` and `game-end` are Cardhall's.
+    """
     show: Callable[[Round, Options], Shown]
-    # A round that fits a View, with the hidden cards dealt at random.
+    """`show(round, options)` gives what everybody sees, as a `view_type`."""
     sample: Callable[[Any, Shown, Random], Round]
-    # Raises InvalidState for a round from outside that the rules could not carry on from.
+    """`sample(view, shown, rng)` gives a round that fits the view, with the hidden cards dealt at random."""
     validate: Callable[[Round, State], None] = _nothing
+    """`validate(round, state)` calls `require` on a round from outside. Cardhall itself checks that each card
+    is in one place, and that the seats that act have moves.
+    """
     pack: Callable[[Options], tuple[Card, ...]] = _whole_pack
+    """`pack(options)` gives the cards of `PACK` that are in play, in its order. By default it is
+    all of them.
+    """
     next_dealer: Callable[[State, RoundResult], int] = _pass_the_deal
+    """`next_dealer(state, result)` gives the next round's dealer. By default the deal passes to the left."""
     bonuses: Callable[[State, int], tuple[Bonus, ...]] = _no_bonuses
-    # Points are lost, not won: the game ends when a score falls to minus the target.
     penalties: bool = False
+    """With `True`, the game ends when a score falls to minus the target. The highest score still wins."""
     # For explanations: a seat's sum in a round, and why the round ended where its `reason` does not say.
     working: Callable[[RoundResult, int], Working] | None = None
     ending: Callable[[RoundResult], Reason] | None = None
@@ -81,21 +117,42 @@ class Game(Generic[Round, Shown]):
 
     # A built-in game has messages, house bots, a drawing and a page of the manual in place of the rest.
     view_type: type[Shown] | None = None
+    """A subclass of `Value` for what everybody sees, with no `CardSet` in it. A plug-in needs it."""
     version: int = 1
-    rules: str = ""  # In Markdown.
+    """Raise it when the rules, the round's fields or the house bots change. A state of any other version is
+    refused. A league plays all its games again under a new version, and after an edit to any module or data
+    file of the package but its Markdown. Records and tables keep only their moves, and are replayed by
+    whichever version is installed. If old games must stay open, give the new rules another id, or put them
+    behind an option.
+    """
+    rules: str = ""
+    """The rules page, in Markdown. Its first paragraph is the aim that the table's lobby shows."""
     piles: Callable[[Shown], tuple[Pile, ...]] = _no_piles
-    # By an event's kind, its sentence on a page, such as "{seat} swapped {cards}". It may also have {number}.
+    """`piles(shown)` gives each `Pile` that the pages draw. Without it they draw every field of the view, and
+    one that holds only cards is a pile. A field named `seat` or `seats`, or whose name ends in `_seat` or
+    `_seats`, is shown as the players' names. Any other tuple of numbers or booleans that is as long as there
+    are players has one for each seat, which stands beside that player's name.
+    """
     sentences: Mapping[str, str] = dataclass_field(default_factory=dict)
-    # From an Observation and a random number, the move.
+    """By an event's kind, its words on the pages, with the blanks `{seat}`, `{cards}` and `{number}`. An
+    event that has neither these nor usual words is given by its kind, and so are a round's reason and
+    figures.
+    """
     simple: Callable[[Any, int], str] | None = None
+    """`simple(observation, seed)` gives the move of `house:simple`, which also plays on for a bot that
+    forfeits. A plug-in needs it.
+    """
     expert: Callable[[Any, int], str] | None = None
+    """`expert(observation, seed)` gives the move of `house:expert`, which otherwise plays as
+    `house:simple`.
+    """
 
     @property
     def is_plugin(self) -> bool:
         return self.view_type is not None
 
     def seating(self, options: Options) -> dict[int, int]:
-        """The size of a hand for each number of players that can play with these options."""
+        # The size of a hand for each number of players that can play with these options.
         return self.hand_sizes_by_options(options) if self.hand_sizes_by_options else self.hand_sizes
 
     @property

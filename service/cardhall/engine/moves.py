@@ -22,33 +22,46 @@ from cardhall.engine.errors import IllegalMove, UnreadableMove, quote, suggest
 from cardhall.engine.rummy.melds import AS_JOKER, cards_used, faces, in_order
 
 MAX_MOVE_LENGTH = 1000
+"""Characters in a move. More is `UNREADABLE_MOVE`."""
 
 
 class Takes(Enum):
-    """What follows a verb. Each value is an example, for error messages."""
+    """What follows a verb in a move's text."""
 
+    # Each value is an example, for error messages.
     NOTHING = ""
+    """The verb stands alone, as in `pass`."""
     CARD = " 7H"
+    """A card follows, as in `play 7H`."""
     CARD_OR_JOKER = " KD"
     CARD_IN_PILE = " 9S"  # Or with a number, for the twin that is so many of its name from the top.
     NUMBER = " 2"
+    """A whole number follows, as in `bid 2`."""
     CARD_AND_NUMBER = " 7H 0"
+    """A card and a number follow, as in `layoff 7H 0`."""
     MELD = " 4H,5H,6H"
     CARD_AND_MELDS = " KD 4H,5H,6H"
 
 
 class Move(Struct, frozen=True, gc=False):
+    """A move's text, as a `reader` has read it."""
+
     text: str
+    """The move in the engine's spelling."""
     verb: str
+    """Its first word."""
     card: Card = ""
-    bit: CardSet = 0  # Of the card, or of all that a meld takes from the hand.
+    """Its card, if the verb takes one."""
+    bit: CardSet = 0
+    """That card as a `CardSet`, or all the cards that a meld takes from the hand."""
     number: int = 0
+    """Its number, if the verb takes one."""
     melds: tuple[CardSet, ...] = ()
     cards: tuple[Card, ...] = ()  # A meld as it is written, with its jokers.
 
 
 def reader(verbs: Mapping[str, Takes]) -> Callable[[str], Move]:
-    """The function that reads the moves of a game with these verbs."""
+    """The function that reads the moves of a game with these verbs, as in `reader({"play": Takes.CARD})`."""
 
     @lru_cache(maxsize=4096)
     def read(text: str) -> Move:

@@ -6,16 +6,23 @@ from typing import Any, NamedTuple, NoReturn
 
 from cardhall.engine.errors import InvalidOptions, quote, suggest
 
-# Switches are booleans, which Python counts as integers.
 Options = Mapping[str, int]
+"""A game's options by name. A switch is a boolean, which Python counts as an integer."""
 
 
 class Option(NamedTuple):
+    """One of a game's options, as in `Option(name, default, about, least, most)`."""
+
     name: str
+    """Its name, such as `knock_limit`."""
     default: int
+    """A whole number, or `True` or `False` for a switch."""
     about: str
+    """What it does, for people."""
     least: int = 0
+    """A number's least value."""
     most: int = 1
+    """A number's greatest value."""
     house_rule: bool = False  # It is off by default, and the rules that the pages show say when it is on.
     max_players: int | None = None  # The largest table with the option at its most, if that adds seats.
 
@@ -47,6 +54,7 @@ MAX_TURNS = Option("max_turns", 200, "turns after which a round stops", 1, 10_00
 
 
 def usual_options(target: int) -> tuple[Option, ...]:
+    """The options that every game has: `target`, with this default, and `max_rounds`."""
     return (
         Option("target", target, "points that win the game", 1, 1_000_000),
         Option("max_rounds", 200, "rounds after which the game ends as it stands", 1, 10_000),

@@ -27,7 +27,9 @@ from cardhall.engine.state import (
 )
 
 MAX_SEED_LENGTH = 1024
+"""Characters in a seed. More is `INVALID_OPTIONS`."""
 MAX_DEALS = 1000
+"""Prepared deals in a game. More is `INVALID_DEAL`."""
 # Above what 10,000 rounds can score, and so far below a state's limit that no game can carry on past that.
 MAX_START_SCORE = 100_000_000
 
@@ -42,7 +44,12 @@ def start(
     start: Start | Mapping[str, Any] | None = None,
     log: Log | None = None,
 ) -> State:
-    """A new game, dealt. It has the fewest players and a random seed unless told otherwise."""
+    """A new game, dealt. By default it has the game's fewest players and a random seed.
+
+    `deals` prepares the first rounds, each like `{"hands": [{"cards": ["7H"]}], "rest": ["KS"]}`, and the
+    shuffle fills in the other cards. `start` begins the game at a later round, and is a `Start` or a mapping
+    with its fields. `log` collects the events of the deal.
+    """
     rules = find_game(game)
     resolved = resolve(rules.id, rules.options, options or {})
     players = table_size(rules, players, resolved)
@@ -113,7 +120,11 @@ def check_move(state: State, seat: int, move: str) -> str:
 
 
 def apply(state: State, seat: int, move: str, log: Log | None = None) -> State:
-    """The state after the move. A refused move raises a GameError, and adds nothing to `log`."""
+    """The state after the move. A refused move raises a `GameError`, and adds nothing to `log`.
+
+    It scores a round that ends, and deals the next. Where seats move at once, it holds each move back until
+    the last is in.
+    """
     acting = state.acting_seats
     if seat not in acting:
         raise _why_not_acting(state, seat)

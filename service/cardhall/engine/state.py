@@ -13,7 +13,11 @@ FORMAT_VERSION = 1
 
 
 class Value(Struct, frozen=True, gc=False, omit_defaults=True):
-    """An immutable value. Only a field that may be unset has a default, None, and JSON leaves that out."""
+    """An immutable value, from which a game's round and its view inherit.
+
+    It holds numbers, text, booleans, tuples and other values. Only a field that may be unset has a default,
+    `None`, and JSON leaves that out.
+    """
 
 
 class SeatMove(Value, frozen=True):
@@ -63,7 +67,10 @@ class Outcome(Value, frozen=True):
 
 
 class Start(Value, frozen=True, forbid_unknown_fields=True):
-    """Where a game begins, between two rounds. What is left unset is as in a new game."""
+    """Where a game begins, between two rounds. What is left unset is as in a new game.
+
+    Make one by naming its fields, as in `Start(round=3, scores=(40, 12))`.
+    """
 
     round: int | None = None
     scores: tuple[int, ...] = ()
@@ -72,7 +79,10 @@ class Start(Value, frozen=True, forbid_unknown_fields=True):
 
 
 class State(Value, frozen=True):
-    """A whole game at one moment. It holds every card and the seed, so no player may see it."""
+    """A whole game at one moment. It holds every card and the seed, so no player may see it.
+
+    Its field `table` is not public. For a seat's cards, use `view(state, seat).hand`.
+    """
 
     format_version: int
     game: str
@@ -95,9 +105,13 @@ class Pile(Value, frozen=True):
     """Cards on the table, as a plug-in describes them for the pages to draw."""
 
     name: str
-    cards: tuple[Card, ...]  # Face up.
-    face_down: int  # How many more lie beside those.
-    seat: int | None = None  # Whose they are.
+    """Its name for people, such as "Stock"."""
+    cards: tuple[Card, ...]
+    """The cards that lie face up."""
+    face_down: int
+    """How many more lie face down."""
+    seat: int | None = None
+    """Whose they are, if anybody's."""
 
 
 class PluginView(Value, frozen=True):
@@ -132,6 +146,11 @@ def seat_result(
     layoffs: tuple[Layoff, ...] = (),
     **details: int,
 ) -> SeatResult:
+    """One seat's part of a `RoundResult`.
+
+    `cards` are those that it shows. Each other keyword is a figure behind its points, of at most 10,000, as
+    in `seat_result(-3, hearts=3)`. `melds` and `layoffs` are for the built-in games.
+    """
     return SeatResult(points, tuple(map(Detail, details, details.values())), cards, melds, layoffs)
 
 

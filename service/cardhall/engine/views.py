@@ -66,7 +66,7 @@ def own_part(state: State, seat: int) -> tuple[tuple[str, ...], str | None]:
 
 
 def observe(state: State, seat: int | None, log: Log | None = None, since: int = 0) -> Observation:
-    """The seat's view and legal moves, and the events in `log` that it saw."""
+    """The seat's view and legal moves, and the events that it saw in `log` from `since` on."""
     return Observation(
         view(state, seat),
         () if log is None else log.seen_by(seat, since),

@@ -1,7 +1,6 @@
-"""What a game in a package of its own is written with. The names in `__all__` are public.
+"""What a game in a package of its own is written with. The names in `__all__` are public."""
 
-docs/your-own-game.md is the guide, and docs/plugins.md the reference. It may import `engine`.
-"""
+# It may import `engine`.
 
 from cardhall.engine.cards import PACK, Card, CardSet, card_set, names, put
 from cardhall.engine.errors import require

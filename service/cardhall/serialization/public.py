@@ -12,7 +12,10 @@ from cardhall.engine.views import Observation
 
 
 def to_json(value: State | Observation) -> str:
-    """One line of JSON, in the spelling of the service."""
+    """The value as one line of JSON, in the spelling of the service.
+
+    To put it into a request for `cardhall engine`, use `json.loads(to_json(value))`.
+    """
     from cardhall.serialization.wire import JSON
 
     return JSON.write(_to_message(value)).decode()
@@ -25,22 +28,30 @@ def to_bytes(value: State | Observation) -> bytes:
 
 
 def state_from_json(text: str | bytes) -> State:
-    """The state, checked whole. One that is damaged or impossible raises a GameError."""
+    """The state, after the same check as the service makes.
+
+    One that is damaged, impossible or of a newer format, or that has an unknown field, raises a `GameError`
+    whose reason is `INVALID_STATE`.
+    """
     return _state(_from_json("GameState", text, "state"))
 
 
 def state_from_bytes(data: bytes) -> State:
-    """The state, checked whole. One that is damaged or impossible raises a GameError."""
+    """The state in a protobuf message, checked as by `state_from_json`."""
     return _state(_from_bytes("GameState", data, "state"))
 
 
 def observation_from_json(text: str | bytes) -> Observation:
-    """The observation. A view that no state could give raises a GameError; the events are taken on trust."""
+    """The observation, with its view and its `legal` checked as by `state_from_json`.
+
+    Its events are taken on trust. Fields that an `Observation` lacks are dropped, so a bot's `act` message
+    can be read as it is.
+    """
     return _observation(_from_json("Observation", text, "observation"))
 
 
 def observation_from_bytes(data: bytes) -> Observation:
-    """The observation. A view that no state could give raises a GameError; the events are taken on trust."""
+    """The observation in a protobuf message, checked as by `observation_from_json`."""
     return _observation(_from_bytes("Observation", data, "observation"))
 
 

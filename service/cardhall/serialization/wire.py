@@ -31,6 +31,8 @@ from cardhall.v1.state_pb2 import Observation
 
 
 class InvalidRequest(GameError):
+    """The request has some other mistake, such as an unknown field."""
+
     reason = "INVALID_REQUEST"
 
 

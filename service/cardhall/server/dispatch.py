@@ -130,7 +130,10 @@ class Dispatcher:
         self._in_flight = {"grpc": 0, "http": 0}
         self._logs_every_call = log.is_enabled_for(logging.DEBUG)
         self._requests = Counter(
-            "cardhall_rpc_requests", "Calls answered.", ["method", "code"], registry=registry
+            "cardhall_rpc_requests",
+            "Calls answered on both listeners, by the name of their gRPC status.",
+            ["method", "code"],
+            registry=registry,
         )
         durations = Histogram(
             "cardhall_rpc_duration_seconds",

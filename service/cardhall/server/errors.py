@@ -5,22 +5,32 @@ from cardhall.v1.service_pb2 import Error
 
 
 class UnknownBot(GameError):
+    """There is no house bot of that name."""
+
     reason = "UNKNOWN_BOT"
 
 
 class UnknownCall(GameError):
+    """`cardhall engine` has no call of that name."""
+
     reason = "UNKNOWN_CALL"
 
 
 class TooLarge(GameError):
+    """The call is past one of the limits. Do not send it again."""
+
     reason = "TOO_LARGE"
 
 
 class Busy(GameError):
+    """Too many calls are in flight. Send it again after a pause."""
+
     reason = "BUSY"
 
 
 class BadToken(GameError):
+    """The token is missing or wrong."""
+
     reason = "BAD_TOKEN"
 
 
@@ -64,9 +74,26 @@ _CODES = {
 }
 
 
+def status_of(reason: str) -> str:
+    return _CODES.get(reason, "INVALID_ARGUMENT")
+
+
 def describe(refusal: GameError | RefusedMove) -> Error:
+    """A refusal has a gRPC status, and a `google.rpc.ErrorInfo` with the domain `cardhall` and a reason.
+
+    Its metadata has `move_index`, from 0, for a refused move. With `ILLEGAL_MOVE` it also has `rule`, a fixed
+    code from the game's page that you can put into your players' language. Over HTTP these are also the
+    headers `cardhall-reason`, `cardhall-rule` and `cardhall-move-index`. A message never names a card that is
+    hidden from the seat that moved.
+
+    Over HTTP, `INVALID_ARGUMENT` and `FAILED_PRECONDITION` are 400, `UNAUTHENTICATED` is 401,
+    `PERMISSION_DENIED` 403, `NOT_FOUND` 404, `RESOURCE_EXHAUSTED` 429 and `UNAVAILABLE` 503.
+
+    Two refusals have no reason. A message that is too large gets `RESOURCE_EXHAUSTED`, and a gRPC call whose
+    request does not arrive in time gets `DEADLINE_EXCEEDED`. `INTERNAL` always means a bug in Cardhall.
+    """
     error, index = (
         (refusal.error, refusal.move_index) if isinstance(refusal, RefusedMove) else (refusal, None)
     )
-    code = _CODES.get(error.reason, "INVALID_ARGUMENT")
+    code = status_of(error.reason)
     return Error(code=code, reason=error.reason, rule=error.rule, message=str(error), move_index=index)

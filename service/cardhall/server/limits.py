@@ -3,28 +3,48 @@
 from cardhall.server.errors import TooLarge
 
 MAX_MESSAGE_BYTES = 2 * 1024 * 1024
-MAX_MOVES = 10_000  # In a call, over all the items of a batch.
+"""A request after decompression, or a line for `cardhall engine`. A larger request is
+`RESOURCE_EXHAUSTED`.
+"""
+MAX_MOVES = 10_000
+"""Moves in a call, over all the items of a batch. More is `TOO_LARGE`."""
 MAX_BATCH = 1024
-MAX_BATCH_DEALS = 10_000  # Prepared deals, over all the states of a batch.
+"""Items in a batch, or states in a `PlayOut`. More is `TOO_LARGE`."""
+MAX_BATCH_DEALS = 10_000
+"""Prepared deals, over all the states of a call. More is `TOO_LARGE`."""
 MAX_SAMPLES = 1000
+"""Samples in a call. More is `TOO_LARGE`."""
 MAX_PLAY_OUTS = 10_000
-MAX_PLAY_OUT_MOVES = 2_000_000  # The play-outs of a call, times their max_moves.
-MAX_EXPERT_MOVES = 20_000  # The same, for the expert.
-MAX_PLAY_OUT_SECONDS = 20  # Of processor time, since a count cannot say what a plug-in's moves will cost.
-MAX_TABLE_REQUEST_BYTES = 16 * 1024  # These need no token, and are read on the event loop.
+"""Play-outs in a call. More is `TOO_LARGE`."""
+MAX_PLAY_OUT_MOVES = 2_000_000
+"""The play-outs of a call times their `max_moves`. More is `TOO_LARGE`."""
+MAX_EXPERT_MOVES = 20_000
+"""The same product, if the bot is `expert`."""
+MAX_PLAY_OUT_SECONDS = 20
+"""The processor time of a `PlayOut`, since a count cannot say what moves will cost. More is `TOO_LARGE`."""
+MAX_TABLE_REQUEST_BYTES = 16 * 1024
+"""A request to `TableService`, which needs no token. A larger one is `RESOURCE_EXHAUSTED`."""
 
 # A worker counts as hung when its event loop has stood still, or one call has run, for so long.
 MAX_SILENT_SECONDS = 30
 MAX_CALL_SECONDS = 300
 
-# A balancer answers 502 if we close a connection as it sends. It keeps idle ones for one to ten minutes.
 KEEP_ALIVE_SECONDS = 620
+"""The time for which an idle HTTP connection is kept. A balancer should drop its own sooner, since it answers
+502 if the server closes one as it sends.
+"""
 
 # What clients may hold with no token, on each listener. When one more comes, an old one is ended.
-MAX_WAITING_CONNECTIONS = 500  # Over HTTP, this many beyond --max-calls.
-MAX_OPEN_CALLS = 100  # To health and reflection.
-MAX_WAITING_TABLE_CALLS = 200  # Over gRPC, whose requests have not yet arrived.
+MAX_WAITING_CONNECTIONS = 500
+"""Connections to `--http` that may wait in each worker, beyond `--max-calls`. `--metrics` may have one more
+than this. When another comes, the server ends the oldest of the address that has the most.
+"""
+MAX_OPEN_CALLS = 100
+"""Calls to health and reflection that may be open in each worker."""
+MAX_WAITING_TABLE_CALLS = 200
+"""gRPC calls to tables whose requests have not arrived, in each worker."""
 MAX_HEALTH_WATCHERS = 1000
+"""Health `Watch` streams in each worker. They have no time limit."""
 
 
 def at_most(limit: int, count: int, things: str) -> None:

@@ -27,7 +27,23 @@ Fields = dict[str, msgspec.Raw]
 
 
 def serve(bots: HouseBots) -> None:
-    """Answers each line of standard input with one line, until input ends or nobody reads the answers."""
+    """`cardhall engine` answers each line of standard input with one line, in order. It opens no port.
+
+    A call is like `{"id":1,"call":"StartGame","request":{"game":"sipa"}}`. The requests, responses and limits
+    are those of `EngineService`, in the same JSON as over HTTP. The `id` is any number or text, and comes
+    back as you sent it. An empty `request` may be left out. The answer has the `id`, and either a `response`
+    or an `error`, which is the message `Error`.
+
+    A line is UTF-8, and ends in LF or CRLF. One that is too long is `TOO_LARGE`, and one that is blank, is
+    not a JSON object or has no `id` is `INVALID_REQUEST`. These errors have `"id":null`, and the engine goes
+    on to the next line.
+
+    An `observation` may be just as a bot received it, or even the whole `act` message. Unlike in the service,
+    its unknown fields are passed over, and a plug-in's options may stand beside `target`.
+
+    You may send calls ahead of their answers, if you keep reading meanwhile. Otherwise both pipes fill up,
+    and both sides wait. The engine stops when its input ends, or when nobody reads its answers.
+    """
     calls = Calls(bots)
     with (
         suppress(ConnectionError),

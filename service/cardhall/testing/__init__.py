@@ -1,7 +1,6 @@
-"""The engine's laws, for anybody's game. The names in `__all__` are public; see docs/plugins.md.
+"""The engine's laws, for testing anybody's game. The names in `__all__` are public."""
 
-It may import `engine` and `serialization`.
-"""
+# It may import `engine` and `serialization`.
 
 from cardhall.testing.checking import check_game
 from cardhall.testing.trial import LawBroken

@@ -19,9 +19,15 @@ _SEARCH_GAMES, _SEARCH_MOVES = 100, 2000
 
 
 def check_game(game: AnyGame | str, *, games: int = 12, seed: str = "laws") -> None:
-    """Plays games at random under the engine's laws. Raises LawBroken, with the shortest game that it finds.
+    """Plays games at random under the laws, and raises `LawBroken` if one breaks.
 
-    `game` is a Game, which need not be installed, or the id of one that is.
+    `game` is a `Game`, which need not be installed, or the id of one that is. It plays games of two rounds at
+    every table size, with each option at each of its ends. The costlier laws look at only some positions, so
+    with fewer `games` than the default they may well miss a leak. Once a law has broken, it searches up to
+    100 other deals for a shorter game that breaks the same law.
+
+    Besides the laws below, `games_can_start` demands that the `Game` is complete and deals, and `rounds_end`
+    that a round ends within 2,000 moves.
     """
     rules = find_game(game) if isinstance(game, str) else game
     if (rules.is_plugin or not is_built_in(rules.id)) and (fault := installed.fault(rules)):

@@ -40,6 +40,7 @@ Law = Callable[[Position], None]
 
 
 def every_card_is_in_one_place(at: Position) -> None:
+    """The hands, `face_up` and `face_down` hold the pack exactly."""
     game = GAMES[at.state.game]
     cards, pack = all_cards(game, at.state.table), game.pack(at.state.options)
     if sorted(cards) != sorted(pack):
@@ -63,6 +64,7 @@ def _has_list(value: object) -> bool:
 
 
 def seats_that_act_have_moves(at: Position) -> None:
+    """Some seat acts until the game is over, and each seat that acts has a move."""
     state = at.state
     demand(
         bool(state.acting_seats) == (state.outcome is None), "seats must act until the round's result, only"
@@ -74,12 +76,14 @@ def seats_that_act_have_moves(at: Position) -> None:
 
 
 def states_survive_protobuf(at: Position) -> None:
+    """A state comes back from protobuf unchanged, and passes `validate`."""
     message = to_message(at.state)
     opened = read_state(type(message).FromString(message.SerializeToString()))
     demand(opened == at.state, "the state comes back changed")
 
 
 def states_survive_json(at: Position) -> None:
+    """A state comes back from JSON unchanged."""
     message = to_message(at.state)
     text = json_format.MessageToJson(message, preserving_proto_field_name=True)
     for opened in json_format.Parse(text, type(message)()), JSON.read(type(message), JSON.write(message)):
@@ -87,6 +91,7 @@ def states_survive_json(at: Position) -> None:
 
 
 def views_survive_protobuf(at: Position) -> None:
+    """A view comes back from protobuf unchanged."""
     seen = cardhall.observe(at.state, at.any_viewer())
     message = to_message(seen)
     if seen.view.plugin:
@@ -98,6 +103,7 @@ def views_survive_protobuf(at: Position) -> None:
 
 
 def only_listed_moves_apply(at: Position) -> None:
+    """Each listed move applies, and moves like them that are not listed are refused with a rule."""
     state, attempts = at.state, at.attempts(at.state)
     kept = msgspec.json.encode(state, enc_hook=dict)
     for seat in range(len(state.scores)):
@@ -126,7 +132,7 @@ def only_listed_moves_apply(at: Position) -> None:
 
 
 def order_changes_nothing(at: Position) -> None:
-    """Where seats move at once."""
+    """Moves that are made at once may arrive in any order."""
     if len(at.state.acting_seats) < 2:
         return
     moves = [(seat, at.rng.choice(cardhall.legal(at.state, seat))) for seat in at.state.acting_seats]
@@ -141,6 +147,12 @@ def order_changes_nothing(at: Position) -> None:
 
 
 def secrets_are_kept(at: Position) -> None:
+    """If the cards that a seat cannot know change places, its view, events, moves and refusals stay the same.
+
+    A card counts as known once it has lain in a `face_up` field, so the law cannot see through a wrong entry
+    there. It also takes for a leak anything public that follows from a hidden card, such as giving the lead
+    to whoever holds the two of clubs. Hearts plays that card at once, which shows it.
+    """
     attempts = at.attempts(at.state)
     tried = at.rng.sample(attempts, min(len(attempts), 60))
     secrecy.check_position(at.state, at.any_viewer(), at.hidden, tried, at.rng)
@@ -151,6 +163,7 @@ def secrets_are_kept(at: Position) -> None:
 
 
 def samples_fit_their_view(at: Position) -> None:
+    """A sample gives the same view, and can be played on."""
     seen = cardhall.observe(at.state, at.any_viewer())
     checked_observation(seen)
     (sample,) = cardhall.sample(seen, seed=str(at.rng.random()))
@@ -162,6 +175,7 @@ def samples_fit_their_view(at: Position) -> None:
 
 
 def house_bots_move_legally(at: Position) -> None:
+    """Each house bot gives a legal move, and the same one for the same seed."""
     game = GAMES[at.state.game]
     for bot in filter(None, (game.simple, game.expert)):
         for seat in at.state.acting_seats:

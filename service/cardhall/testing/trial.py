@@ -16,7 +16,10 @@ from cardhall.testing.secrecy import demand
 
 
 class LawBroken(AssertionError):
-    """`law` is the law's name, and `record` a game that shows it, which `cardhall replay` can read."""
+    """A law is broken. `law` is its name, and `record` is the shortest game that was found to show it.
+
+    The message has that record too, as JSON that `cardhall replay` reads.
+    """
 
     def __init__(self, law: str, detail: str, record: dict[str, Any]) -> None:
         moves, when = record["moves"], "before the first move"

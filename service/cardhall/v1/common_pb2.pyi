@@ -33,7 +33,7 @@ class Cards(_message.Message):
     CARDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Such as "7H" or "TD"."""
+        """A card is its rank, of A23456789TJQK, and then its suit, of CDHS, such as "7H" or "TD". A joker is "XX"."""
 
     def __init__(
         self,
@@ -617,7 +617,7 @@ class Outcome(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     BONUSES_FIELD_NUMBER: _builtins.int
     reason: _builtins.str
-    """"target" or "max-rounds"."""
+    """"target" or "max-rounds". At a table it may also be "resigned" or "forfeited"."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """By seat, with the bonuses added."""

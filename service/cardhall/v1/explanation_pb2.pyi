@@ -21,9 +21,10 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Explanation(_message.Message):
-    """docs/explanations.md lists every code, with its seat, cards and details. Expect new codes.
-
-    Why tricks, rounds and the game went as they did. Everybody may see all of it.
+    """Why tricks, rounds and the game went as they did, so that a page can show "30 - 10 = 20" without knowing a
+    rule. It is the same for every seat and for spectators. States never hold one, and bots are not sent one. A
+    state recalls neither earlier rounds nor the tricks of the last one, so for a score sheet keep each round's
+    explanation as it comes.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -60,7 +61,10 @@ Global___Explanation: _TypeAlias = Explanation  # noqa: Y015
 
 @_typing.final
 class Reason(_message.Message):
-    """A fixed code, with what a sentence about it needs."""
+    """A fixed code that you put into your players' language, with what a sentence about it needs. A code's
+    details are listed in brackets after it. Later versions may add codes, so show one that you do not know by
+    its name.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -190,7 +194,13 @@ class Play(_message.Message):
     card: _builtins.str
     """Such as "7H"."""
     code: _builtins.str
-    """"led", "followed", "trumped" or "off-suit"."""
+    """What the card did in its trick.
+
+    - `led`: It began the trick.
+    - `followed`: It is of the suit that was led.
+    - `trumped`: It is a trump, played on another suit.
+    - `off-suit`: It is neither, and cannot win.
+    """
     seat: _builtins.int
     """Unset for the Center's lead in Sync'd."""
     def __init__(
@@ -227,7 +237,13 @@ class TrickExplanation(_message.Message):
     number: _builtins.int
     """Within its round, from 1."""
     code: _builtins.str
-    """Why the card won, such as "highest-of-suit"."""
+    """Why the card won.
+
+    - `highest-of-suit`: It is the highest of the suit that was led.
+    - `only-of-suit`: It was led, and nobody followed suit or trumped.
+    - `only-trump`: It is the trick's one trump.
+    - `highest-trump`: It is the highest of several trumps.
+    """
     card: _builtins.str
     """The card that won."""
     winner: _builtins.int
@@ -271,11 +287,52 @@ class RoundExplanation(_message.Message):
     """From 1."""
     @_builtins.property
     def ending(self) -> Global___Reason:
-        """Why it ended, and who ended it."""
+        """Why the round ended, and which seat ended it.
+
+        - `knock` (`deadwood`, `defender_deadwood`): The seat knocked, and had less deadwood.
+        - `undercut` (`deadwood`, `defender_deadwood`): The seat knocked, but the defender had no more deadwood
+          than it.
+        - `gin`, `big-gin`: The seat had ten, or eleven, cards in melds.
+        - `out`, `going-rummy`: The seat played its last card. To go rummy is to play the whole hand in one turn.
+        - `pass`: In Rummy 500 the stock was empty, and the seat passed.
+        - `stock-low` (`stock_size`): The round of Gin Rummy is void, as the stock is down to its last cards.
+        - `stock-spent` (`reshuffles`): The round of Rummy is void, as the stock is empty and the reshuffles are
+          used up.
+        - `max-turns` (`max_turns`): The limit on turns was reached. The round is void, except in Rummy 500.
+        - `stock-or-turns` (`max_turns`): The round was void. A state does not recall which of the causes above
+          it was, so only Observe gives this code.
+        - `last-trick`: The seat took SIPA's fifth trick.
+        - `closest-bid` (`miss`): In Sync'd the seat came closest to its bid.
+        - `tied-bids` (`miss`): Several seats came equally close, so nobody won the round alone.
+
+        In a game from a plug-in, the code is `round-over`.
+        """
 
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Working]:
-        """By seat: its points for this round."""
+        """By seat, the terms that make up its points for this round.
+
+        - `deadwood` (`laid_off`): In Gin Rummy, the value of the seat's loose `cards`, after it has laid off
+          that many others.
+        - `gin-bonus`, `big-gin-bonus`, `undercut-bonus`: The bonus that the options set.
+        - `spades-double`: The first upcard was a spade, which doubles the round.
+        - `hand`: The value of the `cards` that the seat still holds. Rummy adds those of the others, and Rummy
+          500 subtracts one's own.
+        - `going-rummy`: The doubling for going out in one turn.
+        - `melded`: In Rummy 500, the value of the `cards` that the seat put on the table.
+        - `last-trick`: SIPA's point for the fifth trick.
+        - `sevens` (`sevens`, `each`): In its place, the points for each seven that the winner finished on.
+        - `sublime`, `nice`, `good` (`bars`): SIPA's combo for ending with that many bars.
+        - `combo-breaker`: SIPA's point for taking only the fifth trick.
+        - `players`: In Sync'd, the number of players.
+        - `place` (`bid`, `tricks`, `miss`): The place that the miss earned among the seats, which is subtracted.
+          So a seat that comes last alone scores 0, however many tricks it took.
+        - `lost-last-trick` (`tricks`): 0 for SIPA's loser, however many tricks it took, as only the fifth
+          counts.
+        - `lost-round`, `void-round`: 0, as another seat won the round, or as nobody scores.
+
+        In a game from a plug-in, the one term is `round-score`, with the figures of the seat's result.
+        """
 
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -283,7 +340,17 @@ class RoundExplanation(_message.Message):
 
     @_builtins.property
     def next(self) -> Global___Reason:
-        """Why the game goes on, or ends."""
+        """Why the game goes on after this round, or ends.
+
+        - `below-target` (`score`, `target`): The game goes on, as the highest score is short of the target.
+        - `tied-at-target` (`score`, `target`): The game goes on, as the leaders have reached the target but are
+          level.
+        - `target` (`score`, `target`): The seat has reached the target and leads alone, so it wins.
+        - `max-rounds` (`max_rounds`): That was the last round allowed, and the scores stand.
+
+        A plug-in's game with penalties has `below-limit`, `tied-at-limit` and `limit` in place of the first
+        three.
+        """
 
     def __init__(
         self,
@@ -312,11 +379,23 @@ class GameExplanation(_message.Message):
     SEATS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def ending(self) -> Global___Reason:
-        """Why it ended, and who won."""
+        """Why the game ended, and which seat won.
+
+        - `target` (`score`, `target`): The seat won with that score, before any bonus.
+        - `target-before-bonuses` (`score`, `target`): The seat won, although the bonuses leave another level
+          with it or ahead.
+        - `max-rounds` (`max_rounds`): The rounds ran out.
+        """
 
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Working]:
-        """By seat: from the rounds' points to the final score."""
+        """By seat, the terms that lead from the rounds' points to the final score.
+
+        - `round-points`: The score before the bonuses, which only Gin Rummy has.
+        - `shutout-bonus` (`rounds`): That score again, for winning every round.
+        - `game-bonus`: The bonus for winning the game.
+        - `line-bonus` (`rounds`, `each`): The bonus for each round won.
+        """
 
     def __init__(
         self,

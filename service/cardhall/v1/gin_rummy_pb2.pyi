@@ -127,26 +127,28 @@ class GinRummyView(_message.Message):
     stock_size: _builtins.int
     """Cards left to draw."""
     taken: _builtins.str
-    """The card just taken from the pile, which may not go straight back."""
+    """The card that the seat to move has just taken from the top of the pile, if it still holds it. It may not
+    go straight back.
+    """
     knock_limit: _builtins.int
-    """The most deadwood that a knock may leave in this round."""
+    """The most deadwood that a knock may leave in this round, with `oklahoma` taken into account."""
     doubled: _builtins.bool
     """Set if `spades_double` doubles this round's points."""
     @_builtins.property
     def discards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Top card last."""
+        """The whole discard pile, with the top card last."""
 
     @_builtins.property
     def known(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
-        """By seat: the cards in its hand that everybody has seen."""
+        """By seat: the cards in its hand that everybody has seen, because they came from the pile."""
 
     @_builtins.property
     def discarded(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
-        """By seat: the cards that it has discarded."""
+        """By seat: every card that it has discarded in this round."""
 
     @_builtins.property
     def declined(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
-        """By seat: the upcards that it did not take."""
+        """By seat: every top discard that it passed, or drew instead of taking."""
 
     def __init__(
         self,

@@ -21,7 +21,9 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class GameRecord(_message.Message):
-    """All that is needed to play a game again. `cardhall export` and `cardhall replay` use its JSON form."""
+    """All that is needed to play a game again. `cardhall export` and `cardhall replay` use its JSON form, in
+    which only `game` and `seed` are required.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -47,15 +49,15 @@ class GameRecord(_message.Message):
     HINTS_FIELD_NUMBER: _builtins.int
     LUCK_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
-    """Of the record."""
+    """The version of the record's own format."""
     game: _builtins.str
     """Such as "gin-rummy"."""
     players: _builtins.int
-    """The table size."""
+    """The table size. Left out of a file, it is the game's fewest."""
     seed: _builtins.str
     """All shuffles follow from it."""
     id: _builtins.str
-    """In a league: the game's name within its run."""
+    """In a league: the game's id, which its run never uses for another game."""
     stage: _builtins.int
     """In a league: the Swiss or knockout round, or else 1."""
     deal: _builtins.int
@@ -65,7 +67,7 @@ class GameRecord(_message.Message):
     played_at: _builtins.str
     """In a league: when the game began, as RFC 3339 text in UTC."""
     superseded: _builtins.bool
-    """True for a stored game that is no longer part of its league."""
+    """True for a stored game that no longer counts. Only `export --all` prints those."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
         """Those left out take their defaults."""
@@ -92,11 +94,15 @@ class GameRecord(_message.Message):
 
     @_builtins.property
     def move_ms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """In a league: the milliseconds charged for each of the moves."""
+        """In a league: the milliseconds charged for each of the moves. From a fault on, they are those of the house
+        bot that stood in.
+        """
 
     @_builtins.property
     def start(self) -> _common_pb2.Start:
-        """Set if the game did not begin as a new game does."""
+        """Set if the game did not begin as a new game does. In a gate by rounds the moves end with that one round,
+        the result has the scores after it, and its places go by that round's points.
+        """
 
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -108,7 +114,9 @@ class GameRecord(_message.Message):
 
     @_builtins.property
     def luck(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """If it was worked out: how far the cards raised the share of its opponents that each seat could expect to beat."""
+        """If it was worked out: by seat, how far the cards raised the share of its opponents that it could expect
+        to beat, before that is weighted.
+        """
 
     def __init__(
         self,
@@ -181,7 +189,9 @@ class GameResult(_message.Message):
 
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat, from 1, with the seats that forfeited last."""
+        """By seat, from 1, with the seats that forfeited last. `cardhall replay` gives the rules' own places
+        instead.
+        """
 
     @_builtins.property
     def faults(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fault]:
@@ -215,7 +225,21 @@ class Fault(_message.Message):
     seat: _builtins.int
     """The bot's seat."""
     kind: _builtins.str
-    """Such as "timeout", "crash" or "illegal". Expect new kinds."""
+    """The kind of fault, which forfeits one game. Expect new kinds.
+
+    - `start`: The bot would not run, exited, or did not answer `hello` within `start_ms`.
+    - `timeout`: It gave no reply within `time_ms`. At a table, a person was late too often.
+    - `crash`: It exited, or closed its standard output.
+    - `memory`: It went over `memory_mb`, or had more than 256 processes, or in the sandbox more than 1,024
+      threads.
+    - `illegal`: Its move could not be read, or broke a rule.
+    - `protocol`: Its reply had no `move` as text, or more than 1 MiB came on standard output for one
+      request.
+    - `absent`: A remote bot stayed away from a contest's final.
+    - `retired`: It faulted in each of its first ten games, and so forfeits the rest without being started. A
+      language model never retires.
+    - `resigned`: At a table, the seat gave up.
+    """
     move_index: _builtins.int
     """The number of moves made before it."""
     detail: _builtins.str

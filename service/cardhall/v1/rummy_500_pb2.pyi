@@ -122,16 +122,18 @@ class Rummy500View(_message.Message):
     stock_size: _builtins.int
     """Cards left to draw."""
     taken: _builtins.str
-    """The card just taken from the pile, which may not go straight back."""
+    """The card that the seat to move has just taken from the top of the pile, if it still holds it. It may not
+    go straight back.
+    """
     dug: _builtins.str
     """The card just dug for, which the next move must play."""
     @_builtins.property
     def discards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Top card last."""
+        """The whole discard pile, with the top card last."""
 
     @_builtins.property
     def known(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
-        """By seat: the cards in its hand that everybody has seen."""
+        """By seat: the cards in its hand that everybody has seen, because they came from the pile."""
 
     @_builtins.property
     def melds(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Meld]:

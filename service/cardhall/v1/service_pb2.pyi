@@ -34,7 +34,7 @@ class Position(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def state(self) -> _state_pb2.GameState:
-        """Keep it for the next call, and show it to no player."""
+        """It holds every card and the seed. Keep it for the next call, and show it to no player."""
 
     @_builtins.property
     def observations(self) -> _containers.RepeatedCompositeFieldContainer[_state_pb2.Observation]:
@@ -46,7 +46,7 @@ class Position(_message.Message):
 
     @_builtins.property
     def acting_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The seats that may move now."""
+        """The seats that may move now. In Sync'd there are several."""
 
     @_builtins.property
     def outcome(self) -> _common_pb2.Outcome:
@@ -219,7 +219,9 @@ class StartGameRequest(_message.Message):
     players: _builtins.int
     """Unset: the fewest that the game takes."""
     seed: _builtins.str
-    """Leave it out for real play: whoever guesses a seed knows every card."""
+    """Text that fixes every deal. Unset: a random one. Leave it out for real play, since whoever guesses a seed
+    knows every card.
+    """
     @_builtins.property
     def options(self) -> _common_pb2.Options:
         """Those left out take their defaults."""
@@ -484,7 +486,9 @@ class Attempt(_message.Message):
     """Set if it is about a lay-off on this one meld."""
     @_builtins.property
     def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Every legal move with this verb and just these cards, even those that `legal` leaves out for brevity."""
+        """Every legal move with this verb and just these cards, even those that `legal` leaves out for brevity. If
+        there are several, ask the player which one.
+        """
 
     def __init__(
         self,
@@ -723,7 +727,42 @@ class SuggestMoveResponse(_message.Message):
     """A legal move."""
     @_builtins.property
     def why(self) -> _explanation_pb2.Reason:
-        """What the move does for the seat. It is a fact about the view, and not the bot's own reasoning."""
+        """What the move does, judged from the seat's own view. It is not the bot's reasoning, so it can describe a
+        poor move too. Its `cards` have the card that is played, taken or left, unless its code says otherwise.
+
+        - `only-move`: It is the only legal move, and no card is named.
+        - `take-for-meld`: It takes the upcard, which makes the meld in `cards`.
+        - `take-for-layoff`: It takes the upcard, which fits a meld on the table.
+        - `take-lowers-deadwood` (`deadwood`, `deadwood_after`): It takes the upcard, and the best discard then
+          leaves less deadwood.
+        - `take-upcard`: It takes an upcard that does none of those.
+        - `upcard-no-use`: It draws or passes, and the upcard makes no meld or lay-off.
+        - `leave-upcard`: It draws or passes, although the upcard makes one.
+        - `dig`: It picks up the `cards`, of which the first must be played.
+        - `play-dug-card`: It plays the card that was dug for, which is the view's `dug`.
+        - `meld`, `layoff`: It puts the `cards` on the table.
+        - `go-out`: It plays the last `cards` of the hand.
+        - `discard-best` (`deadwood`): It leaves as little deadwood as any legal discard.
+        - `discard-other` (`deadwood`, `least`): It leaves more deadwood than the least that it could.
+        - `discard-from-many`: It discards from a hand that is too large to arrange.
+        - `knock` (`deadwood`, `limit`): It knocks within the limit.
+        - `gin`, `big-gin`: It ends the round with no deadwood.
+        - `end-round`: It passes on Rummy 500's empty stock.
+        - `lead`: It leads a card in SIPA that might be beaten.
+        - `lead-winner`: It leads a card in SIPA that cannot be beaten.
+        - `take-trick`: It beats SIPA's lead.
+        - `duck` (`bid`, `tricks`): It loses to the lead, although another legal card would beat it. Only Sync'd
+          has the details.
+        - `cannot-win` (`bid`, `tricks`): It loses to the lead, as every legal card would. Only Sync'd has the
+          details.
+        - `bid` (`bid`, `trumps`, `high_cards`): It bids with that many trumps, and that many other aces and
+          kings.
+        - `chase-bid` (`bid`, `tricks`): It beats the Center's lead while the seat needs tricks.
+        - `risk-overtrick` (`bid`, `tricks`): It beats the lead, although the seat needs no more.
+        - `keep-bid` (`bid`, `tricks`): It loses to the lead while the seat needs no more.
+
+        In a game from a plug-in, the code is `only-move` or `bot-choice`.
+        """
 
     def __init__(
         self,
@@ -815,11 +854,13 @@ class ArrangeHandRequest(_message.Message):
     """"gin-rummy", "rummy" or "rummy-500"."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
-        """Checked as in StartGame. No option of today's games changes the answer."""
+        """The game's options, which a hand with jokers or twins needs. With `ace_high`, Rummy allows a run to end Q
+        K A.
+        """
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """At most 39, in any order."""
+        """At most 39 cards, or 30 with jokers or twins, in any order."""
 
     def __init__(
         self,
@@ -847,10 +888,10 @@ class ArrangeHandResponse(_message.Message):
     DEADWOOD_FIELD_NUMBER: _builtins.int
     DISCARDS_FIELD_NUMBER: _builtins.int
     deadwood: _builtins.int
-    """The value of the loose cards. Rummy 500 counts an ace as 15."""
+    """The value of the loose cards. Rummy 500 counts an ace as 15, and so does Rummy with `ace_high`."""
     @_builtins.property
     def melds(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
-        """A run is in rank order."""
+        """The melds. A run is in rank order, and a joker is shown as in "XX=7H"."""
 
     @_builtins.property
     def loose(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -919,7 +960,7 @@ class PlayOutRequest(_message.Message):
     bot: _builtins.str
     """"random", "simple" or "expert". Empty: "simple". In each seat it sees only that seat's view."""
     seed: _builtins.str
-    """For the bot's choices, and for the samples. Unset: "0"."""
+    """Text that fixes the bot's choices and the samples. A state's own seed deals its later rounds. Unset: "0"."""
     round_only: _builtins.bool
     """Stops when the state's own round ends. Otherwise it plays to the end of the game."""
     count: _builtins.int
@@ -1006,7 +1047,9 @@ class PlayOutResult(_message.Message):
     moves: _builtins.int
     """How many moves the bot made."""
     cut_short: _builtins.bool
-    """It stopped at max_moves, before the end that was asked for."""
+    """Whether it stopped at `max_moves`, before the end that was asked for, as a whole game of rummy between
+    "random" bots often does.
+    """
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The game's scores, by seat."""

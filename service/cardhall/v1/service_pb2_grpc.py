@@ -26,11 +26,12 @@ if _version_not_supported:
 
 
 class EngineServiceStub:
-    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back,
-    so any call may go to any server, and may be retried.
+    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
+    any call may go to any server, and may be retried. If the server has a token, every call needs the header
+    `authorization: Bearer TOKEN`.
 
-    A refusal carries a google.rpc.ErrorInfo. Its reason is a fixed code such as ILLEGAL_MOVE, and its
-    metadata may have a "rule" and a "move_index".
+    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
+    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
     """
 
     def __init__(self, channel):
@@ -97,15 +98,16 @@ class EngineServiceStub:
 
 
 class EngineServiceServicer:
-    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back,
-    so any call may go to any server, and may be retried.
+    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
+    any call may go to any server, and may be retried. If the server has a token, every call needs the header
+    `authorization: Bearer TOKEN`.
 
-    A refusal carries a google.rpc.ErrorInfo. Its reason is a fixed code such as ILLEGAL_MOVE, and its
-    metadata may have a "rule" and a "move_index".
+    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
+    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
     """
 
     def ListGames(self, request, context):
-        """The games, with their table sizes and options.
+        """Lists the games, with their table sizes and options.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -126,49 +128,59 @@ class EngineServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CheckMove(self, request, context):
-        """Says whether a move would be taken, and if not, why.
+        """Says whether a move would be taken, and if not, why. It answers with `legal` false wherever ApplyMoves
+        would refuse the move, and fails only for a bad state or a missing seat.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def CheckSelection(self, request, context):
-        """The moves that some cards of a hand make, or else why they make none, from that seat's observation alone.
+        """Gives the moves that some cards of a hand make, or else why they make none, so that a page need not work
+        out which move a player means. The answer comes from that seat's observation alone, and so tells nothing
+        of a hidden card. Cards that the seat does not hold are refused as INVALID_HAND.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Observe(self, request, context):
-        """What one seat, or a spectator, sees of a state.
+        """Gives what one seat, or a spectator, sees of a state.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def BatchApplyMoves(self, request, context):
-        """ApplyMoves for many games in one call. A bad item fails alone.
+        """Does ApplyMoves for many games at once, since a call costs more than a move does. A bad item gets its own
+        error, and the others go ahead. A request fails whole only if it is past a limit or cannot be parsed,
+        which in JSON includes an unknown field or a wrong type in any item.
+
+        A full batch's response can pass the 4 MB that gRPC clients take by default. Raise that, or use
+        `state_only`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SuggestMove(self, request, context):
-        """A house bot's move, from one seat's observation alone.
+        """Gives a house bot's move, from one seat's observation alone.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def SampleStates(self, request, context):
-        """Whole states that a seat could not tell from the real one, for bots that search.
+        """Deals the cards that a seat cannot see, in ways that fit all that it has seen, for bots that search.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ArrangeHand(self, request, context):
-        """The best melds of a hand of one of the rummy games, and its deadwood.
+        """Gives the best melds of a hand of one of the rummy games, and its deadwood. SIPA and Sync'd have no
+        melds, and are refused as INVALID_HAND. So is a hand with a card too often, or with a word that is no
+        card.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -176,6 +188,11 @@ class EngineServiceServicer:
 
     def PlayOut(self, request, context):
         """Plays many states on with a house bot in every seat, for bots that search.
+
+        A call that is past the limits, or that has a bad state or an illegal first move, is refused whole before
+        anything is played. With the default `max_moves` a call may have 5,000 rounds or 500 games, and with
+        "expert" 50 rounds or 5 games. Lower `max_moves` to have more. A worker answers one PlayOut at a time,
+        and its other calls are slower meanwhile.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -248,11 +265,12 @@ def add_EngineServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class EngineService:
-    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back,
-    so any call may go to any server, and may be retried.
+    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
+    any call may go to any server, and may be retried. If the server has a token, every call needs the header
+    `authorization: Bearer TOKEN`.
 
-    A refusal carries a google.rpc.ErrorInfo. Its reason is a fixed code such as ILLEGAL_MOVE, and its
-    metadata may have a "rule" and a "move_index".
+    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
+    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
     """
 
     @staticmethod

@@ -27,11 +27,12 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class EngineServiceStub:
-    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back,
-    so any call may go to any server, and may be retried.
+    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
+    any call may go to any server, and may be retried. If the server has a token, every call needs the header
+    `authorization: Bearer TOKEN`.
 
-    A refusal carries a google.rpc.ErrorInfo. Its reason is a fixed code such as ILLEGAL_MOVE, and its
-    metadata may have a "rule" and a "move_index".
+    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
+    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
     """
 
     @_typing.overload
@@ -39,67 +40,109 @@ class EngineServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> EngineServiceAsyncStub: ...
     ListGames: _grpc.UnaryUnaryMultiCallable[_service_pb2.ListGamesRequest, _service_pb2.ListGamesResponse]
-    """The games, with their table sizes and options."""
+    """Lists the games, with their table sizes and options."""
     StartGame: _grpc.UnaryUnaryMultiCallable[_service_pb2.StartGameRequest, _service_pb2.StartGameResponse]
     """Deals a new game."""
     ApplyMoves: _grpc.UnaryUnaryMultiCallable[_service_pb2.ApplyMovesRequest, _service_pb2.ApplyMovesResponse]
     """Makes moves in order: all of them, or none."""
     CheckMove: _grpc.UnaryUnaryMultiCallable[_service_pb2.CheckMoveRequest, _service_pb2.CheckMoveResponse]
-    """Says whether a move would be taken, and if not, why."""
+    """Says whether a move would be taken, and if not, why. It answers with `legal` false wherever ApplyMoves
+    would refuse the move, and fails only for a bad state or a missing seat.
+    """
     CheckSelection: _grpc.UnaryUnaryMultiCallable[_service_pb2.CheckSelectionRequest, _service_pb2.CheckSelectionResponse]
-    """The moves that some cards of a hand make, or else why they make none, from that seat's observation alone."""
+    """Gives the moves that some cards of a hand make, or else why they make none, so that a page need not work
+    out which move a player means. The answer comes from that seat's observation alone, and so tells nothing
+    of a hidden card. Cards that the seat does not hold are refused as INVALID_HAND.
+    """
     Observe: _grpc.UnaryUnaryMultiCallable[_service_pb2.ObserveRequest, _service_pb2.ObserveResponse]
-    """What one seat, or a spectator, sees of a state."""
+    """Gives what one seat, or a spectator, sees of a state."""
     BatchApplyMoves: _grpc.UnaryUnaryMultiCallable[_service_pb2.BatchApplyMovesRequest, _service_pb2.BatchApplyMovesResponse]
-    """ApplyMoves for many games in one call. A bad item fails alone."""
+    """Does ApplyMoves for many games at once, since a call costs more than a move does. A bad item gets its own
+    error, and the others go ahead. A request fails whole only if it is past a limit or cannot be parsed,
+    which in JSON includes an unknown field or a wrong type in any item.
+
+    A full batch's response can pass the 4 MB that gRPC clients take by default. Raise that, or use
+    `state_only`.
+    """
     SuggestMove: _grpc.UnaryUnaryMultiCallable[_service_pb2.SuggestMoveRequest, _service_pb2.SuggestMoveResponse]
-    """A house bot's move, from one seat's observation alone."""
+    """Gives a house bot's move, from one seat's observation alone."""
     SampleStates: _grpc.UnaryUnaryMultiCallable[_service_pb2.SampleStatesRequest, _service_pb2.SampleStatesResponse]
-    """Whole states that a seat could not tell from the real one, for bots that search."""
+    """Deals the cards that a seat cannot see, in ways that fit all that it has seen, for bots that search."""
     ArrangeHand: _grpc.UnaryUnaryMultiCallable[_service_pb2.ArrangeHandRequest, _service_pb2.ArrangeHandResponse]
-    """The best melds of a hand of one of the rummy games, and its deadwood."""
+    """Gives the best melds of a hand of one of the rummy games, and its deadwood. SIPA and Sync'd have no
+    melds, and are refused as INVALID_HAND. So is a hand with a card too often, or with a word that is no
+    card.
+    """
     PlayOut: _grpc.UnaryUnaryMultiCallable[_service_pb2.PlayOutRequest, _service_pb2.PlayOutResponse]
-    """Plays many states on with a house bot in every seat, for bots that search."""
+    """Plays many states on with a house bot in every seat, for bots that search.
+
+    A call that is past the limits, or that has a bad state or an illegal first move, is refused whole before
+    anything is played. With the default `max_moves` a call may have 5,000 rounds or 500 games, and with
+    "expert" 50 rounds or 5 games. Lower `max_moves` to have more. A worker answers one PlayOut at a time,
+    and its other calls are slower meanwhile.
+    """
 
 @_typing.type_check_only
 class EngineServiceAsyncStub(EngineServiceStub):
-    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back,
-    so any call may go to any server, and may be retried.
+    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
+    any call may go to any server, and may be retried. If the server has a token, every call needs the header
+    `authorization: Bearer TOKEN`.
 
-    A refusal carries a google.rpc.ErrorInfo. Its reason is a fixed code such as ILLEGAL_MOVE, and its
-    metadata may have a "rule" and a "move_index".
+    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
+    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListGames: _aio.UnaryUnaryMultiCallable[_service_pb2.ListGamesRequest, _service_pb2.ListGamesResponse]  # type: ignore[assignment]
-    """The games, with their table sizes and options."""
+    """Lists the games, with their table sizes and options."""
     StartGame: _aio.UnaryUnaryMultiCallable[_service_pb2.StartGameRequest, _service_pb2.StartGameResponse]  # type: ignore[assignment]
     """Deals a new game."""
     ApplyMoves: _aio.UnaryUnaryMultiCallable[_service_pb2.ApplyMovesRequest, _service_pb2.ApplyMovesResponse]  # type: ignore[assignment]
     """Makes moves in order: all of them, or none."""
     CheckMove: _aio.UnaryUnaryMultiCallable[_service_pb2.CheckMoveRequest, _service_pb2.CheckMoveResponse]  # type: ignore[assignment]
-    """Says whether a move would be taken, and if not, why."""
+    """Says whether a move would be taken, and if not, why. It answers with `legal` false wherever ApplyMoves
+    would refuse the move, and fails only for a bad state or a missing seat.
+    """
     CheckSelection: _aio.UnaryUnaryMultiCallable[_service_pb2.CheckSelectionRequest, _service_pb2.CheckSelectionResponse]  # type: ignore[assignment]
-    """The moves that some cards of a hand make, or else why they make none, from that seat's observation alone."""
+    """Gives the moves that some cards of a hand make, or else why they make none, so that a page need not work
+    out which move a player means. The answer comes from that seat's observation alone, and so tells nothing
+    of a hidden card. Cards that the seat does not hold are refused as INVALID_HAND.
+    """
     Observe: _aio.UnaryUnaryMultiCallable[_service_pb2.ObserveRequest, _service_pb2.ObserveResponse]  # type: ignore[assignment]
-    """What one seat, or a spectator, sees of a state."""
+    """Gives what one seat, or a spectator, sees of a state."""
     BatchApplyMoves: _aio.UnaryUnaryMultiCallable[_service_pb2.BatchApplyMovesRequest, _service_pb2.BatchApplyMovesResponse]  # type: ignore[assignment]
-    """ApplyMoves for many games in one call. A bad item fails alone."""
+    """Does ApplyMoves for many games at once, since a call costs more than a move does. A bad item gets its own
+    error, and the others go ahead. A request fails whole only if it is past a limit or cannot be parsed,
+    which in JSON includes an unknown field or a wrong type in any item.
+
+    A full batch's response can pass the 4 MB that gRPC clients take by default. Raise that, or use
+    `state_only`.
+    """
     SuggestMove: _aio.UnaryUnaryMultiCallable[_service_pb2.SuggestMoveRequest, _service_pb2.SuggestMoveResponse]  # type: ignore[assignment]
-    """A house bot's move, from one seat's observation alone."""
+    """Gives a house bot's move, from one seat's observation alone."""
     SampleStates: _aio.UnaryUnaryMultiCallable[_service_pb2.SampleStatesRequest, _service_pb2.SampleStatesResponse]  # type: ignore[assignment]
-    """Whole states that a seat could not tell from the real one, for bots that search."""
+    """Deals the cards that a seat cannot see, in ways that fit all that it has seen, for bots that search."""
     ArrangeHand: _aio.UnaryUnaryMultiCallable[_service_pb2.ArrangeHandRequest, _service_pb2.ArrangeHandResponse]  # type: ignore[assignment]
-    """The best melds of a hand of one of the rummy games, and its deadwood."""
+    """Gives the best melds of a hand of one of the rummy games, and its deadwood. SIPA and Sync'd have no
+    melds, and are refused as INVALID_HAND. So is a hand with a card too often, or with a word that is no
+    card.
+    """
     PlayOut: _aio.UnaryUnaryMultiCallable[_service_pb2.PlayOutRequest, _service_pb2.PlayOutResponse]  # type: ignore[assignment]
-    """Plays many states on with a house bot in every seat, for bots that search."""
+    """Plays many states on with a house bot in every seat, for bots that search.
+
+    A call that is past the limits, or that has a bad state or an illegal first move, is refused whole before
+    anything is played. With the default `max_moves` a call may have 5,000 rounds or 500 games, and with
+    "expert" 50 rounds or 5 games. Lower `max_moves` to have more. A worker answers one PlayOut at a time,
+    and its other calls are slower meanwhile.
+    """
 
 class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
-    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back,
-    so any call may go to any server, and may be retried.
+    """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
+    any call may go to any server, and may be retried. If the server has a token, every call needs the header
+    `authorization: Bearer TOKEN`.
 
-    A refusal carries a google.rpc.ErrorInfo. Its reason is a fixed code such as ILLEGAL_MOVE, and its
-    metadata may have a "rule" and a "move_index".
+    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
+    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
     """
 
     @_abc_1.abstractmethod
@@ -108,7 +151,7 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.ListGamesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.ListGamesResponse, _abc.Awaitable[_service_pb2.ListGamesResponse]]:
-        """The games, with their table sizes and options."""
+        """Lists the games, with their table sizes and options."""
 
     @_abc_1.abstractmethod
     def StartGame(
@@ -132,7 +175,9 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.CheckMoveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.CheckMoveResponse, _abc.Awaitable[_service_pb2.CheckMoveResponse]]:
-        """Says whether a move would be taken, and if not, why."""
+        """Says whether a move would be taken, and if not, why. It answers with `legal` false wherever ApplyMoves
+        would refuse the move, and fails only for a bad state or a missing seat.
+        """
 
     @_abc_1.abstractmethod
     def CheckSelection(
@@ -140,7 +185,10 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.CheckSelectionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.CheckSelectionResponse, _abc.Awaitable[_service_pb2.CheckSelectionResponse]]:
-        """The moves that some cards of a hand make, or else why they make none, from that seat's observation alone."""
+        """Gives the moves that some cards of a hand make, or else why they make none, so that a page need not work
+        out which move a player means. The answer comes from that seat's observation alone, and so tells nothing
+        of a hidden card. Cards that the seat does not hold are refused as INVALID_HAND.
+        """
 
     @_abc_1.abstractmethod
     def Observe(
@@ -148,7 +196,7 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.ObserveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.ObserveResponse, _abc.Awaitable[_service_pb2.ObserveResponse]]:
-        """What one seat, or a spectator, sees of a state."""
+        """Gives what one seat, or a spectator, sees of a state."""
 
     @_abc_1.abstractmethod
     def BatchApplyMoves(
@@ -156,7 +204,13 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.BatchApplyMovesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.BatchApplyMovesResponse, _abc.Awaitable[_service_pb2.BatchApplyMovesResponse]]:
-        """ApplyMoves for many games in one call. A bad item fails alone."""
+        """Does ApplyMoves for many games at once, since a call costs more than a move does. A bad item gets its own
+        error, and the others go ahead. A request fails whole only if it is past a limit or cannot be parsed,
+        which in JSON includes an unknown field or a wrong type in any item.
+
+        A full batch's response can pass the 4 MB that gRPC clients take by default. Raise that, or use
+        `state_only`.
+        """
 
     @_abc_1.abstractmethod
     def SuggestMove(
@@ -164,7 +218,7 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.SuggestMoveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.SuggestMoveResponse, _abc.Awaitable[_service_pb2.SuggestMoveResponse]]:
-        """A house bot's move, from one seat's observation alone."""
+        """Gives a house bot's move, from one seat's observation alone."""
 
     @_abc_1.abstractmethod
     def SampleStates(
@@ -172,7 +226,7 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.SampleStatesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.SampleStatesResponse, _abc.Awaitable[_service_pb2.SampleStatesResponse]]:
-        """Whole states that a seat could not tell from the real one, for bots that search."""
+        """Deals the cards that a seat cannot see, in ways that fit all that it has seen, for bots that search."""
 
     @_abc_1.abstractmethod
     def ArrangeHand(
@@ -180,7 +234,10 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.ArrangeHandRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.ArrangeHandResponse, _abc.Awaitable[_service_pb2.ArrangeHandResponse]]:
-        """The best melds of a hand of one of the rummy games, and its deadwood."""
+        """Gives the best melds of a hand of one of the rummy games, and its deadwood. SIPA and Sync'd have no
+        melds, and are refused as INVALID_HAND. So is a hand with a card too often, or with a word that is no
+        card.
+        """
 
     @_abc_1.abstractmethod
     def PlayOut(
@@ -188,6 +245,12 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _service_pb2.PlayOutRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_service_pb2.PlayOutResponse, _abc.Awaitable[_service_pb2.PlayOutResponse]]:
-        """Plays many states on with a house bot in every seat, for bots that search."""
+        """Plays many states on with a house bot in every seat, for bots that search.
+
+        A call that is past the limits, or that has a bad state or an illegal first move, is refused whole before
+        anything is played. With the default `max_moves` a call may have 5,000 rounds or 500 games, and with
+        "expert" 50 rounds or 5 games. Lower `max_moves` to have more. A worker answers one PlayOut at a time,
+        and its other calls are slower meanwhile.
+        """
 
 def add_EngineServiceServicer_to_server(servicer: EngineServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -156,7 +156,9 @@ Global___GameState: _TypeAlias = GameState  # noqa: Y015
 
 @_typing.final
 class View(_message.Message):
-    """All that one seat sees and recalls: enough to draw the table, or to choose a move."""
+    """All that one seat sees and recalls, which is enough to draw the table or to choose a move. Of the games'
+    own parts, only that of its game is set.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -187,7 +189,7 @@ class View(_message.Message):
     step: _builtins.int
     """The number of moves made so far."""
     round: _builtins.int
-    """From 1."""
+    """The round's number, from 1."""
     dealer: _builtins.int
     """The seat that dealt this round."""
     held_move: _builtins.str
@@ -198,11 +200,11 @@ class View(_message.Message):
 
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat."""
+        """By seat: its score so far."""
 
     @_builtins.property
     def rounds_won(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat."""
+        """By seat: the rounds that it has won so far."""
 
     @_builtins.property
     def acting_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -210,15 +212,17 @@ class View(_message.Message):
 
     @_builtins.property
     def hand(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """This seat's cards, in pack order."""
+        """This seat's cards in pack order: clubs, diamonds, hearts and spades, each from ace to king."""
 
     @_builtins.property
     def hand_sizes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat."""
+        """By seat: the number of cards in its hand."""
 
     @_builtins.property
     def last_round(self) -> _common_pb2.RoundResult:
-        """Unset until a round has ended."""
+        """How the last round ended, with each seat's points and the cards shown then. Unset until a round has
+        ended.
+        """
 
     @_builtins.property
     def outcome(self) -> _common_pb2.Outcome:
@@ -403,7 +407,9 @@ class Observation(_message.Message):
 
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Event]:
-        """What this seat saw happen during the call that gave this observation."""
+        """What this seat saw happen, in order, during the call that gave this observation. A bot gets those since
+        its last message.
+        """
 
     @_builtins.property
     def legal(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

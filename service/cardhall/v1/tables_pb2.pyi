@@ -32,11 +32,15 @@ class SeatRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """At most 40 characters. It stays. If it is empty, a person chooses their own on joining."""
+    """At most 40 characters. It stays, and only a house bot's may begin with "house:". If it is empty, a person
+    chooses their own on joining.
+    """
     bot: _builtins.str
     """A house bot: "random", "simple" or "expert". Empty: a person."""
     player: _builtins.str
-    """The host's own id for this person, of at most 200 characters. Everybody at the table sees it."""
+    """The host's own id for this person, of at most 200 characters. Everybody at the table sees it, so do not
+    use an email address.
+    """
     def __init__(
         self,
         *,
@@ -72,7 +76,7 @@ class Seat(_message.Message):
     REINVITED_FIELD_NUMBER: _builtins.int
     WANTS_REMATCH_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """As somebody typed it, so show it as text. It may be empty."""
+    """As somebody typed it, so show it as text and never as HTML. It may be empty."""
     bot: _builtins.str
     """The house bot's level. Empty for a person, even one who has resigned."""
     joined: _builtins.bool
@@ -88,7 +92,9 @@ class Seat(_message.Message):
     played: _builtins.bool
     """Whether it has made a move of its own."""
     forfeited: _builtins.bool
-    """It lost its seat by being late, and so counts as resigned."""
+    """It lost its seat by being late, and so counts as resigned. If that ends the game, the outcome's reason is
+    "forfeited".
+    """
     hints: _builtins.int
     """For how many of its moves it has taken a hint."""
     bank_ms: _builtins.int
@@ -138,16 +144,18 @@ class CreateTableRequest(_message.Message):
     game: _builtins.str
     """Such as "gin-rummy"."""
     move_seconds: _builtins.int
-    """The time for each move. With no bank either, 0 means no clock."""
+    """The time for each move, up to a week. A draw and a discard are two moves. With no bank either, 0 means no
+    clock.
+    """
     bank_seconds: _builtins.int
-    """Each person's reserve for the whole game, which pays for any time past move_seconds."""
+    """Each person's reserve for the whole game, up to a week, which pays for any time past `move_seconds`."""
     timeouts_allowed: _builtins.int
-    """At this many late moves in a row, a seat forfeits. A house bot makes those before. Unset: 3."""
+    """At this many late moves in a row, a seat forfeits. The house bot "simple" makes those before. Unset: 3."""
     hints: _builtins.bool
     """Whether GetHint works. Unset: only if one person sits at the table."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
-        """Those left out take their defaults."""
+        """Those left out take their defaults. `max_rounds` and `max_turns` may be at most 200."""
 
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatRequest]:
@@ -299,11 +307,13 @@ class FindTableRequest(_message.Message):
     players: _builtins.int
     """The table size. 0: the game's smallest."""
     move_seconds: _builtins.int
-    """The time for each move. With no bank either, 0 means no clock."""
+    """The time for each move, up to a week. A draw and a discard are two moves. With no bank either, 0 means no
+    clock.
+    """
     bank_seconds: _builtins.int
-    """Each person's reserve for the whole game, which pays for any time past move_seconds."""
+    """Each person's reserve for the whole game, up to a week, which pays for any time past `move_seconds`."""
     timeouts_allowed: _builtins.int
-    """At this many late moves in a row, a seat forfeits. A house bot makes those before. Unset: 3."""
+    """At this many late moves in a row, a seat forfeits. The house bot "simple" makes those before. Unset: 3."""
     name: _builtins.str
     """At most 40 characters."""
     player: _builtins.str
@@ -314,7 +324,7 @@ class FindTableRequest(_message.Message):
     """Random text of 16 to 200 characters. If the answer is lost, the same request gives the same seat and key."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
-        """Those left out take their defaults."""
+        """Those left out take their defaults. `max_rounds` and `max_turns` may be at most 200."""
 
     def __init__(
         self,
@@ -836,7 +846,9 @@ class WatchRequest(_message.Message):
     after_step: _builtins.int
     """The step of the last view that the caller has. Unset: it has none, and gets every event from the first deal."""
     heartbeat_seconds: _builtins.int
-    """After this long with no change, the table is sent again with no events, to show that the stream lives. 0: never."""
+    """After this long with no change, the table is sent again with no events. That lets a phone tell a dead
+    connection from a slow opponent, and keeps a proxy from closing the stream. 0: never.
+    """
     def __init__(
         self,
         *,

@@ -26,11 +26,13 @@ if _version_not_supported:
 
 
 class TableServiceStub:
-    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
+    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns
+    it on. Without that, these calls get UNIMPLEMENTED, or over HTTP 404.
 
-    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
-    that they need the server's token.
-    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Over HTTP, post a request to `/cardhall.v1.TableService/CALL`. Most calls bring a key, which shows one
+    seat's observation or a spectator's. The others say that they need the server's token. No client is ever
+    sent a state, or the seed before the game is over. Every call may be sent again after a lost answer. A
+    refusal carries a `google.rpc.ErrorInfo`, as in EngineService.
     """
 
     def __init__(self, channel):
@@ -122,36 +124,57 @@ class TableServiceStub:
 
 
 class TableServiceServicer:
-    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
+    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns
+    it on. Without that, these calls get UNIMPLEMENTED, or over HTTP 404.
 
-    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
-    that they need the server's token.
-    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Over HTTP, post a request to `/cardhall.v1.TableService/CALL`. Most calls bring a key, which shows one
+    seat's observation or a spectator's. The others say that they need the server's token. No client is ever
+    sent a state, or the seed before the game is over. Every call may be sent again after a lost answer. A
+    refusal carries a `google.rpc.ErrorInfo`, as in EngineService.
     """
 
     def CreateTable(self, request, context):
         """Makes a table, and gives an invitation for each person. It needs the token, if the server has one.
+        Sending it again makes a second table. A table takes no seed, prepared deals or start.
+
+        The clock starts at the deal. A deadline is stored, and runs while everybody is away. Only an outage
+        extends it, by its own length. That is a time of more than three seconds in which no server could reach
+        the store. With no clock, a seat forfeits when it has kept another person waiting for a week. A forfeit
+        counts as a resignation, and seats that run out of time together share a place.
+
+        House bots move whether or not anybody is there. At a table of bots alone, they move only while somebody
+        watches, and for two seconds after a call.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def JoinTable(self, request, context):
-        """Exchanges an invitation for its seat's key, once.
+        """Exchanges an invitation for its seat's key, once. So the host never learns a friend's key, and if the
+        host uses the friend's invitation, the friend finds the seat taken.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def FindTable(self, request, context):
-        """Seats a person with strangers who ask for the same game. It needs the token, if the server has one.
+        """Seats a person in a random free seat of the waiting table that has the same game, options, size and
+        clock, or of a new one. It needs the token, if the server has one.
+
+        Such a table has no hints, no host and no key for spectators. Resign before the deal frees the seat, and
+        its key stops working. If all who wait have stayed away for as long as a move may take, and for at least
+        a minute, their table is cancelled and the next person gets a new one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Rematch(self, request, context):
-        """Seats a person at the table that follows their finished one, which is the same for all who ask.
+        """Seats a person at the table that follows their finished one. It is the same for all who ask, has the same
+        rules, and has no key for spectators.
+
+        At the old table, a seat's `wants_rematch` shows that it has asked. Resign at the new table cancels that
+        table, but `wants_rematch` stays until somebody asks for another.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -159,83 +182,115 @@ class TableServiceServicer:
 
     def Reinvite(self, request, context):
         """Gives a seat a new invitation. The old one and its key stop working.
+
+        The token's holder may always do that, and a host until the seat has made a move. A host could thereby
+        look at a friend's cards, so the seat's `reinvited` tells everybody if it happened after the deal.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def DeleteTable(self, request, context):
-        """Deletes a table with its record. Sending it again changes nothing.
+        """Deletes a table with its record and its result. The token's holder may delete any table, and a host one
+        that has not begun. Sending it again changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListTables(self, request, context):
-        """The tables, newest first. Only for the holder of the server's token.
+        """Lists the tables, newest first. It always needs the token, so a server without one gives no list.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListResults(self, request, context):
-        """Each finished game once, in the order in which they ended. Only for the holder of the server's token.
+        """Gives each finished game once, and always in the same order, whichever server ended it. It always needs
+        the token. A result is deleted with its table, so read it within --table-days.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetTable(self, request, context):
-        """The table as it is now.
+        """Gives the table as it is now, for clients that poll.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Watch(self, request, context):
-        """The table as it is now, and again after each change, until the game is over.
+        """Sends the table as it is now, and again after each change: a move, or a person who joins, resigns,
+        connects or goes away. So one step may come several times, and should be answered once. A client that
+        reads slowly may get several steps in one message. House bots do not pause, so pace their moves in your
+        client.
+
+        The stream ends after the message whose view has an `outcome`. If it ends in any other way, call again
+        with `after_step` set to the step of the last view that you received. The first message then has every
+        event that you missed, and none twice. After a reload, leave `after_step` out to get all the events and
+        explanations since the first deal.
+
+        The server never ends a stream for being idle, so give it no deadline. Always draw the latest message,
+        even if a failover has made its step an earlier one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Move(self, request, context):
-        """Makes a move. It is stored before the answer, and sending it again makes no second move.
+        """Makes a move, and stores it before it answers. If the same move comes again for that step, it succeeds
+        and changes nothing. A different move for a step that has been answered is refused as STALE_STEP.
+
+        Watch sends the response's events too, so take them from only one of the two.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Resign(self, request, context):
-        """Gives up the game, or before it has begun leaves the table, and then nobody wins. Sending it again changes nothing.
+        """Gives up the game. Before the deal it leaves the table, which is then "cancelled", and nobody wins.
+        Sending it again changes nothing.
+
+        When all seats but one have resigned, the game ends at once, in one step with a "game-end" event. The
+        outcome has the reason "resigned", and the scores as they stood. Otherwise the house bot "simple" plays
+        on in that seat, whose key can still watch. A seat that resigned is placed last whatever it scored, and
+        of several the first to resign is lowest.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetRecord(self, request, context):
-        """The whole game with its seed, once it is over.
+        """Gives the whole game with its seed, once it is over. Save the inner `record`, not the whole answer, and
+        `cardhall replay` reads it.
+
+        The SHA-256 of its seed is the `seed_sha256` that was shown from the start, so the cards were not changed
+        during the game. House bots and hints see only their own seat's observation, and their random choices do
+        not come from that seed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetHint(self, request, context):
-        """The move that a house bot would make in this seat, if the table has hints.
+        """Gives the move that a house bot would make in this seat, if the table has hints. The seat and the record
+        count the moves for which it took one. Nothing can stop a player from asking a bot of their own, or
+        SuggestMove at a server that has no token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetArrangement(self, request, context):
-        """The best melds and the deadwood of this seat's hand, in a rummy game.
+        """Gives the best melds and the deadwood of this seat's hand, in a rummy game.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetAttempts(self, request, context):
-        """The moves that some cards of this seat's hand make, or else why they make none.
+        """Gives the moves that some cards of this seat's hand make, or else why they make none.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -333,11 +388,13 @@ def add_TableServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class TableService:
-    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
+    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns
+    it on. Without that, these calls get UNIMPLEMENTED, or over HTTP 404.
 
-    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
-    that they need the server's token.
-    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Over HTTP, post a request to `/cardhall.v1.TableService/CALL`. Most calls bring a key, which shows one
+    seat's observation or a spectator's. The others say that they need the server's token. No client is ever
+    sent a state, or the seed before the game is over. Every call may be sent again after a lost answer. A
+    refusal carries a `google.rpc.ErrorInfo`, as in EngineService.
     """
 
     @staticmethod

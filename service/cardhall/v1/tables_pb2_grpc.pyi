@@ -27,11 +27,13 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class TableServiceStub:
-    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
+    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns
+    it on. Without that, these calls get UNIMPLEMENTED, or over HTTP 404.
 
-    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
-    that they need the server's token.
-    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Over HTTP, post a request to `/cardhall.v1.TableService/CALL`. Most calls bring a key, which shows one
+    seat's observation or a spectator's. The others say that they need the server's token. No client is ever
+    sent a state, or the seed before the game is over. Every call may be sent again after a lost answer. A
+    refusal carries a `google.rpc.ErrorInfo`, as in EngineService.
     """
 
     @_typing.overload
@@ -39,87 +41,217 @@ class TableServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> TableServiceAsyncStub: ...
     CreateTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.CreateTableRequest, _tables_pb2.CreateTableResponse]
-    """Makes a table, and gives an invitation for each person. It needs the token, if the server has one."""
+    """Makes a table, and gives an invitation for each person. It needs the token, if the server has one.
+    Sending it again makes a second table. A table takes no seed, prepared deals or start.
+
+    The clock starts at the deal. A deadline is stored, and runs while everybody is away. Only an outage
+    extends it, by its own length. That is a time of more than three seconds in which no server could reach
+    the store. With no clock, a seat forfeits when it has kept another person waiting for a week. A forfeit
+    counts as a resignation, and seats that run out of time together share a place.
+
+    House bots move whether or not anybody is there. At a table of bots alone, they move only while somebody
+    watches, and for two seconds after a call.
+    """
     JoinTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.JoinTableRequest, _tables_pb2.JoinTableResponse]
-    """Exchanges an invitation for its seat's key, once."""
+    """Exchanges an invitation for its seat's key, once. So the host never learns a friend's key, and if the
+    host uses the friend's invitation, the friend finds the seat taken.
+    """
     FindTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.FindTableRequest, _tables_pb2.FindTableResponse]
-    """Seats a person with strangers who ask for the same game. It needs the token, if the server has one."""
+    """Seats a person in a random free seat of the waiting table that has the same game, options, size and
+    clock, or of a new one. It needs the token, if the server has one.
+
+    Such a table has no hints, no host and no key for spectators. Resign before the deal frees the seat, and
+    its key stops working. If all who wait have stayed away for as long as a move may take, and for at least
+    a minute, their table is cancelled and the next person gets a new one.
+    """
     Rematch: _grpc.UnaryUnaryMultiCallable[_tables_pb2.RematchRequest, _tables_pb2.RematchResponse]
-    """Seats a person at the table that follows their finished one, which is the same for all who ask."""
+    """Seats a person at the table that follows their finished one. It is the same for all who ask, has the same
+    rules, and has no key for spectators.
+
+    At the old table, a seat's `wants_rematch` shows that it has asked. Resign at the new table cancels that
+    table, but `wants_rematch` stays until somebody asks for another.
+    """
     Reinvite: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ReinviteRequest, _tables_pb2.ReinviteResponse]
-    """Gives a seat a new invitation. The old one and its key stop working."""
+    """Gives a seat a new invitation. The old one and its key stop working.
+
+    The token's holder may always do that, and a host until the seat has made a move. A host could thereby
+    look at a friend's cards, so the seat's `reinvited` tells everybody if it happened after the deal.
+    """
     DeleteTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.DeleteTableRequest, _tables_pb2.DeleteTableResponse]
-    """Deletes a table with its record. Sending it again changes nothing."""
+    """Deletes a table with its record and its result. The token's holder may delete any table, and a host one
+    that has not begun. Sending it again changes nothing.
+    """
     ListTables: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ListTablesRequest, _tables_pb2.ListTablesResponse]
-    """The tables, newest first. Only for the holder of the server's token."""
+    """Lists the tables, newest first. It always needs the token, so a server without one gives no list."""
     ListResults: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ListResultsRequest, _tables_pb2.ListResultsResponse]
-    """Each finished game once, in the order in which they ended. Only for the holder of the server's token."""
+    """Gives each finished game once, and always in the same order, whichever server ended it. It always needs
+    the token. A result is deleted with its table, so read it within --table-days.
+    """
     GetTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetTableRequest, _tables_pb2.GetTableResponse]
-    """The table as it is now."""
+    """Gives the table as it is now, for clients that poll."""
     Watch: _grpc.UnaryStreamMultiCallable[_tables_pb2.WatchRequest, _tables_pb2.WatchResponse]
-    """The table as it is now, and again after each change, until the game is over."""
+    """Sends the table as it is now, and again after each change: a move, or a person who joins, resigns,
+    connects or goes away. So one step may come several times, and should be answered once. A client that
+    reads slowly may get several steps in one message. House bots do not pause, so pace their moves in your
+    client.
+
+    The stream ends after the message whose view has an `outcome`. If it ends in any other way, call again
+    with `after_step` set to the step of the last view that you received. The first message then has every
+    event that you missed, and none twice. After a reload, leave `after_step` out to get all the events and
+    explanations since the first deal.
+
+    The server never ends a stream for being idle, so give it no deadline. Always draw the latest message,
+    even if a failover has made its step an earlier one.
+    """
     Move: _grpc.UnaryUnaryMultiCallable[_tables_pb2.MoveRequest, _tables_pb2.MoveResponse]
-    """Makes a move. It is stored before the answer, and sending it again makes no second move."""
+    """Makes a move, and stores it before it answers. If the same move comes again for that step, it succeeds
+    and changes nothing. A different move for a step that has been answered is refused as STALE_STEP.
+
+    Watch sends the response's events too, so take them from only one of the two.
+    """
     Resign: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ResignRequest, _tables_pb2.ResignResponse]
-    """Gives up the game, or before it has begun leaves the table, and then nobody wins. Sending it again changes nothing."""
+    """Gives up the game. Before the deal it leaves the table, which is then "cancelled", and nobody wins.
+    Sending it again changes nothing.
+
+    When all seats but one have resigned, the game ends at once, in one step with a "game-end" event. The
+    outcome has the reason "resigned", and the scores as they stood. Otherwise the house bot "simple" plays
+    on in that seat, whose key can still watch. A seat that resigned is placed last whatever it scored, and
+    of several the first to resign is lowest.
+    """
     GetRecord: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetRecordRequest, _tables_pb2.GetRecordResponse]
-    """The whole game with its seed, once it is over."""
+    """Gives the whole game with its seed, once it is over. Save the inner `record`, not the whole answer, and
+    `cardhall replay` reads it.
+
+    The SHA-256 of its seed is the `seed_sha256` that was shown from the start, so the cards were not changed
+    during the game. House bots and hints see only their own seat's observation, and their random choices do
+    not come from that seed.
+    """
     GetHint: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetHintRequest, _tables_pb2.GetHintResponse]
-    """The move that a house bot would make in this seat, if the table has hints."""
+    """Gives the move that a house bot would make in this seat, if the table has hints. The seat and the record
+    count the moves for which it took one. Nothing can stop a player from asking a bot of their own, or
+    SuggestMove at a server that has no token.
+    """
     GetArrangement: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetArrangementRequest, _tables_pb2.GetArrangementResponse]
-    """The best melds and the deadwood of this seat's hand, in a rummy game."""
+    """Gives the best melds and the deadwood of this seat's hand, in a rummy game."""
     GetAttempts: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetAttemptsRequest, _tables_pb2.GetAttemptsResponse]
-    """The moves that some cards of this seat's hand make, or else why they make none."""
+    """Gives the moves that some cards of this seat's hand make, or else why they make none."""
 
 @_typing.type_check_only
 class TableServiceAsyncStub(TableServiceStub):
-    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
+    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns
+    it on. Without that, these calls get UNIMPLEMENTED, or over HTTP 404.
 
-    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
-    that they need the server's token.
-    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Over HTTP, post a request to `/cardhall.v1.TableService/CALL`. Most calls bring a key, which shows one
+    seat's observation or a spectator's. The others say that they need the server's token. No client is ever
+    sent a state, or the seed before the game is over. Every call may be sent again after a lost answer. A
+    refusal carries a `google.rpc.ErrorInfo`, as in EngineService.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.CreateTableRequest, _tables_pb2.CreateTableResponse]  # type: ignore[assignment]
-    """Makes a table, and gives an invitation for each person. It needs the token, if the server has one."""
+    """Makes a table, and gives an invitation for each person. It needs the token, if the server has one.
+    Sending it again makes a second table. A table takes no seed, prepared deals or start.
+
+    The clock starts at the deal. A deadline is stored, and runs while everybody is away. Only an outage
+    extends it, by its own length. That is a time of more than three seconds in which no server could reach
+    the store. With no clock, a seat forfeits when it has kept another person waiting for a week. A forfeit
+    counts as a resignation, and seats that run out of time together share a place.
+
+    House bots move whether or not anybody is there. At a table of bots alone, they move only while somebody
+    watches, and for two seconds after a call.
+    """
     JoinTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.JoinTableRequest, _tables_pb2.JoinTableResponse]  # type: ignore[assignment]
-    """Exchanges an invitation for its seat's key, once."""
+    """Exchanges an invitation for its seat's key, once. So the host never learns a friend's key, and if the
+    host uses the friend's invitation, the friend finds the seat taken.
+    """
     FindTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.FindTableRequest, _tables_pb2.FindTableResponse]  # type: ignore[assignment]
-    """Seats a person with strangers who ask for the same game. It needs the token, if the server has one."""
+    """Seats a person in a random free seat of the waiting table that has the same game, options, size and
+    clock, or of a new one. It needs the token, if the server has one.
+
+    Such a table has no hints, no host and no key for spectators. Resign before the deal frees the seat, and
+    its key stops working. If all who wait have stayed away for as long as a move may take, and for at least
+    a minute, their table is cancelled and the next person gets a new one.
+    """
     Rematch: _aio.UnaryUnaryMultiCallable[_tables_pb2.RematchRequest, _tables_pb2.RematchResponse]  # type: ignore[assignment]
-    """Seats a person at the table that follows their finished one, which is the same for all who ask."""
+    """Seats a person at the table that follows their finished one. It is the same for all who ask, has the same
+    rules, and has no key for spectators.
+
+    At the old table, a seat's `wants_rematch` shows that it has asked. Resign at the new table cancels that
+    table, but `wants_rematch` stays until somebody asks for another.
+    """
     Reinvite: _aio.UnaryUnaryMultiCallable[_tables_pb2.ReinviteRequest, _tables_pb2.ReinviteResponse]  # type: ignore[assignment]
-    """Gives a seat a new invitation. The old one and its key stop working."""
+    """Gives a seat a new invitation. The old one and its key stop working.
+
+    The token's holder may always do that, and a host until the seat has made a move. A host could thereby
+    look at a friend's cards, so the seat's `reinvited` tells everybody if it happened after the deal.
+    """
     DeleteTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.DeleteTableRequest, _tables_pb2.DeleteTableResponse]  # type: ignore[assignment]
-    """Deletes a table with its record. Sending it again changes nothing."""
+    """Deletes a table with its record and its result. The token's holder may delete any table, and a host one
+    that has not begun. Sending it again changes nothing.
+    """
     ListTables: _aio.UnaryUnaryMultiCallable[_tables_pb2.ListTablesRequest, _tables_pb2.ListTablesResponse]  # type: ignore[assignment]
-    """The tables, newest first. Only for the holder of the server's token."""
+    """Lists the tables, newest first. It always needs the token, so a server without one gives no list."""
     ListResults: _aio.UnaryUnaryMultiCallable[_tables_pb2.ListResultsRequest, _tables_pb2.ListResultsResponse]  # type: ignore[assignment]
-    """Each finished game once, in the order in which they ended. Only for the holder of the server's token."""
+    """Gives each finished game once, and always in the same order, whichever server ended it. It always needs
+    the token. A result is deleted with its table, so read it within --table-days.
+    """
     GetTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetTableRequest, _tables_pb2.GetTableResponse]  # type: ignore[assignment]
-    """The table as it is now."""
+    """Gives the table as it is now, for clients that poll."""
     Watch: _aio.UnaryStreamMultiCallable[_tables_pb2.WatchRequest, _tables_pb2.WatchResponse]  # type: ignore[assignment]
-    """The table as it is now, and again after each change, until the game is over."""
+    """Sends the table as it is now, and again after each change: a move, or a person who joins, resigns,
+    connects or goes away. So one step may come several times, and should be answered once. A client that
+    reads slowly may get several steps in one message. House bots do not pause, so pace their moves in your
+    client.
+
+    The stream ends after the message whose view has an `outcome`. If it ends in any other way, call again
+    with `after_step` set to the step of the last view that you received. The first message then has every
+    event that you missed, and none twice. After a reload, leave `after_step` out to get all the events and
+    explanations since the first deal.
+
+    The server never ends a stream for being idle, so give it no deadline. Always draw the latest message,
+    even if a failover has made its step an earlier one.
+    """
     Move: _aio.UnaryUnaryMultiCallable[_tables_pb2.MoveRequest, _tables_pb2.MoveResponse]  # type: ignore[assignment]
-    """Makes a move. It is stored before the answer, and sending it again makes no second move."""
+    """Makes a move, and stores it before it answers. If the same move comes again for that step, it succeeds
+    and changes nothing. A different move for a step that has been answered is refused as STALE_STEP.
+
+    Watch sends the response's events too, so take them from only one of the two.
+    """
     Resign: _aio.UnaryUnaryMultiCallable[_tables_pb2.ResignRequest, _tables_pb2.ResignResponse]  # type: ignore[assignment]
-    """Gives up the game, or before it has begun leaves the table, and then nobody wins. Sending it again changes nothing."""
+    """Gives up the game. Before the deal it leaves the table, which is then "cancelled", and nobody wins.
+    Sending it again changes nothing.
+
+    When all seats but one have resigned, the game ends at once, in one step with a "game-end" event. The
+    outcome has the reason "resigned", and the scores as they stood. Otherwise the house bot "simple" plays
+    on in that seat, whose key can still watch. A seat that resigned is placed last whatever it scored, and
+    of several the first to resign is lowest.
+    """
     GetRecord: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetRecordRequest, _tables_pb2.GetRecordResponse]  # type: ignore[assignment]
-    """The whole game with its seed, once it is over."""
+    """Gives the whole game with its seed, once it is over. Save the inner `record`, not the whole answer, and
+    `cardhall replay` reads it.
+
+    The SHA-256 of its seed is the `seed_sha256` that was shown from the start, so the cards were not changed
+    during the game. House bots and hints see only their own seat's observation, and their random choices do
+    not come from that seed.
+    """
     GetHint: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetHintRequest, _tables_pb2.GetHintResponse]  # type: ignore[assignment]
-    """The move that a house bot would make in this seat, if the table has hints."""
+    """Gives the move that a house bot would make in this seat, if the table has hints. The seat and the record
+    count the moves for which it took one. Nothing can stop a player from asking a bot of their own, or
+    SuggestMove at a server that has no token.
+    """
     GetArrangement: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetArrangementRequest, _tables_pb2.GetArrangementResponse]  # type: ignore[assignment]
-    """The best melds and the deadwood of this seat's hand, in a rummy game."""
+    """Gives the best melds and the deadwood of this seat's hand, in a rummy game."""
     GetAttempts: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetAttemptsRequest, _tables_pb2.GetAttemptsResponse]  # type: ignore[assignment]
-    """The moves that some cards of this seat's hand make, or else why they make none."""
+    """Gives the moves that some cards of this seat's hand make, or else why they make none."""
 
 class TableServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns it on.
+    """Games that the server keeps, for players' own browsers and phones to call. `cardhall serve --tables` turns
+    it on. Without that, these calls get UNIMPLEMENTED, or over HTTP 404.
 
-    Most calls bring a key, which shows one seat's observation or a spectator's, and never a state. The others say
-    that they need the server's token.
-    A refusal carries a google.rpc.ErrorInfo, as in EngineService.
+    Over HTTP, post a request to `/cardhall.v1.TableService/CALL`. Most calls bring a key, which shows one
+    seat's observation or a spectator's. The others say that they need the server's token. No client is ever
+    sent a state, or the seed before the game is over. Every call may be sent again after a lost answer. A
+    refusal carries a `google.rpc.ErrorInfo`, as in EngineService.
     """
 
     @_abc_1.abstractmethod
@@ -128,7 +260,17 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.CreateTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.CreateTableResponse, _abc.Awaitable[_tables_pb2.CreateTableResponse]]:
-        """Makes a table, and gives an invitation for each person. It needs the token, if the server has one."""
+        """Makes a table, and gives an invitation for each person. It needs the token, if the server has one.
+        Sending it again makes a second table. A table takes no seed, prepared deals or start.
+
+        The clock starts at the deal. A deadline is stored, and runs while everybody is away. Only an outage
+        extends it, by its own length. That is a time of more than three seconds in which no server could reach
+        the store. With no clock, a seat forfeits when it has kept another person waiting for a week. A forfeit
+        counts as a resignation, and seats that run out of time together share a place.
+
+        House bots move whether or not anybody is there. At a table of bots alone, they move only while somebody
+        watches, and for two seconds after a call.
+        """
 
     @_abc_1.abstractmethod
     def JoinTable(
@@ -136,7 +278,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.JoinTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.JoinTableResponse, _abc.Awaitable[_tables_pb2.JoinTableResponse]]:
-        """Exchanges an invitation for its seat's key, once."""
+        """Exchanges an invitation for its seat's key, once. So the host never learns a friend's key, and if the
+        host uses the friend's invitation, the friend finds the seat taken.
+        """
 
     @_abc_1.abstractmethod
     def FindTable(
@@ -144,7 +288,13 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.FindTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.FindTableResponse, _abc.Awaitable[_tables_pb2.FindTableResponse]]:
-        """Seats a person with strangers who ask for the same game. It needs the token, if the server has one."""
+        """Seats a person in a random free seat of the waiting table that has the same game, options, size and
+        clock, or of a new one. It needs the token, if the server has one.
+
+        Such a table has no hints, no host and no key for spectators. Resign before the deal frees the seat, and
+        its key stops working. If all who wait have stayed away for as long as a move may take, and for at least
+        a minute, their table is cancelled and the next person gets a new one.
+        """
 
     @_abc_1.abstractmethod
     def Rematch(
@@ -152,7 +302,12 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.RematchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.RematchResponse, _abc.Awaitable[_tables_pb2.RematchResponse]]:
-        """Seats a person at the table that follows their finished one, which is the same for all who ask."""
+        """Seats a person at the table that follows their finished one. It is the same for all who ask, has the same
+        rules, and has no key for spectators.
+
+        At the old table, a seat's `wants_rematch` shows that it has asked. Resign at the new table cancels that
+        table, but `wants_rematch` stays until somebody asks for another.
+        """
 
     @_abc_1.abstractmethod
     def Reinvite(
@@ -160,7 +315,11 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.ReinviteRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.ReinviteResponse, _abc.Awaitable[_tables_pb2.ReinviteResponse]]:
-        """Gives a seat a new invitation. The old one and its key stop working."""
+        """Gives a seat a new invitation. The old one and its key stop working.
+
+        The token's holder may always do that, and a host until the seat has made a move. A host could thereby
+        look at a friend's cards, so the seat's `reinvited` tells everybody if it happened after the deal.
+        """
 
     @_abc_1.abstractmethod
     def DeleteTable(
@@ -168,7 +327,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.DeleteTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.DeleteTableResponse, _abc.Awaitable[_tables_pb2.DeleteTableResponse]]:
-        """Deletes a table with its record. Sending it again changes nothing."""
+        """Deletes a table with its record and its result. The token's holder may delete any table, and a host one
+        that has not begun. Sending it again changes nothing.
+        """
 
     @_abc_1.abstractmethod
     def ListTables(
@@ -176,7 +337,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.ListTablesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.ListTablesResponse, _abc.Awaitable[_tables_pb2.ListTablesResponse]]:
-        """The tables, newest first. Only for the holder of the server's token."""
+        """Lists the tables, newest first. It always needs the token, so a server without one gives no list."""
 
     @_abc_1.abstractmethod
     def ListResults(
@@ -184,7 +345,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.ListResultsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.ListResultsResponse, _abc.Awaitable[_tables_pb2.ListResultsResponse]]:
-        """Each finished game once, in the order in which they ended. Only for the holder of the server's token."""
+        """Gives each finished game once, and always in the same order, whichever server ended it. It always needs
+        the token. A result is deleted with its table, so read it within --table-days.
+        """
 
     @_abc_1.abstractmethod
     def GetTable(
@@ -192,7 +355,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.GetTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.GetTableResponse, _abc.Awaitable[_tables_pb2.GetTableResponse]]:
-        """The table as it is now."""
+        """Gives the table as it is now, for clients that poll."""
 
     @_abc_1.abstractmethod
     def Watch(
@@ -200,7 +363,19 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.WatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_tables_pb2.WatchResponse], _abc.AsyncIterator[_tables_pb2.WatchResponse]]:
-        """The table as it is now, and again after each change, until the game is over."""
+        """Sends the table as it is now, and again after each change: a move, or a person who joins, resigns,
+        connects or goes away. So one step may come several times, and should be answered once. A client that
+        reads slowly may get several steps in one message. House bots do not pause, so pace their moves in your
+        client.
+
+        The stream ends after the message whose view has an `outcome`. If it ends in any other way, call again
+        with `after_step` set to the step of the last view that you received. The first message then has every
+        event that you missed, and none twice. After a reload, leave `after_step` out to get all the events and
+        explanations since the first deal.
+
+        The server never ends a stream for being idle, so give it no deadline. Always draw the latest message,
+        even if a failover has made its step an earlier one.
+        """
 
     @_abc_1.abstractmethod
     def Move(
@@ -208,7 +383,11 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.MoveRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.MoveResponse, _abc.Awaitable[_tables_pb2.MoveResponse]]:
-        """Makes a move. It is stored before the answer, and sending it again makes no second move."""
+        """Makes a move, and stores it before it answers. If the same move comes again for that step, it succeeds
+        and changes nothing. A different move for a step that has been answered is refused as STALE_STEP.
+
+        Watch sends the response's events too, so take them from only one of the two.
+        """
 
     @_abc_1.abstractmethod
     def Resign(
@@ -216,7 +395,14 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.ResignRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.ResignResponse, _abc.Awaitable[_tables_pb2.ResignResponse]]:
-        """Gives up the game, or before it has begun leaves the table, and then nobody wins. Sending it again changes nothing."""
+        """Gives up the game. Before the deal it leaves the table, which is then "cancelled", and nobody wins.
+        Sending it again changes nothing.
+
+        When all seats but one have resigned, the game ends at once, in one step with a "game-end" event. The
+        outcome has the reason "resigned", and the scores as they stood. Otherwise the house bot "simple" plays
+        on in that seat, whose key can still watch. A seat that resigned is placed last whatever it scored, and
+        of several the first to resign is lowest.
+        """
 
     @_abc_1.abstractmethod
     def GetRecord(
@@ -224,7 +410,13 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.GetRecordRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.GetRecordResponse, _abc.Awaitable[_tables_pb2.GetRecordResponse]]:
-        """The whole game with its seed, once it is over."""
+        """Gives the whole game with its seed, once it is over. Save the inner `record`, not the whole answer, and
+        `cardhall replay` reads it.
+
+        The SHA-256 of its seed is the `seed_sha256` that was shown from the start, so the cards were not changed
+        during the game. House bots and hints see only their own seat's observation, and their random choices do
+        not come from that seed.
+        """
 
     @_abc_1.abstractmethod
     def GetHint(
@@ -232,7 +424,10 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.GetHintRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.GetHintResponse, _abc.Awaitable[_tables_pb2.GetHintResponse]]:
-        """The move that a house bot would make in this seat, if the table has hints."""
+        """Gives the move that a house bot would make in this seat, if the table has hints. The seat and the record
+        count the moves for which it took one. Nothing can stop a player from asking a bot of their own, or
+        SuggestMove at a server that has no token.
+        """
 
     @_abc_1.abstractmethod
     def GetArrangement(
@@ -240,7 +435,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.GetArrangementRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.GetArrangementResponse, _abc.Awaitable[_tables_pb2.GetArrangementResponse]]:
-        """The best melds and the deadwood of this seat's hand, in a rummy game."""
+        """Gives the best melds and the deadwood of this seat's hand, in a rummy game."""
 
     @_abc_1.abstractmethod
     def GetAttempts(
@@ -248,6 +443,6 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.GetAttemptsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.GetAttemptsResponse, _abc.Awaitable[_tables_pb2.GetAttemptsResponse]]:
-        """The moves that some cards of this seat's hand make, or else why they make none."""
+        """Gives the moves that some cards of this seat's hand make, or else why they make none."""
 
 def add_TableServiceServicer_to_server(servicer: TableServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -8,19 +8,19 @@ import { hintReasons } from "#web/practice/play/hints.mjs";
 import { withLabels } from "#web/practice/screens/lobby.mjs";
 
 test("every code that the manual lists has its words", () => {
-  const manual = readFileSync(new URL("../../../docs/explanations.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../../docs/reference/codes.md", import.meta.url), "utf8");
   const tables = {
-    trick: TRICK_REASONS,
-    "round ending": ENDINGS,
-    "round term": TERMS,
-    "game term": TERMS,
-    next: STANDINGS,
-    "game ending": STANDINGS,
-    hint: hintReasons(""),
+    Tricks: TRICK_REASONS,
+    "Round endings": ENDINGS,
+    "Round terms": TERMS,
+    "Game terms": TERMS,
+    "After a round": STANDINGS,
+    "Game endings": STANDINGS,
+    Hints: hintReasons(""),
   };
   for (const [heading, wordings] of Object.entries(tables)) {
-    const rows = manual.split(`\n| ${heading} | details |`)[1].split("\n\n")[0].split("\n").slice(2);
-    const codes = rows.flatMap((row) => row.split("|")[1].match(/[\w-]+(?=`)/g));
+    const rows = manual.split(`# ${heading}\n`)[1].split("| --- |\n")[1].split("\n\n")[0].split("\n");
+    const codes = rows.flatMap((row) => row.split(/[|(]/)[1].match(/[\w-]+(?=`)/g));
     assert.ok(codes.length > 0);
     for (const code of codes) assert.ok(Object.hasOwn(wordings, code), code);
   }

@@ -4,19 +4,40 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 READS = "can be read"
+"""The bot's files and its `bot.toml` can be read."""
 BUILDS = "builds"
+"""Its `build` command succeeds, if it has one."""
 REQUIRES = "has what requirements.txt lists"
+"""The libraries in that file are installed, if it has the file. Outside the sandbox, one that is missing is
+only a `note`.
+"""
 STARTS = "starts"
+"""It answers `hello` in time."""
 FLUSHES = "flushes its output"
+"""A reply arrives while its input is still open."""
 ECHOES = "echoes ids"
+"""Each reply has the `id` of its request, although the ids go up in jumps."""
 PLAYS = "plays {}"
+"""It plays three games of two rounds in one process, at the smallest table and in different seats. With a
+league, it plays whole games from every seat.
+"""
 KEEPS_TIME = "keeps time"
+"""It plays those games within the league's clock."""
 IGNORES = "ignores unknown messages and fields"
+"""It plays a game with a new field in every object, a new kind of event, and new messages with and without an
+`id`.
+"""
 EXITS = "exits when its input ends"
+"""It exits within two seconds of the end of its input."""
 
 
 class Finding(NamedTuple):
-    status: str  # ok, fail, skip, or note for what is allowed but unwise.
+    """`cardhall check-bot` and a contest's uploads go through these checks. Each has the status `ok`, `fail`,
+    `skip` or `note`. A note marks what is allowed but unwise, such as other lines on standard output, or
+    moves that `bot_seed` does not repeat.
+    """
+
+    status: str
     name: str
     figures: str = ""
     detail: str = ""

@@ -23,12 +23,28 @@ CLUTTER = (
 )
 
 
-class _Keys(Struct):
+class BotFileKeys(Struct):
+    """A `bot.toml` in a bot's folder says how to run it. The file belongs to the bot's author, so it cannot
+    set a name, limits or variables. It may have up to 1 MiB.
+
+    Both commands run in the bot's folder. Each is split into words as a shell would split it, or you can give
+    a list of words. No shell runs it, so for `&&`, a pipe, `~`, `*` or `$HOME`, write `sh -c '…'`.
+    """
+
     run: Any = None
+    """The command that starts the bot, as in `run = "python3 bot.py"`. It is required."""
     build: Any = []
+    """A command that runs before play begins."""
     ignore: Texts = ()
+    """A list of patterns, written as in a `.gitignore`, for files that are no part of a bot that runs in
+    place, such as its logs. It has no effect on a bot that is copied, or on a file that a command names.
+    """
     language_model: bool = False
+    """With true the bot has no clock, and may report an outage. Neither holds in the sandbox or in a
+    contest's remote seat.
+    """
     format_version: Any = None
+    """The version of the file's own format, which is 1."""
 
 
 class BotFile(NamedTuple):
@@ -88,7 +104,7 @@ def read_bot_file(folder: Path, shown_as: object) -> BotFile:
         if forbidden := table.keys() & {"name", "dir", "limits", "env", "team", "sandbox"}:
             raise Refusal(f"only the league file can set {min(forbidden)}; a bot.toml has run and build")
         check_file_version(table)
-        keys = read_settings(table, _Keys)
+        keys = read_settings(table, BotFileKeys)
         if keys.run is None:
             raise Refusal('it needs a line such as run = "python3 bot.py"')
         run, build = split_command("run", keys.run), split_command("build", keys.build)

@@ -16,12 +16,27 @@ from cardhall_tournament.errors import Refusal
 
 STORE_FILE = "results.sqlite"  # A folder that holds one is a run's.
 FORMATS = ("round-robin", "gauntlet", "swiss", "knockout")
+"""Bots that are level on all of a format's figures share a rank. In a league with teams, `rating` takes the
+place of `score`.
+
+- `round-robin`: Every choice of bots has a table. They are ranked by `score`.
+- `gauntlet`: The `challenger` plays with every choice of the others. They are ranked by `rating`, since the
+  challenger and the others have different opponents.
+- `swiss`: It is for two seats, and pairs bots with like points in each of its `rounds`. They are ranked by
+  `match_points`, then by `played_points`, which leaves byes out, then by `opponents_points`, which is the sum
+  of their opponents' points, and then by `score`.
+- `knockout`: It is for two seats, and is a bracket that is seeded in the order of the file. The top seeds get
+  the byes. Bots are ranked by `stages_passed`, which counts a bye, and then by `score`.
+"""
 TIE_BREAKS = ("opponents", "played")
 KEY_VARIABLE = "OPENAI_API_KEY"
 MAX_BOTS = 1000
+"""Bots in a league."""
 MAX_NAME_LENGTH = 1000
+"""Characters in a bot's name."""
 MAX_TABLES = 125_000
 MAX_GAMES = 100_000_000
+"""Games in a league."""
 _DAY_MS = 86_400_000
 Deals = Annotated[int, Meta(ge=1, le=10_000_000)]
 
@@ -34,11 +49,18 @@ class ApiKey:
 
 
 class Limits(Struct, frozen=True):
+    """Set these under `[limits]`, in a bot's own `limits`, or with `--limit K=V`."""
+
     move_ms: Annotated[int, Meta(ge=0, le=_DAY_MS)] = 1000
+    """The free time for each move, in milliseconds. With 0 there is no clock."""
     bank_ms: Annotated[int, Meta(ge=0, le=_DAY_MS)] = 2000
+    """A reserve for each game, which pays for any time past `move_ms`."""
     start_ms: Annotated[int, Meta(ge=1, le=_DAY_MS)] = 10_000
+    """The time from the start of the process to its reply to `hello`."""
     memory_mb: Annotated[int, Meta(ge=1, le=1_048_576)] = 1024
+    """The memory in use over all the bot's processes, in MiB. Address space and mapped files do not count."""
     build_ms: Annotated[int, Meta(ge=1, le=_DAY_MS)] = 600_000
+    """The time for the `build` command."""
 
 
 class BotSpec(Struct, frozen=True, kw_only=True):

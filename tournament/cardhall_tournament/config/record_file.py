@@ -20,6 +20,14 @@ from cardhall_tournament.errors import Refusal
 
 MAX_DOCUMENT = 64 << 20
 POSITION_FIELDS = ("seat", "best", "avoid")
+"""A position is a JSON file that tests a bot's choice, for `check-bot --positions`. It is a game record whose
+`moves` stop where the bot is to move, with these fields besides. A folder's positions are its files that end
+in `.json` or `.jsonl`.
+
+- `seat`: The bot's seat. The default is the first that may move.
+- `best`: A list of moves, of which the bot must play one if there are any.
+- `avoid`: A list of moves that the bot must not play.
+"""
 # Nobody types these, and a record's own field, such as "version" or "seats", may well resemble one.
 _EVIDENCE = {"seating", "versions", "played_at", "move_ms", "superseded", "notes", *POSITION_FIELDS}
 _NO_SEAT = -(1 << 31)
@@ -39,6 +47,8 @@ class BadRecord(Exception):
 
 
 class OtherResult(GameError):
+    """A record's moves do not give the scores in its `result`. Only `cardhall replay` gives this reason."""
+
     reason = "OTHER_RESULT"
 
 

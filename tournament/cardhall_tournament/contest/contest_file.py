@@ -41,17 +41,39 @@ join_code = "{join_code}"
 """
 
 
-class _Keys(Struct):
+class ContestKeys(Struct):
+    """A contest file is a league file without `entries`, and with a section `[contest]` for the keys below.
+    `sandbox` is true and `duplicate` is false unless you set them, and `duplicate` applies only to the final.
+    The final cannot be a gauntlet. Any `[[bot]]` of your own plays on the ladder and in the final. Leave out
+    `seed`, since a seed that a person chose can be guessed from its hash.
+    """
+
     title: Text = "Cardhall contest"
+    """The heading of every page."""
     roster: Text | None = None
+    """The CSV file that lists the entrants."""
     deadline: Any = None
+    """When uploads close and the final begins. It needs a date, a time and a time zone, as in
+    `2027-03-01T17:00:00+01:00`.
+    """
     open: bool = False
+    """Whether anybody who has the `join_code` may register. Only you can put such an entrant in a team."""
     join_code: Text = ""
+    """The code for registering, which an open contest needs."""
     upload_mb: Annotated[int, Meta(ge=1, le=200)] = 20
+    """The largest upload, in MiB. It may unpack to five times that."""
     uploads_per_hour: Annotated[int, Meta(ge=1, le=100_000)] = 30
+    """How often each entrant may upload in an hour."""
     replays_mb: Annotated[int, Meta(ge=1, le=10_000_000)] = 2048
+    """The size that the store is kept to, in MiB. Past it, the oldest games lose their replays, but still
+    count in the ratings.
+    """
     remote: bool = False
+    """Whether entrants may play from their own machines. Once one has, it must stay true. It does not go with
+    `duplicate`, `same_deals` or `--cluster`.
+    """
     absent_seconds: Annotated[int, Meta(ge=1, le=86_400)] = 60
+    """How long the final waits for a remote bot that is missing."""
 
 
 class Contest(Struct, frozen=True, kw_only=True):
@@ -101,7 +123,7 @@ def read_contest(path: Path) -> Contest:
         league = league_from({"duplicate": False, "sandbox": True} | table, path, lambda warning: None)
         _check_final(league)
         with at("[contest]"):
-            return _contest(read_settings(section(own), _Keys), league, "format" in table, path)
+            return _contest(read_settings(section(own), ContestKeys), league, "format" in table, path)
 
 
 def with_api_keys(league: League) -> League:
@@ -120,7 +142,7 @@ def _check_final(league: League) -> None:
     check_league(replace(league, bots=(*league.bots, *stand_ins)))
 
 
-def _contest(keys: _Keys, league: League, has_format: bool, path: Path) -> Contest:
+def _contest(keys: ContestKeys, league: League, has_format: bool, path: Path) -> Contest:
     if keys.open and not keys.join_code.strip():
         raise Refusal('an open contest needs a line such as join_code = "…"')
     if keys.remote and (league.duplicate or league.same_deals):

@@ -1,4 +1,20 @@
-"""The files of a contest's folder, and the room that they may take."""
+"""The files of a contest's folder, and the room that they may take.
+
+- `contest.sqlite`: The entrants, the keys, the final's seed and the ladder's games. It is kept to
+  `replays_mb`.
+- `uploads/`: Each upload as it came, named by its SHA-256. An entrant may have 25 times `upload_mb`. Of their
+  uploads that never passed, the last three are kept.
+- `bots/`, `libraries/`: The built versions that are playing. Cardhall deletes one when it stops playing, and
+  keeps the upload.
+- `logs/`: What each bot wrote on the ladder, up to 4 MiB for each.
+- `similar/`: The rounds that tell which entries play alike, which take some tens of kilobytes for each
+  version.
+- `final/`: The final, as a run's folder. `export`, `transcript` and `report` work on it.
+
+Only the organiser can read these, and the sandbox hides the whole folder and the roster from the bots. When
+less than 500 MB of the disk is free, or a twentieth of a small one, the ladder waits and uploads are refused.
+Both go on by themselves when there is room.
+"""
 
 import os
 from contextlib import AbstractContextManager, suppress

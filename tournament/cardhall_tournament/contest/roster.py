@@ -14,7 +14,8 @@ from cardhall_tournament.config.reading import as_text, at
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.text import say
 
-MAX_ENTRANTS = 950  # The final needs room for the house's and the organiser's bots too.
+MAX_ENTRANTS = 950
+"""Entrants in a contest. The final needs room for the house's and the organiser's bots too."""
 RENAMED_FROM, DEADLINE = "renamed from", "deadline"  # The headings of columns.
 _MAX_BYTES = 4 << 20
 _MAX_NAME_LENGTH = 100
@@ -34,7 +35,19 @@ _NO_TEAM = re.compile(r"[-\u2010-\u2015\u2212.?]*|#?n/a|none|null|no team", re.I
 
 
 def read_roster(path: Path, entrants: Collection[str] = ()) -> list[RosterRow]:
-    """`entrants` are those that the contest has. One of them may be called Total, and is no sum."""
+    """A roster is a CSV file of up to 4 MiB with a row for each entrant, as a spreadsheet or a course system
+    (LMS) saves it. It may be UTF-8 or UTF-16, with commas, semicolons or tabs. Rows such as `Points Possible`
+    and `Total` are left out with a message, unless they name somebody who has already entered.
+
+    - `name`: The entrant's public name, of at most 100 characters. Without this column, the names come from
+      `First name` and `Last name`, `Full name` or `Student`, as Moodle and Canvas export them.
+    - `team`: Entries of one team never share a table. Spell each team in one way. A `-` or `n/a` is no team.
+    - `deadline`: This entrant's extension. A date alone, or a date and a time, takes the rest from the
+      contest file's deadline.
+    - `renamed from`: The name that this entrant had before you corrected it.
+
+    Any other column stays private, and is copied to the marks.
+    """
     with at(path):
         if path.stat().st_size > _MAX_BYTES:
             raise Refusal(f"the file is larger than {_MAX_BYTES >> 20} MiB")

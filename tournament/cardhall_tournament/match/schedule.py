@@ -41,6 +41,17 @@ class Dealing(NamedTuple):
     same_deals: bool = False
 
     def game_seed(self, stage: int, deal: int, table: Table, seating: int, round: int = 0) -> str:
+        """A game's seed is the SHA-256, in hex, of these lines, each of which ends in a line feed:
+
+        1. the league's seed;
+        2. the stage, which is the round of a Swiss or a knockout, and otherwise 1;
+        3. the deal's number;
+        4. each of the table's names, sorted by their UTF-8 bytes, unless `same_deals` is true;
+        5. the seating's number, only if `duplicate` is false.
+
+        In a gate by rounds, each round's seed is the SHA-256 of three lines: that seed, the word `round`, and
+        the round's number.
+        """
         names = () if self.same_deals else table
         seed = digest(self.league_seed, stage, deal, *names, *(() if self.duplicate else [seating]))
         # A round that is played by itself has a seed of its own, or a bot would get one bot_seed in them all.

@@ -42,7 +42,7 @@ def write_entrants_page(results: Results, name: str) -> Path:
 
 def figures(facts: Facts) -> dict[str, str]:
     texts = {
-        "standings.json": json_text(_standings(facts)),
+        "standings.json": json_text(standings_json(facts)),
         "standings.csv": standings_csv(facts),
         "metrics.prom": generate_latest(RunMetrics(facts)).decode(),
     }
@@ -71,7 +71,21 @@ def remove_verdict(folder: Path) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
-def _standings(facts: Facts) -> dict[str, object]:
+def standings_json(facts: Facts) -> dict[str, object]:
+    """`standings.json` is one object with these fields.
+
+    - `format_version`: The version of the file's own format.
+    - `game`, `duplicate`, `same_deals`, `anchor`: The league's settings.
+    - `games`: The number of games that count.
+    - `finished`: Whether the run has played all that it is to play.
+    - `standings`: A row for each bot, with the fields below.
+    - `left_out`: Each bot that could not play, with its `name` and the `cause`.
+    - `copies`: Lists of bots that are the same version. It is empty in a public report.
+    - `too_close`: Pairs of neighbours that cannot be told apart yet.
+    - `seeds`: Each seed's `sha256`, and at the end the `seed` itself.
+    - `move_times`: For each bot, its `name`, its number of `moves`, the median `typical_ms` and the
+      `slowest_ms`.
+    """
     return {
         "format_version": FORMAT_VERSION,
         "game": facts.league.game,

@@ -24,25 +24,46 @@ ENDLESS = rounded(lead_of(1))  # What a gate's figures have in place of an endle
 
 
 class Standing(Struct, frozen=True):
+    """One bot's row of the standings."""
+
     name: str
+    """The bot's name."""
     rank: int
+    """Its rank, from 1. Bots that are level share one."""
     games: int
+    """The number of its games that count."""
     wins: int
+    """The first places that it held alone."""
     score: float
+    """The share of opponents that it finished ahead of, from 0 to 1. A tie counts half."""
     rating: float
+    """Its rating on the Elo scale. In a gate the baseline is rated 0, and the candidate has its gain."""
     rating_low: float
+    """The lower end of the rating's 95% interval."""
     rating_high: float
+    """The upper end of that interval."""
     faults: dict[str, int]
-    ranked_by: dict[str, float]  # In a Swiss or a knockout, what counts before the score.
-    version: str | None  # None in a run that only release 1.0 has played.
-    open_end: str | None  # "high" if it is unbeaten, "low" if it has beaten nobody. No game bounds that end.
+    """Its forfeits, by kind."""
+    ranked_by: dict[str, float]
+    """In a Swiss or a knockout, the figures that count before `score`."""
+    version: str | None
+    """The SHA-256 of its version. It is null in a run that only release 1.0 has played."""
+    open_end: str | None
+    """It is `high` for an unbeaten bot and `low` for one that has beaten nobody, since no game bounds that
+    end. A gate's candidate has it whenever its interval reaches a score of 0 or 1.
+    """
     team: str | None = None
-    team_rank: int | None = None  # Among the teams, and the bots that have none, by the best of each.
-    usage: dict[str, float] = {}  # Summed over all its games, also those that do not count yet.
-    remote: bool = False  # It played from its entrant's own machine.
-    # These two only where luck is taken out of `score`: the score as it was played, and their difference.
+    """Its team, if it has one."""
+    team_rank: int | None = None
+    """The rank of its team, by the best bot of each. A bot without a team is a team of one."""
+    usage: dict[str, float] = {}
+    """The sums of the `usage` in its replies, such as `tokens_in`, also from games that do not count yet."""
+    remote: bool = False
+    """Whether it played from its entrant's own machine."""
     raw_score: float | UnsetType = UNSET
+    """The score as it was played. It is there only if luck is taken out of `score`."""
     luck: float | UnsetType = UNSET
+    """How much of `raw_score` was the cards."""
 
 
 class Standings:

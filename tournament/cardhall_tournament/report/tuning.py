@@ -56,6 +56,15 @@ def remove_files(folder: Path) -> None:
 
 
 def write_files(folder: Path, league: League, search: Search, verdict: Verdict | None) -> None:
+    """`cardhall tune` writes `best.json`, the charts in `tuning.html`, and the closing gate's run in `gate/`.
+
+    - `format_version`: The version of the file's own format.
+    - `params`: The best values that were found.
+    - `finished`: It is false if the search or its gate was stopped.
+    - `verdict`: The closing gate's verdict.
+    - `gate`: All that gate's figures, as in `verdict.json`.
+    - `trials`: Each trial's `params`, its number of `deals`, its `score` and its number of `faults`.
+    """
     trials = [
         {
             "params": each.values,

@@ -16,25 +16,46 @@ from cardhall_tournament.store.store import Store
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
-    verdict: str  # "yes", "no" or "undecided".
-    reason: str  # "bound", "fault", "baseline-retired", "max-deals", "identical" or "stopped".
+    """A gate's answer. `verdict.json` also has its `format_version`, and the `faults` by bot and kind."""
+
+    verdict: str
+    """It is `yes`, `no` or `undecided`."""
+    reason: str
+    """Why the gate ended: `bound`, `fault`, `baseline-retired`, `max-deals`, `identical` or `stopped`."""
     candidate: str
+    """The candidate's name."""
     baseline: str
+    """The baseline's name."""
     deals: int
+    """The number of deals that the test has read."""
     games: int
+    """The number of games in those deals."""
     score: float
+    """The candidate's score, from 0 to 1."""
     llr: float
+    """The test's log-likelihood ratio."""
     lower: float
+    """The `llr` at which the answer is no."""
     upper: float
+    """The `llr` at which the answer is yes."""
     elo0: float
+    """The lead that should get a no."""
     elo1: float
+    """The lead that should get a yes."""
     alpha: float
+    """The chance of a wrong yes."""
     beta: float
-    gain: float  # The candidate's lead in Elo, and the ends of its 95% interval.
+    """The chance of a wrong no."""
+    gain: float
+    """The candidate's lead in Elo."""
     gain_low: float
+    """The lower end of its 95% interval, which is -1,200 if the games do not bound it."""
     gain_high: float
-    by_rounds: bool  # Each of the `games` is then one round.
-    raw_score: float | UnsetType = UNSET  # As it was played, where luck is taken out of `score`.
+    """The upper end of that interval, which is 1,200 if the games do not bound it."""
+    by_rounds: bool
+    """Whether the gate was by rounds. Each of the `games` is then one round."""
+    raw_score: float | UnsetType = UNSET
+    """The score as it was played. It is there only if luck is taken out of `score`."""
 
     @property
     def sentence(self) -> str:

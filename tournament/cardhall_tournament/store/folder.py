@@ -1,4 +1,20 @@
-"""A run's folder: whose it is, and its store, opened for writing or for reading."""
+"""A run's folder and its store. Of its files, only those in `public/` are fit to publish.
+
+- `report.html`: The report, which is one file that needs no server or network.
+- `summary.md`: The results in short, for a job summary or a comment on a pull request.
+- `junit.xml`: The results for any CI system that shows tests.
+- `standings.json`, `standings.csv`: The standings, for programs and spreadsheets.
+- `verdict.json`: A gate's answer and figures.
+- `metrics.prom`: The league's Prometheus metrics, as they stood at the end.
+- `public/`: The files that `report --public` writes, for you to publish.
+- `entrants/`: The pages that `report --for` writes for single entrants.
+- `reviews/`, `similar/`: What `review` and `similar` have found.
+- `logs/`: Each bot's standard error.
+- `results.sqlite`: The store, with every game and the seed. Read it with `cardhall export`. It needs SQLite
+  3.25 or later.
+- `bots/`, `libraries/`: The copies of the bots, and their Python libraries. If you delete them, the next run
+  makes them again.
+"""
 
 import fcntl
 from collections.abc import Iterator

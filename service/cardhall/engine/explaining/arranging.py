@@ -49,7 +49,11 @@ class Arrangement(Value, frozen=True):
 
 
 def arrange(game: str, cards: Sequence[Card], options: Mapping[str, object] | None = None) -> Arrangement:
-    """The melds that leave the least deadwood, and the least that is left after each discard."""
+    """The melds that leave the least deadwood, and the least that is left after each discard.
+
+    It is for the rummy games, and takes up to 39 cards, or 30 with jokers or twins. Pass the game's options
+    for such a hand. Any other game or hand is refused as `INVALID_HAND`.
+    """
     rules = find_game(game)
     resolved = resolve(rules.id, rules.options, options or {})
     if not rules.is_ace_high:

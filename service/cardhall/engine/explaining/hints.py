@@ -17,7 +17,10 @@ from cardhall.engine.views import Observation
 
 
 def explain_move(observation: Observation, move: str) -> Reason:
-    """For one of the observation's legal moves."""
+    """Says what a move does, as the code of a hint.
+
+    A move that is not in `observation.legal` is refused with the rule `not-listed`.
+    """
     view, legal = observation.view, observation.legal
     rules = GAMES[view.game]
     read = rules.read(move)

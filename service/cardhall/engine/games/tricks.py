@@ -44,7 +44,10 @@ def suits_lacked(players: int, plays: Iterable[tuple[int, Card, Card]]) -> tuple
 def deal_unseen(
     unseen: CardSet, sizes: Sequence[int], lacks: Sequence[str], rng: Random
 ) -> tuple[list[CardSet], list[Card]]:
-    """Hands of these sizes, each without the suits that it lacks, and the other cards in random order."""
+    """Deals the unseen cards at random, for a game's `sample`.
+
+    It gives hands of these sizes, each without the suits that its seat `lacks`, and the cards left over.
+    """
     allowed = [set(SUITS) - set(suits) for suits in lacks]
     # Hall's theorem: a deal exists while each group of suits has cards to spare, after the seats that can
     # hold nothing else have had theirs. Never taking a group's last spare card means never getting stuck.

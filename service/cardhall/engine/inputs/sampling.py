@@ -15,7 +15,10 @@ from cardhall.engine.views import Observation, observe
 
 
 def sample(observation: Observation, count: int = 1, seed: str | None = None) -> list[State]:
-    """States that fit the observation, each with a new seed. The same `seed` gives the same states."""
+    """States that the seat could not tell from the true one, each with a new seed.
+
+    The same `seed` gives the same states.
+    """
     rng = Random(None if seed is None else checked_seed(seed))
     view = checked_observation(observation).view
     rules = rules_of(view.game)

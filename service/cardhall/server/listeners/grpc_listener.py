@@ -43,6 +43,7 @@ Context = grpc.aio.ServicerContext[Any, Any]
 _MAX_BURST = 20_000
 # A request to health or reflection is one name.
 _MAX_OPEN_REQUEST_BYTES = 1024
+"""A request to health or reflection. A larger one is `RESOURCE_EXHAUSTED`."""
 
 
 def _options(settings: Settings) -> list[tuple[str, int]]:

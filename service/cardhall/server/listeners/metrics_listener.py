@@ -1,4 +1,9 @@
-"""The metrics port. Prometheus's own server would start a thread for each connection, and wait for ever."""
+"""The service's Prometheus metrics, which `cardhall serve --metrics ADDR` serves.
+
+They are summed over the workers, the dead ones included. With several workers they are kept in files under
+`TMPDIR`, which must be writable. A refusal that has no reason is not counted, and a call that is refused from
+its headers is counted but not timed. A `Watch` is counted when it ends, and is not timed either.
+"""
 
 import socket
 from threading import Thread

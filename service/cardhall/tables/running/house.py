@@ -53,7 +53,8 @@ class House:
         self.thread = TimedThread()
         self._moves = Counter(
             "cardhall_table_house_moves",
-            "Moves that house bots chose at tables.",
+            "Moves that house bots chose at tables, of the kind bot-move, or timeout for the clock. "
+            "Two servers may both count one.",
             ["kind"],
             registry=registry,
         )

@@ -64,7 +64,10 @@ class Watchers:
         )
         self._open: set[Watcher] = set()
         self._gauge = Gauge(
-            "cardhall_table_watchers", "Open Watch streams.", registry=registry, multiprocess_mode="livesum"
+            "cardhall_table_watchers",
+            "Watch streams that are open now, in the live workers.",
+            registry=registry,
+            multiprocess_mode="livesum",
         )
         self._has_ended = False
 

@@ -7,7 +7,9 @@ from cardhall.serialization.wire import InvalidRequest
 from cardhall.tables.errors import InvalidName
 
 MAX_NAME_LENGTH = 40
+"""Characters in a seat's name. More is `INVALID_NAME`."""
 MAX_PLAYER_LENGTH = 200
+"""Characters in a seat's `player`. More is `INVALID_REQUEST`."""
 # Control characters, line breaks, and the marks that would turn the text around a name backwards.
 _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # "house:", with the letters and signs of other scripts that look like its own.

@@ -20,7 +20,8 @@ from cardhall.tables.state.changes import MOVES, Change, after
 from cardhall.tables.state.setup import Setup
 from cardhall.tables.state.snapshot import Snapshot
 
-MAX_REINVITES = 100  # At one table, since each is stored.
+MAX_REINVITES = 100
+"""New invitations at one table, since each is stored. More is `RATE_LIMITED`."""
 
 
 class MadeMove(NamedTuple):

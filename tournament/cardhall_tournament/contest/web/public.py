@@ -31,12 +31,17 @@ def leaderboard(visit: Visit) -> Response:
 
 
 def standings(visit: Visit) -> Response:
+    """Gives the ladder in the form of `standings.json`. Its `seeds` has the hash of the final's seed."""
     seeds = [{"sha256": visit.state.final_seed_sha256}]
     return json_response(Leaderboard(visit.store, visit.contest.league).as_json() | {"seeds": seeds})
 
 
 def health(visit: Visit) -> Response:
-    """It is public, so it names no entrant and no path. The organiser's page has the cause."""
+    """Answers 503 if the store cannot be read, or if the process that checks and plays has failed or is
+    silent. Otherwise it answers 200, with a `problem` if some work is waiting for the machine.
+
+    It is public, so it names no entrant and no path. The organiser's page has the cause.
+    """
     site, state = visit.site, visit.state
     activity, final, has_room = state.activity, state.final, not is_full(site.folder)
     is_in_final = final and not final.is_over

@@ -28,7 +28,21 @@ _AT_ONCE = 4  # Uploads of one entrant that may be coming in together.
 
 
 async def receive(request: Request) -> Response:
-    """All that can refuse an upload is asked before its body is read."""
+    """Takes an archive as its body, and gives the upload's `id`.
+
+    It needs the header `authorization: Bearer KEY`. With `?entrant=ID` and the organiser's key, the upload is
+    for that entrant. The same archive, sent again while it waits, is the same upload. An upload has five
+    minutes to arrive, and is in time if all of it has arrived by the deadline.
+
+    A refusal has a `problem` and one of these statuses. It is made from the headers, before the body is read.
+
+    - `401`: The key is missing or wrong.
+    - `403`: The deadline has passed, or the entry has been taken out.
+    - `409`: The organiser uploads for an entrant after the final has begun.
+    - `413`: The upload is too large, or the entrant has used up their space.
+    - `429`: There have been too many uploads. The header `retry-after` says how long to wait.
+    - `507`: The disk is full.
+    """
     site: Site = request.app.state.site
     declared = int(request.headers.get("content-length", 0))
     entrant = await in_store(request, lambda visit: _admit(visit, declared))
@@ -121,6 +135,10 @@ def _check_remote_entry(draft: IO[bytes], size: int) -> None:
 
 
 def describe(visit: Visit) -> Response:
+    """Gives an upload's `id`, `status`, `version`, `problem` and `checks`, to the key that may upload it.
+
+    The status is `queued`, `checking`, `accepted` or `failed`. One that a later upload overtook is `failed`.
+    """
     entrant, upload = _uploader(visit), visit.store.uploads.get(visit.number("id"))
     if upload is None or upload.entrant_id != entrant.id:
         raise not_found()

@@ -8,6 +8,12 @@ from cardhall_tournament.text import elo
 
 
 def history_csv(history: list[PastStandings]) -> str:
+    """`cardhall history --csv` prints a row for each bot, for each time that the run was played.
+
+    - `label`: The `--label` of that play.
+    - `played_at`: When it was played.
+    - `name`, `version`, `rating`, `rating_low`, `rating_high`, `open_end`: These are as in `standings.json`.
+    """
     columns = "label", "played_at", "name", "version", "rating", "rating_low", "rating_high", "open_end"
     rows = []
     for past in history:

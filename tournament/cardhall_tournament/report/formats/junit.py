@@ -14,6 +14,11 @@ MOST_EXAMPLES = 3
 
 
 def junit_xml(facts: Facts) -> str:
+    """A run's cases have these classes. A failure's message is also in its text, where GitLab looks.
+
+    - `cardhall.bots`: Each bot has a case with its name, which fails if the bot faulted or could not play.
+    - `cardhall.gate`: A gate has the case `gate`, which fails if the verdict is no or undecided.
+    """
     root = Element("testsuites", name="cardhall")
     suite = SubElement(root, "testsuite", name=facts.title)
     examples = defaultdict(list)

@@ -1,4 +1,6 @@
-"""The runner's Prometheus metrics, for metrics.prom and for --metrics. Both come from the store."""
+"""A league's Prometheus metrics, which `--metrics ADDR` serves at `/metrics` while it runs. `metrics.prom`
+has them as they stood at the end. Both come from the store.
+"""
 
 from collections.abc import Iterator
 
@@ -13,11 +15,6 @@ _BUCKETS = [
     TIME_BUCKETS.index(end)
     for end in (0.0001, 0.0005, 0.001, 0.005, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 60)
 ]
-_RATINGS = {
-    "rating": "Rating on the Elo scale.",
-    "rating_low": "Lower end of the rating's 95% interval.",
-    "rating_high": "Upper end of the rating's 95% interval.",
-}
 
 
 class RunMetrics(Collector):
@@ -40,9 +37,15 @@ class RunMetrics(Collector):
             seconds.add_metric([bot], [*buckets, ("+Inf", times.count)], times.total)
             for kind in FAULTS:
                 faults.add_metric([bot, kind], facts.faults.get(bot, {}).get(kind, 0))
-        yield from (seconds, faults)
-        for field, about in _RATINGS.items():
-            gauge = GaugeMetricFamily(f"cardhall_bot_{field}", about, labels=["bot"])
-            for row in facts.standings:
-                gauge.add_metric([row.name], getattr(row, field))
-            yield gauge
+        rating = GaugeMetricFamily("cardhall_bot_rating", "Rating on the Elo scale.", labels=["bot"])
+        low = GaugeMetricFamily(
+            "cardhall_bot_rating_low", "Lower end of the rating's 95% interval.", labels=["bot"]
+        )
+        high = GaugeMetricFamily(
+            "cardhall_bot_rating_high", "Upper end of the rating's 95% interval.", labels=["bot"]
+        )
+        for row in facts.standings:
+            rating.add_metric([row.name], row.rating)
+            low.add_metric([row.name], row.rating_low)
+            high.add_metric([row.name], row.rating_high)
+        yield from (seconds, faults, rating, low, high)

@@ -27,6 +27,23 @@ COLUMNS = (
     "move",
     "version",
 )
+"""`cardhall export --rounds` prints a row for each seat of each round. With `--bot` it has that bot's games,
+with all their seats.
+
+- `game_id`, `stage`, `deal`, `round`: Which round this is.
+- `seat`, `bot`: The seat, and who sat there.
+- `opponents`: The others' names, with a space, a vertical bar and a space between them.
+- `dealer`: The seat that dealt.
+- `reason`: How the round ended, as the game's rules name it.
+- `winner`, `ended_by`: The seats that won and ended the round. Each is empty if nobody did.
+- `points`, `opponents_points`: The seat's points in this round, and the sum of the others'.
+- `score_before`: Its score before this round.
+- `details`: The figures behind the points, as in `deadwood=7 bonus=0`.
+- `place`: The seat's place in the game.
+- `forfeited`: It is 1 if the house played any of the round for this seat, and otherwise 0.
+- `move`: The number of moves up to the round's end, for a link to its scoring.
+- `version`: The SHA-256 of the version that played. It is empty for a game of release 1.0.
+"""
 
 
 def round_rows(record: Record) -> Iterator[tuple[object, ...]]:

@@ -13,6 +13,26 @@ _CANVAS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Integration ID", "Se
 
 
 def standings_csv(facts: Facts) -> str:
+    """`standings.csv` has a row for every entrant, and is a contest's marks sheet.
+
+    - `name`: The bot's or the entrant's name.
+    - `status`: It is `played`, `retired`, or `broken` for one that could not play. A contest also has
+      `absent` for a remote bot that missed games, `no entry`, `withdrawn`, `disqualified` and `off the
+      roster`.
+    - `rank`, `games`, `score`, `rating`, `rating_low`, `rating_high`, `version`: These are as in
+      `standings.json`.
+    - `team`, `team_rank`: They are there if any bot has a team.
+    - `remote`: It is there if any bot played from its entrant's own machine.
+    - `raw_score`, `luck`: They are there if luck is taken out of `score`.
+    - `plays_like`: The bots that this one was flagged as playing like, with `; ` between them. It is there in
+      a contest, and after `cardhall similar`.
+
+    A contest's file also has the roster's own columns, and begins with Canvas's if the roster came from
+    there.
+
+    In every CSV file, a name that a spreadsheet would take for a formula gets a `'` in front. If any name is
+    not ASCII, the file begins with the byte order mark that Excel needs, so read it as `utf-8-sig`.
+    """
     rows: dict[str, dict[str, object]] = {}
     for bot in facts.standings:
         status = next((kind for kind in ("absent", "retired") if kind in bot.faults), "played")

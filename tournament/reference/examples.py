@@ -1,31 +1,23 @@
-"""Writes docs/protocol-examples.md from real games: python -m tests.bots.protocol_examples"""
+"""The bot protocol's messages, from real games."""
 
 import json
+from collections.abc import Iterator
 from random import Random
+from typing import Any
 
 import cardhall
 from cardhall.engine.games import GAMES
 from cardhall_bots import house
 from cardhall_tournament.config.league import Limits
 from cardhall_tournament.match import protocol
-from tests.support import ROOT
+from reference.markdown import Page
 
-PAGE = ROOT / "docs/protocol-examples.md"
 WIDTH = 110
-INTRODUCTION = """# The protocol by example
-
-For each game: a real `hello`, a real `act`, and every kind of event as seat 0 is told of it.
-[The bot protocol](protocol.md) explains the messages, and each game's page explains its own fields.
-On the wire a message is one line; here the long ones are folded. An event appears once for each set of
-fields that it can have, so the events of a list come from different moments.
-
-This page is generated. `python -m tests.bots.protocol_examples` writes it again.
-"""
 # Big Gin is too rare to wait for.
 BIG_GIN = {"hands": [{"cards": ["AC", "2C", "3C", "4C", "7D", "7H", "7S", "JS", "QS", "KS"]}], "rest": ["5C"]}
 
 
-def games_played(game):
+def games_played(game: str) -> Iterator[cardhall.Observation]:
     """Seat 0's observations: in a game played well, and then in random ones, for the rarer events."""
     rng = Random(game)
     for number in range(12):
@@ -53,7 +45,7 @@ def games_played(game):
         yield cardhall.observe(state, 0, log, told)
 
 
-def folded(value, indent=0, taken=0):
+def folded(value: Any, indent: int = 0, taken: int = 0) -> str:
     """JSON with as much on each line as fits."""
     flat = json.dumps(value)
     if indent + taken + len(flat) < WIDTH or not isinstance(value, (dict, list)):
@@ -72,13 +64,13 @@ def folded(value, indent=0, taken=0):
     return f"{flat[0]}{margin}  " + f",{margin}  ".join(lines) + margin + flat[-1]
 
 
-def block(*values):
-    return "```json\n" + "\n".join(map(folded, values)) + "\n```\n"
+def block(*values: Any) -> str:
+    return "```json\n" + "\n".join(map(folded, values)) + "\n```"
 
 
-def section(game):
+def section(game: str) -> Page:
     observations = list(games_played(game))
-    events = {}
+    events: dict[tuple[str, ...], Any] = {}
     for observation in observations:
         for event in json.loads(protocol.act(0, 0, observation))["events"]:
             events.setdefault((event["kind"], *event), event)
@@ -87,20 +79,18 @@ def section(game):
     view, limits = turn.view, Limits()
     hello = protocol.hello(game, len(view.scores), view.options, limits)
     act = protocol.act(observations.index(turn) + 2, protocol.full_time_ms(limits), turn)
-    return "\n".join(
-        [
-            f"## {GAMES[game].name}\n",
-            f"The rules and the fields are in [{GAMES[game].name}](games/{game}.md).\n",
-            block(json.loads(hello), json.loads(act)),
-            "Events:\n",
-            block(*(events[key] for key in sorted(events))),
-        ]
+    yield f"## {GAMES[game].name}"
+    yield f"The rules and the events are in [{GAMES[game].name}](../games/{game}.md)."
+    yield block(json.loads(hello), json.loads(act))
+    yield "Events:"
+    yield block(*(events[key] for key in sorted(events)))
+
+
+def page() -> Page:
+    yield "# The protocol by example"
+    yield (
+        "For each game, this page has a real `hello` and `act` of [the bot protocol](../protocol.md), and "
+        "every form of event that seat 0 is told of. Long messages are folded here, but are sent as one line."
     )
-
-
-def page():
-    return "\n".join([INTRODUCTION, *map(section, GAMES)])
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page())
+    for game in GAMES:
+        yield from section(game)
