@@ -20,18 +20,18 @@ inputs:
     description: More flags for the command, such as --no-worse --skip-identical. Split as a shell would, and never run by one.
     default: ""
   undecided:
-    description: Whether a gate that ends undecided should pass or fail.
+    description: Whether a gate that ends undecided should pass or fail. One that played no deal always fails.
     default: fail
   public:
     description: >-
       If true, the report leaves out logs, commands and paths, as an unfinished league's always does.
-      If auto, it does so unless the repository is private.
+      If false, it keeps them. If auto, it leaves them out unless the repository is private.
     default: auto
   out:
     description: The run's folder.
     default: cardhall-run
   artifact:
-    description: The name under which the report is kept. If empty, it is not kept.
+    description: The name under which the report is kept, which must differ between uses in one run. If empty, it is not kept.
     default: cardhall-report
 
 outputs:
@@ -42,7 +42,7 @@ outputs:
     description: Whether the run came to its end, as true or false.
     value: ${{ steps.play.outputs.finished }}
   report:
-    description: A folder with the report's files, and without the store.
+    description: A folder with report.html, summary.md, standings.json, standings.csv, junit.xml and a gate's verdict.json.
     value: ${{ steps.play.outputs.report }}
 
 runs:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import yaml
 from msgspec import NODEFAULT, inspect
 
 from cardhall_tournament import config, contest
@@ -14,7 +15,7 @@ from cardhall_tournament.review import findings
 from cardhall_tournament.runner import gate
 from cardhall_tournament.store import folder
 from reference.markdown import Page, literal, prose, span, table
-from reference.sources import doc, limits
+from reference.sources import ROOT, doc, limits
 
 
 def settings_page() -> Page:
@@ -30,6 +31,7 @@ def settings_page() -> Page:
     yield from ("## Roster", prose(doc(roster.read_roster), "Column"))
     yield from ("## Position file", prose(doc(record_file, "POSITION_FIELDS"), "Field"))
     yield from ("## Largest sizes", limits(config, contest))
+    yield from ("## GitHub Action", *_action())
 
 
 def outputs_page() -> Page:
@@ -63,3 +65,14 @@ def _fields(struct: Any, unprinted: str = "") -> Page:
     names = [name for name in struct.__struct_fields__ if name != unprinted]
     yield prose(doc(struct))
     yield table(("Field", "Meaning"), ((f"`{name}`", doc(struct, name)) for name in names))
+
+
+def _action() -> Page:
+    action = yaml.safe_load((ROOT / "deploy/action/action.yml").read_text(encoding="utf-8"))
+    yield prose(action["description"])
+    for key, heading in ("inputs", "Input"), ("outputs", "Output"):
+        rows = [
+            (f"`{name}`", literal(each.get("default")), each["description"])
+            for name, each in action[key].items()
+        ]
+        yield table((heading, "Default", "Meaning"), rows)

@@ -89,16 +89,16 @@ class Start(_message.Message):
     ROUNDS_WON_FIELD_NUMBER: _builtins.int
     DEALER_FIELD_NUMBER: _builtins.int
     round: _builtins.int
-    """The first round to play. It is dealt as that round of a whole game with the same seed. Unset: 1."""
+    """The first round to play. It is dealt as that round of a whole game with the same seed. The default is 1."""
     dealer: _builtins.int
-    """The seat that deals that round. Unset: the last seat."""
+    """The seat that deals that round. The default is the last seat."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat. Empty: all 0."""
+        """Each seat's score. By default they are all 0."""
 
     @_builtins.property
     def rounds_won(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat. Empty: all 0."""
+        """How many rounds each seat has won. By default nobody has won any."""
 
     def __init__(
         self,
@@ -360,7 +360,7 @@ class SeatMove(_message.Message):
     seat: _builtins.int
     """Required. Leaving it out is an error, and never means seat 0."""
     move: _builtins.str
-    """Such as "draw" or "discard 7H"."""
+    """The move, such as "draw" or "discard 7H"."""
     def __init__(
         self,
         *,
@@ -416,7 +416,7 @@ class KnownBySeat(_message.Message):
     HANDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___Cards]:
-        """By seat."""
+        """Each seat's hand."""
 
     def __init__(
         self,
@@ -541,7 +541,7 @@ class RoundResult(_message.Message):
     WINNER_FIELD_NUMBER: _builtins.int
     ENDED_BY_FIELD_NUMBER: _builtins.int
     round: _builtins.int
-    """From 1."""
+    """The round's number, from 1."""
     reason: _builtins.str
     """Why it ended, such as "knock" or "last-trick". Each game's page lists its reasons."""
     winner: _builtins.int
@@ -550,7 +550,7 @@ class RoundResult(_message.Message):
     """The seat that knocked, went out or passed, if one did."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatResult]:
-        """By seat."""
+        """How each seat did."""
 
     def __init__(
         self,
@@ -590,7 +590,7 @@ class Bonus(_message.Message):
     name: _builtins.str
     """Such as "game", "line" or "shutout"."""
     points: _builtins.int
-    """How many."""
+    """How many points it is worth."""
     def __init__(
         self,
         *,
@@ -676,11 +676,11 @@ class Event(_message.Message):
 
     @_builtins.property
     def result(self) -> Global___RoundResult:
-        """With "round-end"."""
+        """The round's result, in a "round-end" event."""
 
     @_builtins.property
     def outcome(self) -> Global___Outcome:
-        """With "game-end"."""
+        """The game's outcome, in a "game-end" event."""
 
     def __init__(
         self,

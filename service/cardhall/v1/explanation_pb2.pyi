@@ -34,11 +34,11 @@ class Explanation(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tricks(self) -> _containers.RepeatedCompositeFieldContainer[Global___TrickExplanation]:
-        """In the order played."""
+        """The tricks that ended, in order."""
 
     @_builtins.property
     def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoundExplanation]:
-        """In the order played."""
+        """The rounds that ended, in order."""
 
     @_builtins.property
     def game(self) -> Global___GameExplanation:
@@ -166,7 +166,7 @@ class Working(_message.Message):
     """The last term's total."""
     @_builtins.property
     def terms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
-        """At least one."""
+        """The lines of the sum, of which there is at least one."""
 
     def __init__(
         self,
@@ -233,9 +233,9 @@ class TrickExplanation(_message.Message):
     PLAYS_FIELD_NUMBER: _builtins.int
     WINNER_FIELD_NUMBER: _builtins.int
     round: _builtins.int
-    """From 1."""
+    """The round's number, from 1."""
     number: _builtins.int
-    """Within its round, from 1."""
+    """The trick's number within its round, from 1."""
     code: _builtins.str
     """Why the card won.
 
@@ -250,7 +250,7 @@ class TrickExplanation(_message.Message):
     """Unset if the Center won."""
     @_builtins.property
     def plays(self) -> _containers.RepeatedCompositeFieldContainer[Global___Play]:
-        """The lead first."""
+        """The cards that were played, with the lead first."""
 
     def __init__(
         self,
@@ -284,7 +284,7 @@ class RoundExplanation(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     NEXT_FIELD_NUMBER: _builtins.int
     round: _builtins.int
-    """From 1."""
+    """The round's number, from 1."""
     @_builtins.property
     def ending(self) -> Global___Reason:
         """Why the round ended, and which seat ended it.

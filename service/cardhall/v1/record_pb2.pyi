@@ -51,7 +51,7 @@ class GameRecord(_message.Message):
     format_version: _builtins.int
     """The version of the record's own format."""
     game: _builtins.str
-    """Such as "gin-rummy"."""
+    """The game's id, such as "gin-rummy"."""
     players: _builtins.int
     """The table size. Left out of a file, it is the game's fewest."""
     seed: _builtins.str
@@ -70,7 +70,7 @@ class GameRecord(_message.Message):
     """True for a stored game that no longer counts. Only `export --all` prints those."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
-        """Those left out take their defaults."""
+        """The game's options. Those that are left out take their defaults."""
 
     @_builtins.property
     def deals(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Deal]:
@@ -78,7 +78,7 @@ class GameRecord(_message.Message):
 
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SeatMove]:
-        """In the order made."""
+        """The moves, in the order in which they were made."""
 
     @_builtins.property
     def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -185,7 +185,7 @@ class GameResult(_message.Message):
     FAULTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat."""
+        """Each seat's score."""
 
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

@@ -48,15 +48,15 @@ class Rummy500Round(_message.Message):
     """The card just dug for, which the next move must play."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
-        """By seat."""
+        """Each seat's hand."""
 
     @_builtins.property
     def stock(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Top card first."""
+        """The stock, with its top card first."""
 
     @_builtins.property
     def discards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Top card last."""
+        """The discard pile, with its top card last."""
 
     @_builtins.property
     def known(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

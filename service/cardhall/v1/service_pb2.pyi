@@ -95,7 +95,7 @@ class ListGamesResponse(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameInfo]:
-        """Always in the same order."""
+        """The games, always in the same order."""
 
     def __init__(
         self,
@@ -215,16 +215,16 @@ class StartGameRequest(_message.Message):
     DEALS_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     game: _builtins.str
-    """Such as "gin-rummy"."""
+    """The game's id, such as "gin-rummy"."""
     players: _builtins.int
-    """Unset: the fewest that the game takes."""
+    """The table size. The default is the fewest that the game takes."""
     seed: _builtins.str
-    """Text that fixes every deal. Unset: a random one. Leave it out for real play, since whoever guesses a seed
-    knows every card.
+    """Text that fixes every deal. The default is a random one. Leave it out for real play, since whoever
+    guesses a seed knows every card.
     """
     @_builtins.property
     def options(self) -> _common_pb2.Options:
-        """Those left out take their defaults."""
+        """The game's options. Those that are left out take their defaults."""
 
     @_builtins.property
     def deals(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Deal]:
@@ -232,7 +232,7 @@ class StartGameRequest(_message.Message):
 
     @_builtins.property
     def start(self) -> _common_pb2.Start:
-        """Unset: round 1, with no points scored."""
+        """Where the game begins. The default is round 1, with no points scored."""
 
     def __init__(
         self,
@@ -296,11 +296,11 @@ class ApplyMovesRequest(_message.Message):
     """Leaves out the observations and the spectator's, which is faster."""
     @_builtins.property
     def state(self) -> _state_pb2.GameState:
-        """From an earlier position."""
+        """The state of an earlier position."""
 
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.SeatMove]:
-        """In order."""
+        """The moves to make, in order."""
 
     def __init__(
         self,
@@ -351,12 +351,12 @@ class CheckMoveRequest(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
-    """Required."""
+    """The seat that would move. It is required."""
     move: _builtins.str
-    """Such as "discard 7H"."""
+    """The move, such as "discard 7H"."""
     @_builtins.property
     def state(self) -> _state_pb2.GameState:
-        """From an earlier position."""
+        """The state of an earlier position."""
 
     def __init__(
         self,
@@ -419,7 +419,7 @@ class CheckSelectionRequest(_message.Message):
     CARDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def observation(self) -> _state_pb2.Observation:
-        """Of a seat that may move."""
+        """The observation of a seat that may move."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -518,10 +518,10 @@ class ObserveRequest(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
-    """Unset: a spectator."""
+    """Whose view to give. Leave it out for a spectator's."""
     @_builtins.property
     def state(self) -> _state_pb2.GameState:
-        """From an earlier position."""
+        """The state of an earlier position."""
 
     def __init__(
         self,
@@ -572,7 +572,7 @@ class BatchApplyMovesRequest(_message.Message):
     REQUESTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___ApplyMovesRequest]:
-        """Each stands alone."""
+        """The requests, each of which stands alone."""
 
     def __init__(
         self,
@@ -661,7 +661,7 @@ class Error(_message.Message):
     rule: _builtins.str
     """With ILLEGAL_MOVE: a fixed code for the broken rule."""
     message: _builtins.str
-    """In English."""
+    """What is wrong, in English."""
     move_index: _builtins.int
     """Which of the item's moves was refused, from 0. Unset if the state was."""
     def __init__(
@@ -693,12 +693,12 @@ class SuggestMoveRequest(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     BOT_SEED_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
-    """"random", "simple" or "expert". Empty: "simple"."""
+    """The house bot: "random", "simple" or "expert". The default is "simple"."""
     bot_seed: _builtins.int
     """The same observation, bot and seed give the same move."""
     @_builtins.property
     def observation(self) -> _state_pb2.Observation:
-        """Of a seat that may move."""
+        """The observation of a seat that may move."""
 
     def __init__(
         self,
@@ -788,12 +788,12 @@ class SampleStatesRequest(_message.Message):
     COUNT_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     count: _builtins.int
-    """Unset: 1."""
+    """How many states to give. The default is 1."""
     seed: _builtins.str
-    """The same observation and seed give the same states. Unset: a random one."""
+    """The same observation and seed give the same states. The default is a random one."""
     @_builtins.property
     def observation(self) -> _state_pb2.Observation:
-        """A seat's, or a spectator's."""
+        """A seat's observation, or a spectator's."""
 
     def __init__(
         self,
@@ -958,15 +958,19 @@ class PlayOutRequest(_message.Message):
     COUNT_FIELD_NUMBER: _builtins.int
     MAX_MOVES_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
-    """"random", "simple" or "expert". Empty: "simple". In each seat it sees only that seat's view."""
+    """The house bot: "random", "simple" or "expert". The default is "simple". In each seat it sees only that
+    seat's view.
+    """
     seed: _builtins.str
-    """Text that fixes the bot's choices and the samples. A state's own seed deals its later rounds. Unset: "0"."""
+    """Text that fixes the bot's choices and the samples. A state's own seed deals its later rounds. The default
+    is "0".
+    """
     round_only: _builtins.bool
     """Stops when the state's own round ends. Otherwise it plays to the end of the game."""
     count: _builtins.int
-    """With an observation. Unset: 1."""
+    """How many states to sample from the observation. The default is 1."""
     max_moves: _builtins.int
-    """The most moves that the bot makes in one play-out. Unset: 400 with round_only, and 4,000 without."""
+    """The most moves that the bot makes in one play-out. The default is 400 with round_only, and 4,000 without."""
     @_builtins.property
     def states(self) -> _containers.RepeatedCompositeFieldContainer[_state_pb2.GameState]:
         """Give either these or an observation."""

@@ -70,7 +70,7 @@ class SipaRound(_message.Message):
     """The card on the table, waiting for its reply."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
-        """By seat."""
+        """Each seat's hand."""
 
     @_builtins.property
     def rest(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -78,7 +78,7 @@ class SipaRound(_message.Message):
 
     @_builtins.property
     def tricks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SipaTrick]:
-        """Oldest first."""
+        """This round's finished tricks, oldest first."""
 
     def __init__(
         self,
@@ -113,7 +113,7 @@ class SipaView(_message.Message):
     """The card on the table, waiting for its reply."""
     @_builtins.property
     def tricks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SipaTrick]:
-        """Oldest first."""
+        """This round's finished tricks, oldest first."""
 
     @_builtins.property
     def bars(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

@@ -55,13 +55,13 @@ class GameState(_message.Message):
     format_version: _builtins.int
     """A server refuses a format that is newer than its own."""
     game: _builtins.str
-    """Such as "gin-rummy"."""
+    """The game's id, such as "gin-rummy"."""
     seed: _builtins.str
     """All shuffles follow from it."""
     step: _builtins.int
     """The number of moves made so far."""
     round: _builtins.int
-    """From 1."""
+    """The round's number, from 1."""
     dealer: _builtins.int
     """The seat that dealt this round."""
     @_builtins.property
@@ -74,11 +74,11 @@ class GameState(_message.Message):
 
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat."""
+        """Each seat's score."""
 
     @_builtins.property
     def rounds_won(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat."""
+        """How many rounds each seat has won."""
 
     @_builtins.property
     def acting_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -98,27 +98,27 @@ class GameState(_message.Message):
 
     @_builtins.property
     def gin_rummy(self) -> _gin_rummy_pb2.GinRummyRound:
-        """With "gin-rummy"."""
+        """It is set if the game is "gin-rummy"."""
 
     @_builtins.property
     def rummy(self) -> _rummy_pb2.RummyRound:
-        """With "rummy"."""
+        """It is set if the game is "rummy"."""
 
     @_builtins.property
     def rummy_500(self) -> _rummy_500_pb2.Rummy500Round:
-        """With "rummy-500"."""
+        """It is set if the game is "rummy-500"."""
 
     @_builtins.property
     def sipa(self) -> _sipa_pb2.SipaRound:
-        """With "sipa"."""
+        """It is set if the game is "sipa"."""
 
     @_builtins.property
     def syncd(self) -> _syncd_pb2.SyncdRound:
-        """With "syncd"."""
+        """It is set if the game is "syncd"."""
 
     @_builtins.property
     def plugin(self) -> Global___PluginRound:
-        """With any game from a plug-in."""
+        """It is set in any game from a plug-in."""
 
     def __init__(
         self,
@@ -183,7 +183,7 @@ class View(_message.Message):
     SYNCD_FIELD_NUMBER: _builtins.int
     PLUGIN_FIELD_NUMBER: _builtins.int
     game: _builtins.str
-    """Such as "gin-rummy"."""
+    """The game's id, such as "gin-rummy"."""
     seat: _builtins.int
     """Whose view this is. Unset for a spectator."""
     step: _builtins.int
@@ -230,27 +230,27 @@ class View(_message.Message):
 
     @_builtins.property
     def gin_rummy(self) -> _gin_rummy_pb2.GinRummyView:
-        """With "gin-rummy"."""
+        """It is set if the game is "gin-rummy"."""
 
     @_builtins.property
     def rummy(self) -> _rummy_pb2.RummyView:
-        """With "rummy"."""
+        """It is set if the game is "rummy"."""
 
     @_builtins.property
     def rummy_500(self) -> _rummy_500_pb2.Rummy500View:
-        """With "rummy-500"."""
+        """It is set if the game is "rummy-500"."""
 
     @_builtins.property
     def sipa(self) -> _sipa_pb2.SipaView:
-        """With "sipa"."""
+        """It is set if the game is "sipa"."""
 
     @_builtins.property
     def syncd(self) -> _syncd_pb2.SyncdView:
-        """With "syncd"."""
+        """It is set if the game is "syncd"."""
 
     @_builtins.property
     def plugin(self) -> Global___PluginView:
-        """With any game from a plug-in."""
+        """It is set in any game from a plug-in."""
 
     def __init__(
         self,

@@ -34,7 +34,7 @@ class SyncdTrick(_message.Message):
     """Unset if the Center's card won."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """By seat."""
+        """Each seat's card."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class SyncdRound(_message.Message):
     TRICKS_FIELD_NUMBER: _builtins.int
     TRICK_FIELD_NUMBER: _builtins.int
     trump_card: _builtins.str
-    """Its suit is trumps."""
+    """The card that was shown, whose suit is trumps."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Cards]:
         """By seat. A card stays here while its move is held back."""
@@ -82,7 +82,7 @@ class SyncdRound(_message.Message):
 
     @_builtins.property
     def bids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat, once all have bid."""
+        """Each seat's bid. It is empty until all have bid."""
 
     @_builtins.property
     def tricks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SyncdTrick]:
@@ -128,14 +128,14 @@ class SyncdView(_message.Message):
     phase: _builtins.str
     """"bid", "play" or "over"."""
     trump_card: _builtins.str
-    """Its suit is trumps."""
+    """The card that was shown, whose suit is trumps."""
     center_size: _builtins.int
     """The number of the Center's cards that are still face down."""
     lead: _builtins.str
     """The Center's card for the trick in play."""
     @_builtins.property
     def bids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat, once all have bid."""
+        """Each seat's bid. It is empty until all have bid."""
 
     @_builtins.property
     def tricks(self) -> _containers.RepeatedCompositeFieldContainer[Global___SyncdTrick]:
@@ -143,7 +143,7 @@ class SyncdView(_message.Message):
 
     @_builtins.property
     def tricks_won(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat."""
+        """How many tricks each seat has taken."""
 
     @_builtins.property
     def lacks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

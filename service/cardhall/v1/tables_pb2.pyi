@@ -36,7 +36,7 @@ class SeatRequest(_message.Message):
     chooses their own on joining.
     """
     bot: _builtins.str
-    """A house bot: "random", "simple" or "expert". Empty: a person."""
+    """A house bot: "random", "simple" or "expert". Leave it empty for a person."""
     player: _builtins.str
     """The host's own id for this person, of at most 200 characters. Everybody at the table sees it, so do not
     use an email address.
@@ -142,7 +142,7 @@ class CreateTableRequest(_message.Message):
     TIMEOUTS_ALLOWED_FIELD_NUMBER: _builtins.int
     HINTS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
-    """Such as "gin-rummy"."""
+    """The game's id, such as "gin-rummy"."""
     move_seconds: _builtins.int
     """The time for each move, up to a week. A draw and a discard are two moves. With no bank either, 0 means no
     clock.
@@ -150,12 +150,16 @@ class CreateTableRequest(_message.Message):
     bank_seconds: _builtins.int
     """Each person's reserve for the whole game, up to a week, which pays for any time past `move_seconds`."""
     timeouts_allowed: _builtins.int
-    """At this many late moves in a row, a seat forfeits. The house bot "simple" makes those before. Unset: 3."""
+    """At this many late moves in a row, a seat forfeits. The house bot "simple" makes those before. The default
+    is 3.
+    """
     hints: _builtins.bool
-    """Whether GetHint works. Unset: only if one person sits at the table."""
+    """Whether GetHint works. By default it does only if one person sits at the table."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
-        """Those left out take their defaults. `max_rounds` and `max_turns` may be at most 200."""
+        """The game's options. Those that are left out take their defaults. `max_rounds` and `max_turns` may be at
+        most 200.
+        """
 
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatRequest]:
@@ -201,7 +205,7 @@ class CreateTableResponse(_message.Message):
     table: _builtins.str
     """The table's id. It is no secret, and opens nothing."""
     spectator_key: _builtins.str
-    """For any number of spectators."""
+    """A key for any number of spectators, which shows only what everybody may see."""
     seed_sha256: _builtins.str
     """The SHA-256 of the seed's text, in hexadecimal. The record shows the seed."""
     host_key: _builtins.str
@@ -237,7 +241,7 @@ class JoinTableRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     RETRY_SECRET_FIELD_NUMBER: _builtins.int
     invitation: _builtins.str
-    """From CreateTable."""
+    """An invitation from CreateTable or Reinvite."""
     name: _builtins.str
     """At most 40 characters. It counts only if the host gave the seat no name."""
     retry_secret: _builtins.str
@@ -271,7 +275,7 @@ class JoinTableResponse(_message.Message):
     table: _builtins.str
     """The table's id."""
     seat: _builtins.int
-    """From 0."""
+    """The seat's number, from 0."""
     def __init__(
         self,
         *,
@@ -303,9 +307,9 @@ class FindTableRequest(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     RETRY_SECRET_FIELD_NUMBER: _builtins.int
     game: _builtins.str
-    """Such as "gin-rummy"."""
+    """The game's id, such as "gin-rummy"."""
     players: _builtins.int
-    """The table size. 0: the game's smallest."""
+    """The table size. The default is the game's smallest."""
     move_seconds: _builtins.int
     """The time for each move, up to a week. A draw and a discard are two moves. With no bank either, 0 means no
     clock.
@@ -313,9 +317,11 @@ class FindTableRequest(_message.Message):
     bank_seconds: _builtins.int
     """Each person's reserve for the whole game, up to a week, which pays for any time past `move_seconds`."""
     timeouts_allowed: _builtins.int
-    """At this many late moves in a row, a seat forfeits. The house bot "simple" makes those before. Unset: 3."""
+    """At this many late moves in a row, a seat forfeits. The house bot "simple" makes those before. The default
+    is 3.
+    """
     name: _builtins.str
-    """At most 40 characters."""
+    """The person's name, of at most 40 characters."""
     player: _builtins.str
     """The caller's own id for this person. With the token and no retry_secret, the same request gives the same seat
     until that has moved or its game is over.
@@ -324,7 +330,9 @@ class FindTableRequest(_message.Message):
     """Random text of 16 to 200 characters. If the answer is lost, the same request gives the same seat and key."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
-        """Those left out take their defaults. `max_rounds` and `max_turns` may be at most 200."""
+        """The game's options. Those that are left out take their defaults. `max_rounds` and `max_turns` may be at
+        most 200.
+        """
 
     def __init__(
         self,
@@ -363,7 +371,7 @@ class FindTableResponse(_message.Message):
     table: _builtins.str
     """The table's id."""
     seat: _builtins.int
-    """From 0."""
+    """The seat's number, from 0."""
     def __init__(
         self,
         *,
@@ -387,7 +395,7 @@ class RematchRequest(_message.Message):
 
     KEY_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """Their seat's, at a finished table."""
+    """The key of their seat at a finished table."""
     def __init__(
         self,
         *,
@@ -415,7 +423,7 @@ class RematchResponse(_message.Message):
     table: _builtins.str
     """The table's id."""
     seat: _builtins.int
-    """From 0."""
+    """The seat's number, from 0."""
     def __init__(
         self,
         *,
@@ -443,7 +451,7 @@ class ReinviteRequest(_message.Message):
     table: _builtins.str
     """The table's id."""
     seat: _builtins.int
-    """Required, from 0."""
+    """The seat's number, from 0. It is required."""
     host_key: _builtins.str
     """From CreateTable. It stands in for the token, for a seat that has not played."""
     def __init__(
@@ -471,7 +479,7 @@ class ReinviteResponse(_message.Message):
 
     INVITATION_FIELD_NUMBER: _builtins.int
     invitation: _builtins.str
-    """For JoinTable."""
+    """The invitation, for JoinTable."""
     def __init__(
         self,
         *,
@@ -539,11 +547,11 @@ class ListTablesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     player: _builtins.str
-    """Only those at which this person has a seat. Empty: everybody's."""
+    """Only those at which this person has a seat. Leave it empty for everybody's."""
     status: _builtins.str
-    """Only those that are "waiting", "playing", "finished" or "cancelled". Empty: all."""
+    """Only those that are "waiting", "playing", "finished" or "cancelled". Leave it empty for all."""
     page_size: _builtins.int
-    """0: 50. More than 200 counts as 200."""
+    """How many tables to give. The default is 50, and more than 200 counts as 200."""
     page_token: _builtins.str
     """The next_page_token of the page before."""
     def __init__(
@@ -574,7 +582,7 @@ class ListTablesResponse(_message.Message):
     """Empty on the last page."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListedTable]:
-        """Newest first."""
+        """The tables, newest first."""
 
     def __init__(
         self,
@@ -607,14 +615,14 @@ class ListedTable(_message.Message):
     table: _builtins.str
     """The table's id."""
     game: _builtins.str
-    """Such as "gin-rummy"."""
+    """The game's id, such as "gin-rummy"."""
     status: _builtins.str
     """"waiting", "playing", "finished" or "cancelled"."""
     created_at: _builtins.str
-    """As RFC 3339 text in UTC."""
+    """When it was made, as RFC 3339 text in UTC."""
     @_builtins.property
     def options(self) -> _common_pb2.Options:
-        """All of them."""
+        """Every option of the game."""
 
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
@@ -626,7 +634,7 @@ class ListedTable(_message.Message):
 
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat."""
+        """Each seat's score."""
 
     def __init__(
         self,
@@ -657,7 +665,7 @@ class ListResultsRequest(_message.Message):
     AFTER_FIELD_NUMBER: _builtins.int
     WAIT_SECONDS_FIELD_NUMBER: _builtins.int
     after: _builtins.str
-    """The cursor of an earlier answer. Empty: from the first result that the store has."""
+    """The cursor of an earlier answer. Without it, the list begins at the first result that the store has."""
     wait_seconds: _builtins.int
     """If there is none yet, wait this long for one. More than 50 counts as 50."""
     def __init__(
@@ -715,10 +723,10 @@ class TableResult(_message.Message):
     table: _builtins.str
     """The table's id."""
     finished_at: _builtins.str
-    """As RFC 3339 text in UTC."""
+    """When it ended, as RFC 3339 text in UTC."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Seat]:
-        """As they were at the end."""
+        """The seats, as they were at the end."""
 
     @_builtins.property
     def record(self) -> _record_pb2.GameRecord:
@@ -749,9 +757,11 @@ class GetTableRequest(_message.Message):
     KEY_FIELD_NUMBER: _builtins.int
     AFTER_STEP_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """A seat's, or the spectators'."""
+    """A seat's key, or the spectators'."""
     after_step: _builtins.int
-    """The step of the last view that the caller has. Unset: it has none, and gets every event from the first deal."""
+    """The step of the last view that the caller has. If it is left out, the caller gets every event from the
+    first deal.
+    """
     def __init__(
         self,
         *,
@@ -787,7 +797,7 @@ class GetTableResponse(_message.Message):
     table: _builtins.str
     """The table's id."""
     seed_sha256: _builtins.str
-    """As CreateTable gave it."""
+    """The SHA-256 of the seed, as CreateTable gave it."""
     move_seconds: _builtins.int
     """The time for each move."""
     ms_left: _builtins.int
@@ -799,7 +809,9 @@ class GetTableResponse(_message.Message):
     bank_seconds: _builtins.int
     """What each person's bank began with."""
     timeouts_allowed: _builtins.int
-    """At this many late moves in a row, a seat forfeits. 0: never, at a table of an earlier release."""
+    """At this many late moves in a row, a seat forfeits. It is 0 at a table of an earlier release, where nobody
+    forfeits.
+    """
     @_builtins.property
     def observation(self) -> _state_pb2.Observation:
         """Its events are those after `after_step`."""
@@ -842,12 +854,15 @@ class WatchRequest(_message.Message):
     AFTER_STEP_FIELD_NUMBER: _builtins.int
     HEARTBEAT_SECONDS_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """A seat's, or the spectators'."""
+    """A seat's key, or the spectators'."""
     after_step: _builtins.int
-    """The step of the last view that the caller has. Unset: it has none, and gets every event from the first deal."""
+    """The step of the last view that the caller has. If it is left out, the caller gets every event from the
+    first deal.
+    """
     heartbeat_seconds: _builtins.int
     """After this long with no change, the table is sent again with no events. That lets a phone tell a dead
-    connection from a slow opponent, and keeps a proxy from closing the stream. 0: never.
+    connection from a slow opponent, and keeps a proxy from closing the stream. With 0 there are no
+    heartbeats.
     """
     def __init__(
         self,
@@ -885,7 +900,7 @@ class WatchResponse(_message.Message):
     table: _builtins.str
     """The table's id."""
     seed_sha256: _builtins.str
-    """As CreateTable gave it."""
+    """The SHA-256 of the seed, as CreateTable gave it."""
     move_seconds: _builtins.int
     """The time for each move."""
     ms_left: _builtins.int
@@ -897,7 +912,9 @@ class WatchResponse(_message.Message):
     bank_seconds: _builtins.int
     """What each person's bank began with."""
     timeouts_allowed: _builtins.int
-    """At this many late moves in a row, a seat forfeits. 0: never, at a table of an earlier release."""
+    """At this many late moves in a row, a seat forfeits. It is 0 at a table of an earlier release, where nobody
+    forfeits.
+    """
     @_builtins.property
     def observation(self) -> _state_pb2.Observation:
         """Its events are those since the message before, or in the first message those after `after_step`. If the
@@ -942,11 +959,11 @@ class MoveRequest(_message.Message):
     STEP_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """The seat's."""
+    """The seat's key."""
     step: _builtins.int
     """Required: the step of the view that this answers. Where seats move at once, it stays good while the others move."""
     move: _builtins.str
-    """Such as "discard 7H"."""
+    """The move, such as "discard 7H"."""
     def __init__(
         self,
         *,
@@ -996,7 +1013,7 @@ class ResignRequest(_message.Message):
 
     KEY_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """The seat's."""
+    """The seat's key."""
     def __init__(
         self,
         *,
@@ -1042,7 +1059,7 @@ class GetRecordRequest(_message.Message):
 
     KEY_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """A seat's, or the spectators'."""
+    """A seat's key, or the spectators'."""
     def __init__(
         self,
         *,
@@ -1091,9 +1108,9 @@ class GetHintRequest(_message.Message):
     KEY_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """Of a seat that may move."""
+    """The key of a seat that may move."""
     bot: _builtins.str
-    """"random", "simple" or "expert". Empty: "simple"."""
+    """The house bot: "random", "simple" or "expert". The default is "simple"."""
     def __init__(
         self,
         *,
@@ -1144,7 +1161,7 @@ class GetArrangementRequest(_message.Message):
 
     KEY_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """The seat's."""
+    """The seat's key."""
     def __init__(
         self,
         *,
@@ -1195,7 +1212,7 @@ class GetAttemptsRequest(_message.Message):
     KEY_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """Of a seat that may move."""
+    """The key of a seat that may move."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """One or more cards of its hand, in any order."""

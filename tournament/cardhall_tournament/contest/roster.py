@@ -48,6 +48,7 @@ def read_roster(path: Path, entrants: Collection[str] = ()) -> list[RosterRow]:
 
     Any other column stays private, and is copied to the marks.
     """
+    # `entrants` are those that the contest has. One of them may be called Total, and is no sum.
     with at(path):
         if path.stat().st_size > _MAX_BYTES:
             raise Refusal(f"the file is larger than {_MAX_BYTES >> 20} MiB")
