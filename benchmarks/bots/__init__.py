@@ -1,1 +1,1 @@
-"""How well the house bots play and review, for docs/house-bots.md and docs/review.md."""
+"""How well the house bots play and review, for docs/house-bots.md."""

@@ -1,4 +1,4 @@
-// A game server on Cardhall, for Node 18 or later, with no packages. docs/front-end.md explains it.
+// A game server on Cardhall, for Node 18 or later, with no packages. See docs/guides/build-an-app.md.
 import { randomInt, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from cardhall.engine.games import GAMES
-from tests.engine.rules_pages import listed
+from tests.engine.rules_pages import event_kinds
 from tests.support import ROOT
 
 pytestmark = pytest.mark.quick
@@ -19,4 +19,4 @@ def kinds(text):
 def test_each_game_shows_every_kind_of_event(game):
     """The rules pages have them all, as test_rules_pages.py finds by playing."""
     section = PAGE.read_text().split(f"## {GAMES[game].name}\n")[1].split("\n## ")[0]
-    assert kinds(section.partition("Events:")[2]) == listed(game, "kind") | listed("README", "kind")
+    assert kinds(section.partition("Events:")[2]) == event_kinds(game)

@@ -126,7 +126,7 @@ def test_a_course_from_its_roster_to_its_marks(tmp_path):
     )
     [check] = [
         text
-        for _, title, text in BLOCK.findall((ROOT / "docs/batch-contest.md").read_text())
+        for _, title, text in BLOCK.findall((ROOT / "docs/guides/host-a-contest.md").read_text())
         if title == "check.py"
     ]
     subprocess.run([sys.executable, "-c", check], cwd=tmp_path, check=True)

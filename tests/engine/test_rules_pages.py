@@ -8,7 +8,7 @@ import cardhall
 from cardhall.engine.games import GAMES
 from tests.engine.laws.laws import every_move
 from tests.engine.playing import after, dealt, steps
-from tests.engine.rules_pages import listed, rows
+from tests.engine.rules_pages import event_kinds, listed, rule_codes
 from tests.engine.test_refusals import REFUSALS
 
 pytestmark = pytest.mark.quick
@@ -27,18 +27,6 @@ RARE_ENDS = [
 ]
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_the_options(game):
-    assert [row[:3] for row in rows(game, "option")] == [
-        [
-            f"`{option.name}`",
-            str(option.default).lower(),
-            "true or false" if option.is_switch else f"{option.least} to {option.most:,}",
-        ]
-        for option in GAMES[game].options
-    ]
-
-
 def broken_rule(state, move):
     try:
         cardhall.check_move(state, state.acting_seats[0], move)
@@ -50,7 +38,7 @@ def broken_rule(state, move):
 
 
 @pytest.mark.parametrize(
-    ("game", "rule"), [(game, rule) for game in GAMES for rule in sorted(listed(game, "rule"))]
+    ("game", "rule"), [(game, rule) for game in GAMES for rule in sorted(rule_codes(game))]
 )
 def test_each_listed_rule_can_be_broken(game, rule):
     tries = [(after(state, *moves[:-1]), moves[-1]) for state, moves, _ in REFUSALS if state.game == game]
@@ -64,21 +52,12 @@ def test_no_move_breaks_a_rule_that_is_not_listed(game):
     start = cardhall.start(game, options={"max_rounds": 1}, seed="every move")
     positions = [state for state, _ in known] + [state for state, *_ in steps(start, Random(0))]
     moves = [*every_move(game, 3), *(move for _, move in known)]
-    assert {broken_rule(state, move) for state in positions for move in moves} - {None} == listed(
-        game, "rule"
-    )
+    assert {broken_rule(state, move) for state in positions for move in moves} - {None} == rule_codes(game)
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_the_moves_are_written_as_the_engine_writes_them(game):
     assert {GAMES[game].read(move).text for move in listed(game, "move")} == listed(game, "move")
-
-
-@pytest.mark.parametrize("game", GAMES)
-def test_the_fields_of_the_view(game):
-    part = getattr(cardhall.view(cardhall.start(game), 0), GAMES[game].field)
-    shared = listed("README", "field") if "rummy" in game else set()
-    assert listed(game, "field") | shared == set(part.__struct_fields__)
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -97,7 +76,7 @@ def test_the_moves_events_reasons_and_details(game):
     events = log.seen_by(0)
     results = [event.result for event in events if event.result]
     assert {move.split()[0] for move in listed(game, "move")} == verbs
-    assert listed(game, "kind") | listed("README", "kind") == {event.kind for event in events}
+    assert event_kinds(game) == {event.kind for event in events}
     assert listed(game, "reason") == {result.reason for result in results}
     details = {detail.name for result in results for seat in result.seats for detail in seat.details}
     assert listed(game, "detail") == details

@@ -100,5 +100,5 @@ def test_hearts_is_short_and_uses_only_public_names():
 
 def test_the_guide_quotes_hearts_as_it_is():
     source = "".join(path.read_text() for path in HEARTS.rglob("*.py"))
-    quotes = re.findall(r"```python\n(.*?)```", (ROOT / "docs/your-own-game.md").read_text(), re.DOTALL)
+    quotes = re.findall(r"```python\n(.*?)```", (ROOT / "docs/guides/add-a-game.md").read_text(), re.DOTALL)
     assert quotes and [part for quote in quotes for part in quote.split("\n\n\n") if part not in source] == []

@@ -1,4 +1,4 @@
-"""Hearts, installed with pip, in the commands. docs/your-own-game.md runs `new-game` and more of them."""
+"""Hearts, installed with pip, in the commands. The guide runs `new-game` and more of them."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The commands of the service's pages, and the guide's client and example server."""
+"""The commands, the app and the example server of docs/guides/build-an-app.md."""
 
 import json
 import re
@@ -14,12 +14,13 @@ from tests.pages.access import need_package
 from tests.server.server import Server
 from tests.support import ENV, ROOT, free_address, need, wait_for
 
+GUIDE = (ROOT / "docs/guides/build-an-app.md").read_text()
+
 
 @pytest.mark.parametrize("program", ["curl", "grpcurl"])
-def test_the_pages_commands_print_what_they_show(server, program):
+def test_the_guides_commands_print_what_they_show(server, program):
     need(program)
-    text = "".join((ROOT / "docs" / page).read_text() for page in ("service.md", "front-end.md"))
-    text = text.replace("$ curl -s 127.0.0.1:3000", "")  # That is the guide's app, which has its own test.
+    text = GUIDE.replace("$ curl -s 127.0.0.1:3000", "")  # That is the guide's app, which has its own test.
     examples = re.findall(rf"^\$ ({program} (?:.*\\\n)*.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)
     assert len(examples) >= 2
     for command, shown in examples:
@@ -34,8 +35,7 @@ def test_the_pages_commands_print_what_they_show(server, program):
 
 def test_the_guides_app_is_generated_and_rates_each_game_once(web_extra, tmp_path):
     need("buf"), need("node"), need("curl")
-    guide = (ROOT / "docs/front-end.md").read_text()
-    block = re.search(r"^\$ echo .*?^```", guide, re.MULTILINE | re.DOTALL)[0]
+    block = re.search(r"^\$ echo .*?^```", GUIDE, re.MULTILINE | re.DOTALL)[0]
     app_address, env = (
         free_address(),
         {**ENV, "CARDHALL": str(ROOT), "CARDHALL_TOKEN": "t", "no_proxy": "127.0.0.1"},
@@ -54,7 +54,7 @@ def test_the_guides_app_is_generated_and_rates_each_game_once(web_extra, tmp_pat
         return done.stdout
 
     with Server("--http", "127.0.0.1:0", "--tables", tmp_path / "tables.db", env=env) as server:
-        for name, text in re.findall(r'^```\w+ title="(.+?)"\n(.*?)^```', guide, re.MULTILINE | re.DOTALL):
+        for name, text in re.findall(r'^```\w+ title="(.+?)"\n(.*?)^```', GUIDE, re.MULTILINE | re.DOTALL):
             text = text.replace("127.0.0.1:8080", server.addresses["http"])
             (tmp_path / name).write_text(text.replace("3000", app_address.partition(":")[2]))
         run(begin, *build)

@@ -266,6 +266,7 @@ def test_refusals(server, protocol):
 
 @pytest.mark.quick
 def test_the_guides_program_plays_a_game(server, capsys):
-    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/tables.md").read_text(), re.DOTALL)[1]
+    guide = (ROOT / "docs/guides/build-an-app.md").read_text()
+    program = re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1]
     exec(program.replace("127.0.0.1:50051", server.address), {})
     assert sum(json.loads(capsys.readouterr().out)) > 0

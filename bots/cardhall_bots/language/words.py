@@ -14,7 +14,7 @@ from cardhall.engine.state import RoundResult
 from cardhall.engine.views import Observation
 
 # Raise it when a model is asked in other words, so that stored leagues play its games again.
-PROMPT_REVISION = 1
+PROMPT_REVISION = 2
 
 _CARDS = """\
 A card is a rank from A23456789TJQK and then a suit from CDHS (clubs, diamonds, hearts, spades), so TD is \

@@ -1,4 +1,4 @@
-"""How much the cards did for each seat of a finished game. docs/statistics.md has the method.
+"""How much the cards did for each seat of a finished game. docs/luck.md has the method.
 
 This file loads no numpy. `cardhall_bots.luck.judging` does the work.
 """

@@ -1,6 +1,6 @@
 """Trains a SIPA agent against house:simple with MaskablePPO, and saves its network for bot.py.
 
-docs/training.md explains each part.
+docs/training.md shows how to use it.
 """
 
 import argparse

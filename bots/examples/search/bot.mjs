@@ -1,5 +1,5 @@
 // An example bot that searches, with no dependencies. It tries each legal move in many guesses at the hidden
-// cards, and has `cardhall engine` play the round out. It is made for SIPA; see docs/search.md.
+// cards, and has `cardhall engine` play the round out. It is made for SIPA.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 

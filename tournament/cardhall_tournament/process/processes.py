@@ -31,7 +31,7 @@ class Halted(Exception):
 
 
 class Forfeit(Exception):
-    """The bot's own fault, of one of the kinds in docs/protocol.md."""
+    """The bot's own fault, of one of the kinds in docs/reference/codes.md."""
 
     def __init__(self, kind: str, detail: str) -> None:
         self.kind, self.detail = kind, detail

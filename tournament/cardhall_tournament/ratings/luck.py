@@ -1,4 +1,4 @@
-"""Taking luck out of results. docs/statistics.md explains the method."""
+"""Taking luck out of results. docs/luck.md explains the method."""
 
 from itertools import combinations
 from typing import TypeVar

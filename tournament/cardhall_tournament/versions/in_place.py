@@ -1,4 +1,4 @@
-"""The files of a bot that runs in its own folder, and what a run does to them. docs/bots.md has the rule."""
+"""The files of a bot that runs in its own folder, and what a run does to them. See docs/leagues.md."""
 
 import os
 import stat

@@ -89,7 +89,7 @@ const plainSentence = ({ kind, card, cards, number }, by) => [
 ];
 
 /**
- * For a plug-in that has no sentence of its own for these kinds. docs/your-own-game.md lists them.
+ * For a plug-in that has no sentence of its own for these kinds. docs/guides/add-a-game.md lists them.
  * @type {Sentences}
  */
 const USUAL_SENTENCES = {
