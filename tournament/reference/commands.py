@@ -43,7 +43,7 @@ def _command(name: str, command: Any) -> Page:
     needed = [_spelling(each) for each in command.params if each.required or not _is_flag(each)]
     yield f"`{' '.join([name, *needed])}`".replace("|", " or ")
     yield prose(command.help)
-    yield table(("Argument or flag", "Default", "Range", "Variable", "Meaning"), map(_row, command.params))
+    yield table(("Argument or flag", "Meaning"), map(_row, command.params))
 
 
 def _is_flag(parameter: Any) -> bool:
@@ -55,12 +55,13 @@ def _spelling(parameter: Any) -> str:
     return f"{flags} {parameter.metavar or ''}".strip()
 
 
-def _row(parameter: Any) -> tuple[str, ...]:
+def _row(parameter: Any) -> tuple[str, str]:
+    """Its other facts follow its help, since more columns would be too narrow for their names."""
     default = parameter.default
-    return (
-        f"`{_spelling(parameter)}`",
-        "" if default in (None, "") or default is False else f"`{default}`",
-        span(parameter.min, parameter.max),
-        parameter.envvar or "",
-        parameter.help,
-    )
+    facts = {
+        "default": "" if default in (None, "") or default is False else f"`{default}`",
+        "range": span(parameter.min, parameter.max),
+        "variable": parameter.envvar,
+    }
+    more = "".join(f" The {name} is {fact}." for name, fact in facts.items() if fact)
+    return f"`{_spelling(parameter)}`", parameter.help + more
