@@ -29,10 +29,16 @@ GRPC_VERSION: str
 class EngineServiceStub:
     """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
     any call may go to any server, and may be retried. If the server has a token, every call needs the header
-    `authorization: Bearer TOKEN`.
+    `authorization: Bearer TOKEN`. A refusal carries a `google.rpc.ErrorInfo`, whose reason is a fixed code
+    such as ILLEGAL_MOVE.
 
-    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
-    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
+    Over HTTP, post a request to `/cardhall.v1.EngineService/CALL`, as `application/json` or
+    `application/proto`. For gRPC-Web, the same paths take `application/grpc-web` with `+proto` or `+json`, and
+    the base64 form, `application/grpc-web-text`.
+
+    Python's stubs come with Cardhall, as `cardhall.v1.service_pb2` and `cardhall.v1.service_pb2_grpc`. The
+    server also has reflection, and the standard `grpc.health.v1.Health` for the empty name and for each of its
+    services.
     """
 
     @_typing.overload
@@ -86,10 +92,16 @@ class EngineServiceStub:
 class EngineServiceAsyncStub(EngineServiceStub):
     """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
     any call may go to any server, and may be retried. If the server has a token, every call needs the header
-    `authorization: Bearer TOKEN`.
+    `authorization: Bearer TOKEN`. A refusal carries a `google.rpc.ErrorInfo`, whose reason is a fixed code
+    such as ILLEGAL_MOVE.
 
-    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
-    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
+    Over HTTP, post a request to `/cardhall.v1.EngineService/CALL`, as `application/json` or
+    `application/proto`. For gRPC-Web, the same paths take `application/grpc-web` with `+proto` or `+json`, and
+    the base64 form, `application/grpc-web-text`.
+
+    Python's stubs come with Cardhall, as `cardhall.v1.service_pb2` and `cardhall.v1.service_pb2_grpc`. The
+    server also has reflection, and the standard `grpc.health.v1.Health` for the empty name and for each of its
+    services.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -139,10 +151,16 @@ class EngineServiceAsyncStub(EngineServiceStub):
 class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
     """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
     any call may go to any server, and may be retried. If the server has a token, every call needs the header
-    `authorization: Bearer TOKEN`.
+    `authorization: Bearer TOKEN`. A refusal carries a `google.rpc.ErrorInfo`, whose reason is a fixed code
+    such as ILLEGAL_MOVE.
 
-    Over HTTP, post a request as JSON or protobuf to `/cardhall.v1.EngineService/CALL`. A refusal carries a
-    `google.rpc.ErrorInfo`, whose reason is a fixed code such as ILLEGAL_MOVE.
+    Over HTTP, post a request to `/cardhall.v1.EngineService/CALL`, as `application/json` or
+    `application/proto`. For gRPC-Web, the same paths take `application/grpc-web` with `+proto` or `+json`, and
+    the base64 form, `application/grpc-web-text`.
+
+    Python's stubs come with Cardhall, as `cardhall.v1.service_pb2` and `cardhall.v1.service_pb2_grpc`. The
+    server also has reflection, and the standard `grpc.health.v1.Health` for the empty name and for each of its
+    services.
     """
 
     @_abc_1.abstractmethod

@@ -180,7 +180,7 @@ def serve(
             "log-level",
             "LEVEL",
             "One of debug, info, warning and error. With info the log has starts, stops and "
-            "refusals, and debug adds every call.",
+            "refusals, and debug adds every call. gRPC's own log is off unless you set GRPC_VERBOSITY.",
         ),
     ] = "info",
 ) -> None:

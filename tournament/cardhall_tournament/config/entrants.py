@@ -54,7 +54,8 @@ def from_words(texts: Sequence[str], limits: Limits) -> tuple[BotSpec, ...]:
     """A `BOT` on the command line has one of these forms.
 
     - `mybot`: A folder with a `bot.toml`.
-    - `ana.zip`, `ben.tar.gz`: A zip or a tar file of such a folder.
+    - `ana.zip`, `ben.tar.gz`: A zip or a tar file of such a folder. Its name may also end in `.tar`, `.tgz`,
+      `.tar.bz2` or `.tar.xz`.
     - `git:main`: The current folder, as it is in that commit.
     - `git:v1.2:bots/gin`: A folder of a commit, by its path from the repository's top.
     - `"python3 bot.py --depth 3"`: A command line, which runs in the current folder.
