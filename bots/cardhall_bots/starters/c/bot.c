@@ -8,8 +8,8 @@
 
 // FOR gin-rummy rummy rummy-500
 static int rank(const char *card) {
-    if (card[0] == 'X') return -1; /* A joker. */
-    return (int)strcspn("A23456789TJQK", (char[]){card[0], 0});
+    const char *ranks = "A23456789TJQK", *found = strchr(ranks, card[0]);
+    return found ? (int)(found - ranks) : -1; /* -1 for a joker, "XX". */
 }
 
 /* How many cards of the hand have the same rank, or are next to it in its suit. */
@@ -100,9 +100,9 @@ int main(void) {
         if (!strcmp(type, "start"))
             srand((unsigned)json_get(&message, "bot_seed")->number);
         else if (!strcmp(type, "act"))
-            printf("{\"id\":%.0f,\"move\":\"%s\"}\n", id->number, choose(&message));
+            printf("{\"id\":%d,\"move\":\"%s\"}\n", (int)id->number, choose(&message));
         else if (id->kind != JSON_NULL)
-            printf("{\"id\":%.0f}\n", id->number);
+            printf("{\"id\":%d}\n", (int)id->number);
         fflush(stdout);
         json_free(&message);
     }

@@ -12,8 +12,20 @@ static void require(int condition, const char *at) {
     exit(1);
 }
 
-static int skip(char **at, const char *word) {
-    *at += strspn(*at, " \t\r\n");
+/* The next character that is not white space. */
+static char peek(char **at) {
+    while (**at == ' ' || **at == '\t' || **at == '\r' || **at == '\n') ++*at;
+    return **at;
+}
+
+/* Moves past this character, if it is the next. */
+static int skip(char **at, char letter) {
+    if (peek(at) != letter) return 0;
+    ++*at;
+    return 1;
+}
+
+static int skip_word(char **at, const char *word) {
     if (strncmp(*at, word, strlen(word))) return 0;
     *at += strlen(word);
     return 1;
@@ -37,7 +49,7 @@ static char *write_utf8(char *to, long code) {
 
 /* In place, as no escape is shorter than what it stands for. */
 static const char *read_text(char **at) {
-    require(skip(at, "\""), *at);
+    require(skip(at, '"'), *at);
     char *text = *at, *to = text;
     for (char letter; (letter = *(*at)++) != '"';) {
         require(letter, text);
@@ -60,36 +72,51 @@ static const char *read_text(char **at) {
     return text;
 }
 
-static Json read_value(char **at) {
-    Json value = NOTHING;
-    int is_object = skip(at, "{");
-    if (is_object || skip(at, "[")) {
-        value.kind = is_object ? JSON_OBJECT : JSON_LIST;
-        for (int room = 0; !skip(at, is_object ? "}" : "]"); value.count++) {
-            require(!value.count || skip(at, ","), *at);
+/* strtod is slow, and the protocol's numbers are whole, so it gets only the others. */
+static double read_number(char **at) {
+    char *start = *at;
+    double number = 0;
+    while (**at >= '0' && **at <= '9') number = 10 * number + (*(*at)++ - '0');
+    if (*at == start || **at == '.' || **at == 'e' || **at == 'E') number = strtod(start, at);
+    require(*at > start, start);
+    return number;
+}
+
+static void read_value(char **at, Json *value) {
+    char first = peek(at);
+    *value = NOTHING;
+    if (first == '"') {
+        value->kind = JSON_TEXT;
+        value->text = read_text(at);
+    } else if (first == '{' || first == '[') {
+        int is_object = *(*at)++ == '{';
+        value->kind = is_object ? JSON_OBJECT : JSON_LIST;
+        for (int room = 0; !skip(at, is_object ? '}' : ']'); value->count++) {
+            require(!value->count || skip(at, ','), *at);
             const char *key = is_object ? read_text(at) : NULL;
-            require(!is_object || skip(at, ":"), *at);
-            if (value.count == room) value.items = realloc(value.items, (room = 2 * room + 8) * sizeof(Json));
-            require(value.items != NULL, *at);
-            value.items[value.count] = read_value(at);
-            value.items[value.count].key = key;
+            require(!is_object || skip(at, ':'), *at);
+            if (value->count == room)
+                value->items = realloc(value->items, (room = 2 * room + 8) * sizeof(Json));
+            require(value->items != NULL, *at);
+            read_value(at, &value->items[value->count]);
+            value->items[value->count].key = key;
         }
-    } else if (**at == '"') {
-        value.kind = JSON_TEXT;
-        value.text = read_text(at);
-    } else if ((value.number = skip(at, "true")) || skip(at, "false")) {
-        value.kind = JSON_BOOL;
-    } else if (!skip(at, "null")) {
-        const char *start = *at;
-        value.kind = JSON_NUMBER;
-        value.number = strtod(start, at);
-        require(*at > start, start);
+    } else if (first == 't' || first == 'f') {
+        value->kind = JSON_BOOL;
+        value->number = first == 't';
+        require(skip_word(at, first == 't' ? "true" : "false"), *at);
+    } else if (first == 'n') {
+        require(skip_word(at, "null"), *at);
+    } else {
+        value->kind = JSON_NUMBER;
+        value->number = read_number(at);
     }
-    return value;
 }
 
 Json json_parse(char *line) {
-    return read_value(&line);
+    Json value;
+    read_value(&line, &value);
+    return value;
 }
 
 const Json *json_get(const Json *object, const char *key) {
