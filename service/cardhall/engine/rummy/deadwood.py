@@ -6,14 +6,16 @@ from itertools import product
 from cardhall.engine.cards import ACES, BIT, ONE_SUIT, TWO_SUITS, Card, CardSet, names
 from cardhall.engine.rummy.melds import SUIT_POINTS, extend, extensions, in_order, melds_in, points
 
+_RUN_STARTS = ACES * (ONE_SUIT >> 2)  # Ace to jack.
 
-def _outside_runs(suit: int) -> int:
-    starts = suit & suit >> 1 & suit >> 2
-    return suit & ~(starts | starts << 1 | starts << 2)
+
+def _in_runs(hand: CardSet) -> CardSet:
+    starts = hand & hand >> 1 & hand >> 2 & _RUN_STARTS
+    return starts | starts << 1 | starts << 2
 
 
 # For each way to hold one suit: the value of what its runs leave.
-_AFTER_RUNS = [SUIT_POINTS[_outside_runs(suit)] for suit in range(ONE_SUIT + 1)]
+_AFTER_RUNS = [SUIT_POINTS[suit & ~_in_runs(suit)] for suit in range(ONE_SUIT + 1)]
 
 
 def deadwood(hand: CardSet) -> int:
@@ -38,11 +40,13 @@ def deadwood(hand: CardSet) -> int:
             least = left
         chosen = chosen - 1 & ranks
     fours = clubs & diamonds & hearts & spades
+    in_runs = fours and _in_runs(hand)
     while fours:  # A set of four can spare any one card for a run.
         rank = fours & -fours
         fours ^= rank
         for shift in 0, 13, 26, 39:
-            least = min(least, deadwood(hand ^ ACES * rank | rank << shift))
+            if rank << shift & in_runs:
+                least = min(least, deadwood(hand ^ ACES * rank | rank << shift))
     return least
 
 
