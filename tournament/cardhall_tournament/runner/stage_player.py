@@ -70,13 +70,8 @@ class StagePlayer:
         if not self._planner.left:
             return True
         self._open()
-        stop = self._settings.stop
         try:
-            drive(self._pool, play_or_judge, self, stop)
-            while self._remotes.relay and self._planner.left and not (self.is_over or stop.is_due):
-                time.sleep(0.2)  # All that is left needs a remote bot that is not there.
-                self._remotes.stop_waiting()
-                drive(self._pool, play_or_judge, self, stop)
+            drive(self._pool, play_or_judge, self, self._settings.stop, self._awaits_remote_bots)
         except Failure as failure:
             self.failure = str(failure)
         has_judged = self._has_decided() or self._has_judged_all()
@@ -87,6 +82,13 @@ class StagePlayer:
             self.failure += f", or would not last for another game: {self._settings.budget.used:,.0f} tokens "
             self.failure += f"are used, and {self._played:,} of {self._planned:,} games are played"
         return is_whole
+
+    def _awaits_remote_bots(self) -> bool:
+        """Nothing can be played, so whatever is left needs a remote bot that is not there."""
+        if not (self._remotes.relay and self._planner.left):
+            return False
+        self._remotes.stop_waiting()
+        return True
 
     def _has_judged_all(self) -> bool:
         if not self._league.luck:

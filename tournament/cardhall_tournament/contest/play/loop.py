@@ -68,9 +68,7 @@ class Loop:
                 State(store).machine = machine
 
     def run(self) -> None:
-        while not (self._stop.is_due or self.is_over):
-            drive(self._pool, play_block, self, self._stop)
-            time.sleep(0.05)  # The ladder has nothing to play, or no slot.
+        drive(self._pool, play_block, self, self._stop, expects_more=lambda: True)
 
     def next_job(self, has_core: bool) -> Block | None:
         if has_core and self._may_compare and (block := self._lookalikes.next_block()):
