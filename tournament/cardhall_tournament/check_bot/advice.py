@@ -147,7 +147,7 @@ def language_of(bot: Program) -> Language | None:
     return None
 
 
-def error_advice(detail: str, sandboxed: bool) -> str:
+def _error_advice(detail: str, sandboxed: bool) -> str:
     """For the errors that come from where a bot runs, and not from its play."""
     if sandboxed and "Read-only file system" in detail:
         return "Fix: in the sandbox its folder is read-only. Write logs to standard error, and files to /tmp."
@@ -184,6 +184,13 @@ def build_advice(detail: str, sandboxed: bool) -> str:
         return "Fix: the build tried the network, and the sandbox has none. Bundle what it downloads."
     where = "in a fresh copy of its folder" + ", with no network" * sandboxed
     return f"Fix: mend the error above. Its commands must work when typed {where}."
+
+
+def fault_advice(bot: Program, kind: str, detail: str, sandboxed: bool) -> str:
+    """For a kind of fault, or one of the finer topics that the checks tell apart. Empty if there is none."""
+    if kind in ("illegal", "protocol"):
+        kind = "stray" if kind == "protocol" and "1 MiB" in detail else "move"
+    return _error_advice(detail, sandboxed) or (advice(bot, kind) if kind in _ADVICE else "")
 
 
 def advice(bot: Program, topic: str) -> str:

@@ -10,7 +10,7 @@ from cardhall.engine.errors import quote
 from cardhall.engine.games import GAMES
 from cardhall.engine.options import resolve
 from cardhall_tournament.check_bot import trials
-from cardhall_tournament.check_bot.advice import advice, error_advice, requirements_advice
+from cardhall_tournament.check_bot.advice import advice, fault_advice, requirements_advice
 from cardhall_tournament.check_bot.dependencies import requirements_file, unmet
 from cardhall_tournament.check_bot.findings import (
     ECHOES,
@@ -131,8 +131,7 @@ def plays(subject: Subject, notes: Notes, brief_game: str) -> Iterator[Finding]:
     elif trial.fault == "timeout":
         yield _failure(subject, KEEPS_TIME, trial, "timeout")._replace(figures=conditions.game)
     elif trial.fault:
-        topic = trial.fault if trial.fault in ("crash", "memory") else "move"
-        yield _failure(subject, name, trial, "stray" if "1 MiB" in trial.detail else topic)
+        yield _failure(subject, name, trial, trial.fault)
     else:
         if not notes.passed:
             yield Finding("ok", ECHOES)
@@ -175,8 +174,7 @@ def answers(subject: Subject, notes: Notes, position: Position) -> Iterator[Find
     lines = [start, *(requests[-1:] if subject.bot.asks_model else requests)]
     trial = trials.ask(subject._replace(conditions=conditions), lines)
     if trial.fault:
-        topic = trial.fault if trial.fault in ("crash", "memory", "timeout", "id") else "move"
-        yield _failure(subject, position.name, trial, topic)
+        yield _failure(subject, position.name, trial, trial.fault)
     elif objection := position.objection(move := trial.moves[0][-1]):
         yield Finding(
             "fail", position.name, "", f"at move {position.move}, {objection}", b"".join(trial.sent)
@@ -210,7 +208,7 @@ def _failed_greeting(subject: Subject, trial: Trial) -> Iterator[Finding]:
 def _failure(subject: Subject, name: str, trial: Trial, topic: str) -> Finding:
     bot, is_sandboxed = subject.bot, bool(subject.sandbox)
     habit = shell_habit(bot, bot.run) if topic in ("start", "dies") else ""
-    fix = f"Fix: {habit}." if habit else error_advice(trial.detail, is_sandboxed) or advice(bot, topic)
+    fix = f"Fix: {habit}." if habit else fault_advice(bot, topic, trial.detail, is_sandboxed)
     return Finding("fail", name, "", f"{trial.detail}\n{fix}", b"".join(trial.sent))
 
 

@@ -22,7 +22,8 @@ _TAG = "CARDHALL_PROCESS"
 WORKER_TAG = "CARDHALL_WORKER"
 _numbers = count()
 _trees: dict[int, "ProcessTree"] = {}  # Those that have not been killed, by the pid of their root.
-_starting = threading.Lock()  # Until it is in _trees, a new process would look like a stray to other threads.
+# Only one thread may mark a new process at a time. Until that is in _trees, it also looks like a stray.
+_starting = threading.Lock()
 _MOST_CHASES = 20
 
 

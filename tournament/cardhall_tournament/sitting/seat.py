@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from secrets import randbits
-from threading import Lock
 
 from msgspec.structs import replace
 
@@ -16,7 +15,7 @@ from cardhall.engine.state import Outcome
 from cardhall.engine.views import Observation
 from cardhall.serialization.codec import from_message, read_options
 from cardhall.v1 import tables_pb2 as pb
-from cardhall_tournament.check_bot.advice import advice, error_advice
+from cardhall_tournament.check_bot.advice import fault_advice
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.match.players import GRACE_SECONDS, Player, player_for
@@ -28,7 +27,6 @@ from cardhall_tournament.text import say
 
 # With these the game has moved on while the bot thought, and the stream will tell how.
 _TOO_LATE = ("STALE_STEP", "INVALID_STEP", "NOT_YOUR_TURN", "GAME_OVER", "RESIGNED")
-_STARTING = Lock()  # Processes are marked as they start, which only one thread may do at a time.
 
 TakeNote = Callable[[View, str], None]  # The view that a move answered, and the bot's note on it.
 
@@ -78,8 +76,7 @@ class Seat:
 
     def _begin(self, player: Player, seat: int) -> None:
         try:
-            with _STARTING:
-                player.begin(seat, randbits(31))
+            player.begin(seat, randbits(31))
         except Forfeit as forfeit:  # It has done nothing at the table yet, so it can be mended and come back.
             raise Refusal(f"bot {self._bot.name!r} cannot play: {self._explained(forfeit)}") from None
 
@@ -124,7 +121,6 @@ class Seat:
     def _explained(self, forfeit: Forfeit) -> str:
         program = self._bot.program
         assert isinstance(program, Program)  # A house bot cannot forfeit.
-        topic = "move" if forfeit.kind in ("illegal", "protocol") else forfeit.kind
-        fix = error_advice(forfeit.detail, bool(self._conditions.sandbox)) or advice(program, topic)
+        fix = fault_advice(program, forfeit.kind, forfeit.detail, bool(self._conditions.sandbox))
         more = "\nTo give it more time, add --limit move_ms=N." * (forfeit.kind == "timeout")
         return f"{forfeit.detail}\n{fix}{more}"

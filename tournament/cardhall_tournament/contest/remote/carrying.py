@@ -8,7 +8,7 @@ import msgspec
 from websockets import ConnectionClosedOK
 from websockets.sync.client import ClientConnection
 
-from cardhall_tournament.check_bot.advice import advice, error_advice
+from cardhall_tournament.check_bot.advice import fault_advice
 from cardhall_tournament.errors import Outage
 from cardhall_tournament.match.players import GRACE_SECONDS
 from cardhall_tournament.process.bot_log import BotLog
@@ -81,7 +81,7 @@ class Carrier:
         return Answer(id, move, reply.kept_note or None, reply.kept_usage or None, outage)
 
     def _tell(self, kind: str, detail: str) -> None:
-        topic = {"illegal": "move", "protocol": "move"}.get(kind, kind)
         shown = detail.partition("\n")[0] if kind == "crash" else detail  # The rest is its log, seen already.
         say(f"the bot forfeits a game ({kind}): {shown}")
-        say(error_advice(detail, False) or advice(self._bot, topic))
+        if fix := fault_advice(self._bot, kind, detail, sandboxed=False):
+            say(fix)
