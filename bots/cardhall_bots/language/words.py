@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -9,7 +10,7 @@ import msgspec
 from cardhall.engine.events import Event
 from cardhall.engine.explaining.manual import house_rule, rules_of, section
 from cardhall.engine.games import GAMES, AnyGame, find_game
-from cardhall.engine.options import resolve
+from cardhall.engine.options import FrozenOptions, resolve
 from cardhall.engine.state import RoundResult
 from cardhall.engine.views import Observation
 
@@ -68,7 +69,13 @@ def rules(game: str, options: Mapping[str, int] | None = None) -> str:
     It works for a plug-in too. Options that are left out have their defaults.
     """
     found = find_game(game)
-    options = resolve(found.id, found.options, options or {})
+    return _rules(found.id, resolve(found.id, found.options, options or {}))
+
+
+@lru_cache(maxsize=16)
+def _rules(game: str, options: FrozenOptions) -> str:
+    """Remembered, as every prompt has it and it is made from the manual's files."""
+    found = GAMES[game]
     parts = [found.rules] if found.is_plugin else [rules_of(found.id), section(found.id, "Moves")]
     lines = []
     for option in found.options:
