@@ -1,6 +1,6 @@
 """The runner against a bare pipe, two jobs against one, and the time of --help.
 
-Each figure is measured once, or as often as the one argument says.
+Each figure is measured three times, or as often as the one argument says.
 """
 
 import json
@@ -8,16 +8,25 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import count, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.speed.measure import HEADER, compare, rate
+from cardhall_bots.starters import write_starter
+from cardhall_tournament.config.league import Limits
+from cardhall_tournament.match import protocol
+from cardhall_tournament.match.engines import LocalGame
+from cardhall_tournament.process.replies import read_reply
 
 CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 DEALS = 150
+STARTER_DEALS = 1000  # It knocks early, so it needs these for as many moves.
+MAX_ROUNDS = 20
 # It does what any bot must, and no more: it reads the request and answers with one of the legal moves.
 BOT = """\
 import json, sys
@@ -59,6 +68,12 @@ def compiled_bot(home: Path) -> list[str]:
     return [str(home / "bot")]
 
 
+def c_starter(home: Path) -> list[str]:
+    write_starter("c", home)
+    subprocess.run(tomllib.loads((home / "bot.toml").read_text())["build"], shell=True, cwd=home, check=True)
+    return [str(home / "bot")]
+
+
 class Bench:
     def __init__(self, home: Path, write_bot: Callable[[Path], list[str]]) -> None:
         home.mkdir()
@@ -75,7 +90,16 @@ class Bench:
     def league(self, jobs: int, deals: int = DEALS, cores: set[int] | None = None) -> int:
         """The whole command, from its start to its report. Gives the number of moves."""
         out, bot = f"run{next(self._numbers)}", " ".join(self._bot)
-        flags = "--seed", "bench", "--option", "max_rounds=20", "--deals", str(deals), "--jobs", str(jobs)
+        flags = (
+            "--seed",
+            "bench",
+            "--option",
+            f"max_rounds={MAX_ROUNDS}",
+            "--deals",
+            str(deals),
+            "--jobs",
+            str(jobs),
+        )
         self._cardhall("match", "gin-rummy", bot, bot, *flags, "--out", out, cores=cores)
         standings = json.loads((self._home / out / "standings.json").read_text())
         assert not any(row["faults"] for row in standings["standings"])
@@ -90,18 +114,39 @@ class Bench:
             requests += [(move["seat"], next(acts[move["seat"]])) for move in record["moves"]]
         return requests
 
-    def bare_loop(self, requests: list[tuple[int, bytes]], moves: int, cores: set[int] | None = None) -> int:
-        """Writes a line and reads one. It is fastest with itself and the bots on one core."""
+    @contextmanager
+    def _pipes(self, cores: set[int]) -> Iterator[list[tuple[int, int]]]:
+        """To and from each of two bots. A loop is fastest with itself and the bots on one core."""
         every_core = os.sched_getaffinity(0)
-        os.sched_setaffinity(0, cores or every_core)
+        os.sched_setaffinity(0, cores)
         bots = [subprocess.Popen(self._bot, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(2)]
-        pipes = [(bot.stdin.fileno(), bot.stdout.fileno()) for bot in bots if bot.stdin and bot.stdout]
-        for seat, line in islice(cycle(requests), moves):
-            os.write(pipes[seat][0], line)
-            assert os.read(pipes[seat][1], 4096).endswith(b"\n")
+        yield [(bot.stdin.fileno(), bot.stdout.fileno()) for bot in bots if bot.stdin and bot.stdout]
         for bot in bots:
             bot.communicate()
         os.sched_setaffinity(0, every_core)
+
+    def bare_loop(self, requests: list[tuple[int, bytes]], moves: int, cores: set[int]) -> int:
+        """Writes a line and reads one."""
+        with self._pipes(cores) as pipes:
+            for seat, line in islice(cycle(requests), moves):
+                os.write(pipes[seat][0], line)
+                assert os.read(pipes[seat][1], 4096).endswith(b"\n")
+        return moves
+
+    def engine_loop(self, least_moves: int, cores: set[int]) -> int:
+        """The bare loop with real games: what a runner would make with no start, clock, limits or store."""
+        ids, moves, time_ms = [0, 0], 0, protocol.full_time_ms(Limits())
+        with self._pipes(cores) as pipes:
+            while moves < least_moves:
+                game = LocalGame("gin-rummy", 2, {"max_rounds": MAX_ROUNDS}, f"bench {next(self._numbers)}")
+                while game.acting_seats:
+                    [seat] = game.acting_seats
+                    ids[seat] += 1
+                    os.write(pipes[seat][0], protocol.act(ids[seat], time_ms, game.observe(seat)))
+                    reply = read_reply(os.read(pipes[seat][1], 4096), ids[seat])
+                    assert reply
+                    game.apply(seat, reply.move)
+                moves = sum(ids)
         return moves
 
 
@@ -112,46 +157,36 @@ def milliseconds(*command: str) -> float:
     return (time.perf_counter() - started) * 100
 
 
-def main(repeats: int = 1) -> None:
+def main(repeats: int = 3) -> None:
     print(HEADER)
     row = partial(compare, repeats=repeats)
     one_core = {min(os.sched_getaffinity(0))}
+
+    def against_bare_loop(bench: Bench, bots: str, deals: int = DEALS) -> list[float]:
+        """Gives the runner's rates. Both rows use the same runs of the bare loop."""
+        bench.league(1, deals=1)
+        requests = bench.requests()
+        runs = [
+            (
+                rate(lambda: bench.league(1, deals, one_core)),
+                rate(lambda: bench.bare_loop(requests, 300_000, one_core)),
+                rate(lambda: bench.engine_loop(60_000, one_core)),
+            )
+            for _ in range(repeats)
+        ]
+        runner, bare, engine = map(list, zip(*runs))
+        row(f"Moves with {bots}", "The bare loop", iter(runner).__next__, iter(bare).__next__)
+        row(f"The engine alone, with {bots}", "The bare loop", iter(engine).__next__, iter(bare).__next__)
+        return runner
+
     with TemporaryDirectory() as home:
-        python, compiled = Bench(Path(home, "python"), python_bot), Bench(Path(home, "c"), compiled_bot)
-        python.league(1, deals=1)
-        requests = python.requests()
-        row(
-            "the runner's moves a second with instant bots, storing included",
-            "a bare loop that sends the same lines to the same bots",
-            lambda: rate(lambda: python.league(1)),
-            lambda: rate(lambda: python.bare_loop(requests, 150_000)),
-        )
-        held: list[float] = []  # Two rows use these runs, which are the longest.
-
-        def on_one_core() -> float:
-            held.append(rate(lambda: python.league(1, cores=one_core)))
-            return held[-1]
-
-        row(
-            "the same, held to one core",
-            "that loop, held to one core",
-            on_one_core,
-            lambda: rate(lambda: python.bare_loop(requests, 300_000, one_core)),
-        )
-        row(
-            "moves a second at `--jobs 2`",
-            "`--jobs 1`, held to one core",
-            lambda: rate(lambda: python.league(2)),
-            held.pop,
-        )
-        row(
-            "moves a second with compiled bots, held to one core",
-            "the bare loop with those bots, held to one core",
-            lambda: rate(lambda: compiled.league(1, cores=one_core)),
-            lambda: rate(lambda: compiled.bare_loop(requests, 300_000, one_core)),
-        )
+        python = Bench(Path(home, "python"), python_bot)
+        on_one_core = against_bare_loop(python, "Python bots")
+        against_bare_loop(Bench(Path(home, "c"), compiled_bot), "compiled bots")
+        against_bare_loop(Bench(Path(home, "starter"), c_starter), "the C starter", STARTER_DEALS)
+        row("Moves at `--jobs 2`", "One core", lambda: rate(lambda: python.league(2)), on_one_core.pop)
     row(
-        "milliseconds of `cardhall --help`",
+        "Milliseconds of `cardhall --help`",
         "`python -c pass`",
         lambda: milliseconds(CARDHALL, "--help"),
         lambda: milliseconds(sys.executable, "-c", "pass"),
