@@ -13,8 +13,7 @@ from cardhall.engine.inputs.sampling import checked_observation
 from cardhall.serialization.codec import to_message
 from cardhall.serialization.states import read_observation, read_state
 from cardhall.serialization.wire import JSON, PROTOBUF
-from cardhall.server.calls import Calls, HouseBots
-from cardhall.server.dispatch import SERVICE
+from cardhall.server.calls import SERVICE, Calls, HouseBots
 from cardhall.server.errors import RefusedMove
 from cardhall_bots import house
 from tests.engine.playing import HOUSE_TABLES, steps

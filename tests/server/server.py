@@ -9,6 +9,7 @@ import urllib.error
 import urllib.request
 from tempfile import TemporaryFile
 
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from cardhall.server.client import open_channel
@@ -24,6 +25,10 @@ def make_certificate(folder):
         [need("openssl"), *make.split(), "-out", cert, "-keyout", key], check=True, capture_output=True
     )
     return ("--tls-cert", cert, "--tls-key", key), ssl.create_default_context(cafile=cert)
+
+
+def is_gone(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
 class Server:

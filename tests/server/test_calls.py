@@ -125,11 +125,13 @@ def test_check_move_agrees_with_apply_moves(call):
 def test_a_bad_item_of_a_batch_fails_alone(call):
     good = {"state": STATE, "moves": [LEAD]}
     items = [{"state": STATE, "moves": [LEAD, {"seat": 1, "move": "play 9C"}]}, good, {}]
-    illegal, moved, empty = call("BatchApplyMoves", requests=items).results
+    items.append({"state": changed(STATE, lambda state: setattr(state, "step", -1))})
+    illegal, moved, empty, impossible = call("BatchApplyMoves", requests=items).results
     assert moved.position == call("ApplyMoves", **good).position
     error = illegal.error
     assert (error.code, error.rule, error.move_index) == ("FAILED_PRECONDITION", "must-follow-suit", 1)
     assert (empty.error.reason, empty.error.HasField("move_index")) == ("INVALID_STATE", False)
+    assert impossible.error.reason == "INVALID_STATE"
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -7,7 +7,7 @@ Its printer is several times slower than ours, and the tests hold the two to the
 import re
 from collections.abc import Callable
 from functools import cache, partial
-from operator import itemgetter
+from operator import itemgetter, methodcaller
 from typing import Any, NamedTuple
 
 import msgspec
@@ -235,6 +235,6 @@ def _plan(descriptor: Any) -> tuple[dict[str, Any], dict[Any, tuple[str, Any]]]:
     return blanks, converters
 
 
-PROTOBUF = Wire(_read_protobuf, lambda message: message.SerializeToString())
+PROTOBUF = Wire(_read_protobuf, methodcaller("SerializeToString"))
 JSON = Wire(_read_json, _write_json)
 JSON_FROM_BOT = Wire(partial(_read_json, from_bot=True), _write_json)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from google.protobuf.message import Message
+
 from cardhall.engine.dealing import Deal
 from cardhall.engine.errors import GameError, GameOver, InvalidSeat, InvalidState, NotYourTurn, quote, suggest
 from cardhall.engine.events import Log
@@ -18,7 +20,7 @@ from cardhall.engine.state import SeatMove, Start, State
 from cardhall.engine.views import Observation
 from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields
 from cardhall.serialization.observations import add_seats, observation_fields
-from cardhall.serialization.states import read_observation, read_state
+from cardhall.serialization.states import read_observation, read_state, read_states
 from cardhall.serialization.wire import InvalidRequest
 from cardhall.server import play_outs
 from cardhall.server.errors import RefusedMove, UnknownBot, describe
@@ -26,6 +28,10 @@ from cardhall.server.limits import MAX_BATCH, MAX_BATCH_DEALS, MAX_MOVES, MAX_SA
 from cardhall.v1 import service_pb2 as pb
 from cardhall.v1.state_pb2 import GameState
 from cardhall.v1.state_pb2 import Observation as ObservationMessage
+
+SERVICE = pb.DESCRIPTOR.services_by_name["EngineService"]
+# With no more than these, a call takes a few milliseconds at most.
+_FEW_MOVES_OR_DEALS, _FEW_CARDS = 32, 14
 
 Answer = TypeVar("Answer", pb.StartGameResponse, pb.ApplyMovesResponse, pb.BatchResult)
 
@@ -73,19 +79,21 @@ class Calls:
 
     def ApplyMoves(self, request: pb.ApplyMovesRequest) -> pb.ApplyMovesResponse:
         at_most(MAX_MOVES, len(request.moves), "moves")
-        return _answer(pb.ApplyMovesResponse, *_play(request))
+        return _answer(pb.ApplyMovesResponse, *_play(read_state(request.state), request))
 
     def BatchApplyMoves(self, request: pb.BatchApplyMovesRequest) -> pb.BatchApplyMovesResponse:
         at_most(MAX_BATCH, len(request.requests), "items")
         items = request.requests[:]
         at_most(MAX_MOVES, sum([len(item.moves) for item in items]), "moves")
         at_most(MAX_BATCH_DEALS, sum([len(item.state.deals) for item in items]), "prepared deals")
+        # Stage by stage, for the reason that `read_states` gives.
+        played = list(map(_play_item, read_states([item.state for item in items]), items))
         response = pb.BatchApplyMovesResponse()
-        for item in items:
-            try:
-                _answer(response.results.add, *_play(item))
-            except (GameError, RefusedMove) as refusal:
-                response.results.add(error=describe(refusal))
+        for each in played:
+            if isinstance(each, pb.Error):
+                response.results.add(error=each)
+            else:
+                _answer(response.results.add, *each)
         return response
 
     def CheckMove(self, request: pb.CheckMoveRequest) -> pb.CheckMoveResponse:
@@ -150,6 +158,20 @@ class Calls:
         return level
 
 
+def is_small(request: Message) -> bool:
+    """Whether the call is sure to be quick. One in which a bot thinks never is."""
+    match request:
+        case pb.ApplyMovesRequest():
+            return len(request.moves) + len(request.state.deals) <= _FEW_MOVES_OR_DEALS
+        case pb.CheckMoveRequest() | pb.ObserveRequest():
+            return len(request.state.deals) <= _FEW_MOVES_OR_DEALS
+        case pb.StartGameRequest():
+            return len(request.deals) <= _FEW_MOVES_OR_DEALS
+        case pb.ArrangeHandRequest():
+            return len(request.cards) <= _FEW_CARDS
+    return isinstance(request, pb.ListGamesRequest)
+
+
 def _of_a_mover(message: ObservationMessage) -> Observation:
     observation = checked_observation(read_observation(message))
     view = observation.view
@@ -194,8 +216,14 @@ def _option_info(option: Option) -> pb.OptionInfo:
     )
 
 
-def _play(request: pb.ApplyMovesRequest) -> tuple[State, Log | None]:
-    state = read_state(request.state)
+def _play_item(state: State | GameError, item: pb.ApplyMovesRequest) -> tuple[State, Log | None] | pb.Error:
+    try:
+        return _play(state, item) if isinstance(state, State) else describe(state)
+    except RefusedMove as refusal:
+        return describe(refusal)
+
+
+def _play(state: State, request: pb.ApplyMovesRequest) -> tuple[State, Log | None]:
     log = None if request.state_only else Log()
     for index, move in enumerate(request.moves[:]):
         try:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, nullcontext
 from functools import partial
 from hashlib import sha256
@@ -18,9 +18,11 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 
 from cardhall.engine.errors import GameError
 from cardhall.serialization.wire import Wire
-from cardhall.server.calls import Calls, HouseBots
-from cardhall.server.errors import BUG, BadToken, Busy, RefusedMove, TooLarge, describe
+from cardhall.server.calls import SERVICE, Calls, HouseBots, is_small
+from cardhall.server.errors import BadToken, Busy, TooLarge, describe
 from cardhall.server.limits import MAX_TABLE_REQUEST_BYTES
+from cardhall.server.logs import failure
+from cardhall.server.long_calls import LongCalls
 from cardhall.tables import shares
 from cardhall.tables.callers import Caller
 from cardhall.tables.timed_thread import TimedThread
@@ -30,36 +32,45 @@ from cardhall.v1 import tables_pb2
 if TYPE_CHECKING:
     from cardhall.tables.calls import TableCalls
 
-SERVICE = pb.DESCRIPTOR.services_by_name["EngineService"]
 TABLE_SERVICE = tables_pb2.DESCRIPTOR.services_by_name["TableService"]
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
 _BUSY = "too many calls are in flight; try again"
 _ANYBODY = Caller("", has_token=False)
+_SMALL_BYTES = 16 * 1024  # A larger request is not even read on the event loop.
+_PASSES_TO_ACCEPT = 16  # Of the event loop. gRPC needs about half as many to hand over one call.
 
 log = structlog.get_logger()
 
 
 class _Method:
-    """One RPC. Each has a queue and a thread of its own, so that a batch does not hold up single moves."""
+    """One RPC. A small call is answered on the event loop, and a long one in another process.
 
-    def __init__(self, descriptor: MethodDescriptor, calls: Calls) -> None:
+    The long calls of each RPC have a queue of their own, and a thread that waits for their answers.
+    """
+
+    def __init__(
+        self,
+        descriptor: MethodDescriptor,
+        calls: Calls,
+        long_calls: LongCalls,
+        small_turn: Callable[[], Awaitable[None]],
+    ) -> None:
         self._name = descriptor.name
         self._request_type = GetMessageClass(descriptor.input_type)
         self._call = getattr(calls, descriptor.name)
+        self._long_calls = long_calls
+        self._small_turn = small_turn
         self.thread = TimedThread()
-        self._turn = asyncio.Lock()
 
     async def answer(self, wire: Wire, body: bytes, caller: Caller) -> bytes | pb.Error:
-        # A thread with a queue of its own would keep the GIL from the loop. Calls would then wait unseen
-        # inside gRPC, where they can be neither timed nor refused.
-        async with self._turn:
-            return await self.thread.run(partial(self._run, wire, body))
-
-    def _run(self, wire: Wire, body: bytes) -> bytes | pb.Error:
         try:
-            return wire.write(self._call(wire.read(self._request_type, body)))
+            if len(body) <= _SMALL_BYTES:
+                await self._small_turn()
+                if is_small(request := wire.read(self._request_type, body)):
+                    return wire.write(self._call(request))
+            return await self.thread.run(partial(self._long_calls.answer, self._name, wire, body))
         except Exception as error:
-            return _failure(self._name, error)
+            return failure(self._name, error)
 
 
 class _TableMethod:
@@ -84,7 +95,7 @@ class _TableMethod:
             with nullcontext() if caller.has_token else self._by_address.one_for(caller.address):
                 return wire.write(await self._call(self._read(wire, body), caller))
         except Exception as error:
-            return _failure(self._name, error)
+            return failure(self._name, error)
         finally:
             self._room += 1
 
@@ -95,19 +106,12 @@ class _TableMethod:
                 async for response in responses:
                     yield wire.write(response)
         except Exception as error:
-            yield _failure(self._name, error)
+            yield failure(self._name, error)
 
     def _read(self, wire: Wire, body: bytes) -> Message:
         if len(body) > MAX_TABLE_REQUEST_BYTES:
             raise TooLarge(f"a request to a table may have at most {MAX_TABLE_REQUEST_BYTES:,} bytes")
         return wire.read(self._request_type, body)
-
-
-def _failure(method: str, error: Exception) -> pb.Error:
-    if isinstance(error, GameError | RefusedMove):
-        return describe(error)
-    log.exception("bug", method=method)
-    return BUG
 
 
 class Dispatcher:
@@ -142,8 +146,11 @@ class Dispatcher:
             buckets=_BUCKETS,
             registry=registry,
         )
-        calls = Calls(bots)
-        engine_methods = {each.name: _Method(each, calls) for each in SERVICE.methods}
+        calls, self._long_calls = Calls(bots), LongCalls(bots)
+        self._small_queue = asyncio.Lock()
+        engine_methods = {
+            each.name: _Method(each, calls, self._long_calls, self._small_turn) for each in SERVICE.methods
+        }
         methods: dict[str, _Method | _TableMethod] = {**engine_methods}
         self._threads = [each.thread for each in engine_methods.values()]
         self._streams: dict[str, _TableMethod] = {}
@@ -157,6 +164,18 @@ class Dispatcher:
             name: (method, self._requests.labels(name, "OK"), durations.labels(name))
             for name, method in methods.items()
         }
+
+    async def _small_turn(self) -> None:
+        """Lets the listeners take calls up faster than they are answered.
+
+        Calls would otherwise wait unseen inside gRPC or the kernel, and could be neither timed nor refused.
+        """
+        async with self._small_queue:
+            for _ in range(_PASSES_TO_ACCEPT if sum(self._in_flight.values()) > 1 else 1):
+                await asyncio.sleep(0)
+
+    def close(self) -> None:
+        self._long_calls.close()
 
     def longest_run(self) -> float:
         """The seconds for which a call or a house bot has been at work."""

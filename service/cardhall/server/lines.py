@@ -11,15 +11,12 @@ from google.protobuf.message import Message
 
 from cardhall.engine.errors import GameError, near_miss, quote, suggest
 from cardhall.serialization.wire import JSON_FROM_BOT, InvalidRequest
-from cardhall.server.calls import Calls, HouseBots
+from cardhall.server.calls import SERVICE, Calls, HouseBots
 from cardhall.server.errors import BUG, RefusedMove, TooLarge, UnknownCall, describe
 from cardhall.server.limits import MAX_MESSAGE_BYTES
 from cardhall.v1 import service_pb2 as pb
 
-_REQUEST_TYPES = {
-    method.name: getattr(pb, method.input_type.name)
-    for method in pb.DESCRIPTOR.services_by_name["EngineService"].methods
-}
+_REQUEST_TYPES = {method.name: getattr(pb, method.input_type.name) for method in SERVICE.methods}
 _FIELDS = ("id", "call", "request")
 _EXAMPLE = '{"id":1,"call":"ListGames","request":{}}'
 

@@ -2,18 +2,16 @@
 
 import asyncio
 import json
-import logging
 import os
 import signal
 import socket
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from threading import Event
 
 import grpc
 import pytest
-import structlog
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from prometheus_client import CollectorRegistry
@@ -24,9 +22,9 @@ from cardhall.serialization.wire import PROTOBUF
 from cardhall.server.calls import HouseBots
 from cardhall.server.client import open_channel
 from cardhall.server.dispatch import Dispatcher
-from cardhall.server.running.logs import configure_logs
 from cardhall.v1 import service_pb2 as pb
 from tests import support
+from tests.server import bad_bots
 from tests.server.calling import answers, by_grpc, by_http, refusal
 from tests.server.games import play
 from tests.server.server import Server, make_certificate
@@ -195,18 +193,13 @@ def test_without_the_web_extra_the_flag_says_what_to_install(monkeypatch):
     assert "cardhall[web]" in support.cardhall("serve", "--http", ":0", code=2).stderr
 
 
-def test_a_bug_is_logged_by_its_place_and_not_its_message(capsys, monkeypatch, request):
-    def broken_bot(level, observation, bot_seed):
-        raise KeyError(observation.view.hand)
-
-    monkeypatch.setattr(logging.root, "handlers", [])
-    request.addfinalizer(structlog.reset_defaults)
-    configure_logs("info")
+def test_a_bug_is_logged_by_its_place_and_not_its_message(capfd):
     state = cardhall.start("sipa")
     body = pb.SuggestMoveRequest(observation=to_message(cardhall.observe(state, 0))).SerializeToString()
-    dispatcher = Dispatcher(HouseBots(("simple",), broken_bot), None, 1, CollectorRegistry())
-    error = asyncio.run(dispatcher.answer("SuggestMove", PROTOBUF, body))
-    logged = capsys.readouterr().err
+    bots = HouseBots(("simple",), bad_bots.broken)
+    with closing(Dispatcher(bots, None, 1, CollectorRegistry())) as dispatcher:
+        error = asyncio.run(dispatcher.answer("SuggestMove", PROTOBUF, body))
+    logged = capfd.readouterr().err
     assert (error.code, json.loads(logged.splitlines()[0])["error"]) == ("INTERNAL", "KeyError")
-    assert os.path.basename(__file__) in logged
+    assert os.path.basename(bad_bots.__file__) in logged
     assert not any(card in logged + error.message for card in map(repr, cardhall.view(state, 0).hand))

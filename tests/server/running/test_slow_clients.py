@@ -20,6 +20,7 @@ from cardhall.server import limits
 from cardhall.server.client import open_channel
 from cardhall.server.listeners.sockets import allow_many_connections
 from cardhall.server.settings import HttpSettings
+from cardhall.v1.service_pb2 import BatchApplyMovesRequest
 from tests.server.calling import as_json, by_grpc, by_http, refusal
 from tests.server.server import Server, make_certificate
 from tests.support import wait_for
@@ -150,6 +151,7 @@ def test_a_response_that_nobody_reads_is_dropped_and_a_slow_answer_is_not():
     with Server(*PORTS, "--client-timeout", 1) as server:
         path, body = "/cardhall.v1.EngineService/BatchApplyMoves", json.dumps({"requests": [item] * 1000})
         process, clients = psutil.Process(server.process.pid), []
+        server.stub.BatchApplyMoves(BatchApplyMovesRequest())  # The first long call opens pipes, which stay.
         files = process.num_fds()
         for _ in range(4):  # The last waits for longer than the timeout in the queue.
             clients.append(client := HTTPConnection(server.addresses["http"], timeout=60))

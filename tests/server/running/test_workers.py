@@ -11,7 +11,7 @@ from cardhall import observe, start
 from cardhall.serialization.codec import to_message
 from cardhall.server.client import open_channel
 from tests.server.calling import answers, by_grpc, by_http, refusal
-from tests.server.server import Server
+from tests.server.server import Server, is_gone
 from tests.support import CARDHALL, ENV, cardhall, cardhall_process, wait_for
 from tests.tables.clients import Grpc
 
@@ -19,10 +19,6 @@ MATCH = "match", "sipa", "house:simple", "house:random", "--deals", "12", "--see
 
 
 IMPATIENT = "from cardhall.server import limits; limits.MAX_SILENT_SECONDS = 5; limits.MAX_CALL_SECONDS = 1"
-
-
-def is_gone(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.usefixtures("web_extra")
@@ -74,7 +70,9 @@ def test_a_frozen_worker_is_replaced_and_a_quiet_one_is_not():
 
 @pytest.mark.parametrize("place", ["a call", pytest.param("a table", marks=pytest.mark.nightly)])
 def test_a_lone_worker_exits_when_a_bot_never_answers(place, tmp_path):
-    endless_bot = "import time, cardhall_bots.house as house; house.choose = lambda *_: time.sleep(1000)"
+    endless_bot = (
+        "import tests.server.bad_bots as bad, cardhall_bots.house as house; house.choose = bad.endless"
+    )
     flags = ("--tables", tmp_path / "tables.db") if place == "a table" else ()
     with Server(*flags, prelude=f"{IMPATIENT}; {endless_bot}") as server:
         if flags:

@@ -20,7 +20,8 @@ from starlette.types import Receive, Scope, Send
 
 from cardhall.engine.errors import quote, suggest
 from cardhall.serialization.wire import JSON, PROTOBUF, Wire
-from cardhall.server.dispatch import SERVICE, Dispatcher
+from cardhall.server.calls import SERVICE
+from cardhall.server.dispatch import Dispatcher
 from cardhall.server.limits import MAX_MESSAGE_BYTES, MAX_TABLE_REQUEST_BYTES
 from cardhall.server.listeners.details import error_info
 from cardhall.tables.callers import Caller

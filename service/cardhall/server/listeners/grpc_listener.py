@@ -22,7 +22,8 @@ from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest, Serv
 from grpc_status import rpc_status
 
 from cardhall.serialization.wire import PROTOBUF
-from cardhall.server.dispatch import SERVICE, TABLE_SERVICE, Dispatcher
+from cardhall.server.calls import SERVICE
+from cardhall.server.dispatch import TABLE_SERVICE, Dispatcher
 from cardhall.server.limits import (
     MAX_HEALTH_WATCHERS,
     MAX_MESSAGE_BYTES,

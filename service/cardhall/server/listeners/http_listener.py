@@ -9,7 +9,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from cardhall.server.dispatch import SERVICE, TABLE_SERVICE, Dispatcher
+from cardhall.server.calls import SERVICE
+from cardhall.server.dispatch import TABLE_SERVICE, Dispatcher
 from cardhall.server.listeners.connect import ConnectApp
 from cardhall.server.listeners.http_server import HttpServer
 from cardhall.server.settings import Settings

@@ -21,7 +21,7 @@ from cardhall.server.listeners.sockets import (
     listen,
     notice_lost_clients,
 )
-from cardhall.server.running.logs import configure_logs
+from cardhall.server.logs import configure_logs
 from cardhall.server.running.pulse import Pulse, exit_when_stopped
 from cardhall.server.running.supervisor import Workers
 from cardhall.server.running.worker import stop_signals, work

@@ -7,6 +7,7 @@ import asyncio
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import closing
 from typing import TYPE_CHECKING, Protocol
 
 from prometheus_client import CollectorRegistry
@@ -104,7 +105,8 @@ async def work(
     finally:
         if tables:
             tables.hall.end_waiting()
-        await asyncio.gather(*(listener.stop(GRACE_SECONDS) for listener in listeners))
+        with closing(dispatcher):
+            await asyncio.gather(*(listener.stop(GRACE_SECONDS) for listener in listeners))
         if tables:
             await tables.hall.stop()
         beating.cancel()

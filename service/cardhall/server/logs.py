@@ -7,6 +7,20 @@ from traceback import extract_tb
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
+from cardhall.engine.errors import GameError
+from cardhall.server.errors import BUG, RefusedMove, describe
+from cardhall.v1.service_pb2 import Error
+
+log = structlog.get_logger()
+
+
+def failure(method: str, error: Exception) -> Error:
+    """What the caller is told of the exception that is being handled. A bug is also logged."""
+    if isinstance(error, GameError | RefusedMove):
+        return describe(error)
+    log.exception("bug", method=method)
+    return BUG
+
 
 def _where_only(logger: WrappedLogger, level: str, event: EventDict) -> EventDict:
     """An exception's message may quote a request, so only its type and its frames are logged."""
