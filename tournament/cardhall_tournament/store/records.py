@@ -5,7 +5,6 @@ import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from msgspec.structs import astuple, replace
 from cardhall.engine.errors import quote
 from cardhall.engine.record import RECORD_VERSION, Fault, Record, Result
 from cardhall.engine.state import SeatMove
+from cardhall.serialization.times import rfc_3339
 from cardhall_tournament.config.league import League, Limits
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match import schedule
@@ -156,13 +156,9 @@ class Records(Part):
             result=Result(scores, places, tuple(Fault(*fault[:4]) for fault in faults)),
             seating=seating,
             versions=() if played_at_ms is None else hashes,
-            played_at=None if played_at_ms is None else _rfc_3339(played_at_ms),
+            played_at=None if played_at_ms is None else rfc_3339(played_at_ms / 1000),
             move_ms=unpack_ms(move_seconds or b""),
             superseded=None if is_current and not set_aside and deal <= league.deals else True,
             luck=tuple(luck[index] for index in seats) if luck else (),
         )
         return StoredGame(record, requests, list(limits), {fault[0] for fault in faults if fault[4]}, notes)
-
-
-def _rfc_3339(ms: int) -> str:
-    return datetime.fromtimestamp(ms / 1000, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

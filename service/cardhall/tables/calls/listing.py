@@ -7,13 +7,13 @@ from functools import partial
 from itertools import accumulate
 from typing import get_args
 
+from cardhall.serialization.times import rfc_3339
 from cardhall.serialization.wire import InvalidRequest
 from cardhall.tables.callers import Caller
 from cardhall.tables.errors import NeedsToken
 from cardhall.tables.running.hall import Hall
 from cardhall.tables.state.names import checked_player
 from cardhall.tables.state.snapshot import Status
-from cardhall.tables.state.summary import in_utc
 from cardhall.tables.storage import lists
 from cardhall.tables.storage.statements import seats_in
 from cardhall.v1 import tables_pb2 as pb
@@ -43,7 +43,7 @@ class Listing:
         connected = await self._sql.read(partial(lists.connected_seats, table_ids=[row.id for row in page]))
         response = pb.ListTablesResponse()
         for row in page:
-            listed = response.tables.add(table=row.id, status=row.status, created_at=in_utc(row.created_at))
+            listed = response.tables.add(table=row.id, status=row.status, created_at=rfc_3339(row.created_at))
             listed.MergeFromString(row.listed or b"")
             if row.acting is not None:
                 listed.acting_seats[:] = seats_in(row.acting)

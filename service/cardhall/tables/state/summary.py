@@ -1,10 +1,10 @@
 """What the store keeps of a table besides its changes, so that lists and clocks need not rebuild it."""
 
-from datetime import UTC, datetime
 from math import inf
 from typing import NamedTuple
 
 from cardhall.serialization.codec import options_fields
+from cardhall.serialization.times import rfc_3339
 from cardhall.tables.state import messages
 from cardhall.tables.state.snapshot import Snapshot, Status
 from cardhall.tables.state.table import MadeMove
@@ -59,10 +59,6 @@ def result(table_id: str, now: Snapshot, moves: list[MadeMove], at: float) -> by
     """A finished game's TableResult."""
     record = messages.record(now, moves)
     finished = pb.TableResult(
-        table=table_id, seats=messages.seats(now), record=record, finished_at=in_utc(at)
+        table=table_id, seats=messages.seats(now), record=record, finished_at=rfc_3339(at)
     )
     return finished.SerializeToString()
-
-
-def in_utc(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
