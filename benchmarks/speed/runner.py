@@ -90,16 +90,7 @@ class Bench:
     def league(self, jobs: int, deals: int = DEALS, cores: set[int] | None = None) -> int:
         """The whole command, from its start to its report. Gives the number of moves."""
         out, bot = f"run{next(self._numbers)}", " ".join(self._bot)
-        flags = (
-            "--seed",
-            "bench",
-            "--option",
-            f"max_rounds={MAX_ROUNDS}",
-            "--deals",
-            str(deals),
-            "--jobs",
-            str(jobs),
-        )
+        flags = f"--seed bench --option max_rounds={MAX_ROUNDS} --deals {deals} --jobs {jobs}".split()
         self._cardhall("match", "gin-rummy", bot, bot, *flags, "--out", out, cores=cores)
         standings = json.loads((self._home / out / "standings.json").read_text())
         assert not any(row["faults"] for row in standings["standings"])

@@ -51,6 +51,8 @@ static char *write_utf8(char *to, long code) {
 static const char *read_text(char **at) {
     require(skip(at, '"'), *at);
     char *text = *at, *to = text;
+    while (*to && *to != '"' && *to != '\\') to++; /* Up to the first escape, nothing has to move. */
+    *at = to;
     for (char letter; (letter = *(*at)++) != '"';) {
         require(letter, text);
         if (letter != '\\') {
@@ -96,7 +98,7 @@ static void read_value(char **at, Json *value) {
             const char *key = is_object ? read_text(at) : NULL;
             require(!is_object || skip(at, ':'), *at);
             if (value->count == room)
-                value->items = realloc(value->items, (room = 2 * room + 8) * sizeof(Json));
+                value->items = realloc(value->items, (room = 2 * room + 20) * sizeof(Json));
             require(value->items != NULL, *at);
             read_value(at, &value->items[value->count]);
             value->items[value->count].key = key;
@@ -126,6 +128,7 @@ const Json *json_get(const Json *object, const char *key) {
 }
 
 void json_free(Json *value) {
-    for (int i = 0; i < value->count; i++) json_free(&value->items[i]);
+    for (int i = 0; i < value->count; i++)
+        if (value->items[i].items) json_free(&value->items[i]);
     free(value->items);
 }
