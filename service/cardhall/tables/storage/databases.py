@@ -161,8 +161,9 @@ class Postgresql:
         }
         query = {name: str(value) for name, value in patience.items()} | dict(url.query)
         url = url.set(drivername="postgresql+psycopg", query=query)
+        # The connection that was used last has its process in the caches, and its statements prepared.
         self.engine = create_engine(
-            url, pool_size=self.threads + 1, client_encoding="utf8", **_ENGINE_OPTIONS
+            url, pool_size=self.threads + 1, pool_use_lifo=True, client_encoding="utf8", **_ENGINE_OPTIONS
         )
         event.listen(self.engine, "connect", self._configure)
 
