@@ -7,7 +7,8 @@ from threading import Thread
 from prometheus_client import CollectorRegistry
 
 from cardhall.engine.errors import GameError
-from cardhall.server.calls import Calls, HouseBots
+from cardhall.server.answering import Answerer
+from cardhall.server.calls import HouseBots
 from cardhall.server.errors import describe
 from cardhall.tables.callers import Caller
 from cardhall.tables.calls import TableCalls
@@ -31,7 +32,8 @@ class InProcess(Client):
         registry = CollectorRegistry()
         bots = House(house.LEVELS, house.choose, registry)
         self.hall = Hall(Store(str(file)), bots, registry, keep_days=30, max_watchers=100)
-        self._calls = TableCalls(self.hall, Calls(HouseBots(house.LEVELS, house.choose)), TOKEN, 100)
+        self.engine = Answerer(HouseBots(house.LEVELS, house.choose))
+        self._calls = TableCalls(self.hall, self.engine, TOKEN, 100)
 
     def run(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(PATIENCE)
@@ -62,6 +64,7 @@ def in_process(file):
     try:
         yield client
     finally:
+        client.engine.close()
         client.run(client.hall.stop())
         loop.call_soon_threadsafe(loop.stop)
         thread.join()

@@ -18,14 +18,13 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 
 from cardhall.engine.errors import GameError
 from cardhall.serialization.wire import Wire
-from cardhall.server.calls import SERVICE, Calls, HouseBots, is_small
+from cardhall.server.answering import Answerer
+from cardhall.server.calls import SERVICE, HouseBots
 from cardhall.server.errors import BadToken, Busy, TooLarge, describe
 from cardhall.server.limits import MAX_TABLE_REQUEST_BYTES
 from cardhall.server.logs import failure
-from cardhall.server.long_calls import LongCalls
 from cardhall.tables import shares
 from cardhall.tables.callers import Caller
-from cardhall.tables.timed_thread import TimedThread
 from cardhall.v1 import service_pb2 as pb
 from cardhall.v1 import tables_pb2
 
@@ -36,41 +35,11 @@ TABLE_SERVICE = tables_pb2.DESCRIPTOR.services_by_name["TableService"]
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5)
 _BUSY = "too many calls are in flight; try again"
 _ANYBODY = Caller("", has_token=False)
-_SMALL_BYTES = 16 * 1024  # A larger request is not even read on the event loop.
 _PASSES_TO_ACCEPT = 16  # Of the event loop. gRPC needs about half as many to hand over one call.
 
+_Answer = Callable[[Wire, bytes, Caller], Awaitable[bytes | pb.Error]]
+
 log = structlog.get_logger()
-
-
-class _Method:
-    """One RPC. A small call is answered on the event loop, and a long one in another process.
-
-    The long calls of each RPC have a queue of their own, and a thread that waits for their answers.
-    """
-
-    def __init__(
-        self,
-        descriptor: MethodDescriptor,
-        calls: Calls,
-        long_calls: LongCalls,
-        small_turn: Callable[[], Awaitable[None]],
-    ) -> None:
-        self._name = descriptor.name
-        self._request_type = GetMessageClass(descriptor.input_type)
-        self._call = getattr(calls, descriptor.name)
-        self._long_calls = long_calls
-        self._small_turn = small_turn
-        self.thread = TimedThread()
-
-    async def answer(self, wire: Wire, body: bytes, caller: Caller) -> bytes | pb.Error:
-        try:
-            if len(body) <= _SMALL_BYTES:
-                await self._small_turn()
-                if is_small(request := wire.read(self._request_type, body)):
-                    return wire.write(self._call(request))
-            return await self.thread.run(partial(self._long_calls.answer, self._name, wire, body))
-        except Exception as error:
-            return failure(self._name, error)
 
 
 class _TableMethod:
@@ -146,36 +115,38 @@ class Dispatcher:
             buckets=_BUCKETS,
             registry=registry,
         )
-        calls, self._long_calls = Calls(bots), LongCalls(bots)
-        self._small_queue = asyncio.Lock()
-        engine_methods = {
-            each.name: _Method(each, calls, self._long_calls, self._small_turn) for each in SERVICE.methods
+        self._engine = Answerer(bots)
+        self._queue = asyncio.Lock()
+        methods: dict[str, _Answer] = {
+            name: partial(self._ask_engine, name) for name in SERVICE.methods_by_name
         }
-        methods: dict[str, _Method | _TableMethod] = {**engine_methods}
-        self._threads = [each.thread for each in engine_methods.values()]
+        self._threads = [*self._engine.threads]
         self._streams: dict[str, _TableMethod] = {}
         if tables:
             self._threads += tables.threads
             for each in TABLE_SERVICE.methods:
-                (self._streams if each.server_streaming else methods)[each.name] = _TableMethod(
-                    each, tables, max_calls
-                )
+                method = _TableMethod(each, tables, max_calls)
+                if each.server_streaming:
+                    self._streams[each.name] = method
+                else:
+                    methods[each.name] = method.answer
         self._methods = {
             name: (method, self._requests.labels(name, "OK"), durations.labels(name))
             for name, method in methods.items()
         }
 
-    async def _small_turn(self) -> None:
-        """Lets the listeners take calls up faster than they are answered.
-
-        Calls would otherwise wait unseen inside gRPC or the kernel, and could be neither timed nor refused.
-        """
-        async with self._small_queue:
+    async def _ask_engine(self, method: str, wire: Wire, body: bytes, caller: Caller) -> bytes | pb.Error:
+        # The listeners must take calls up faster than they are answered. Calls would otherwise wait unseen
+        # inside gRPC or the kernel, where they can be neither timed nor refused.
+        async with self._queue:
             for _ in range(_PASSES_TO_ACCEPT if sum(self._in_flight.values()) > 1 else 1):
                 await asyncio.sleep(0)
+        return await self._engine.answer(method, wire, body)
 
     def close(self) -> None:
-        self._long_calls.close()
+        self._engine.close()
+        if self.tables:
+            self.tables.engine.close()
 
     def longest_run(self) -> float:
         """The seconds for which a call or a house bot has been at work."""
@@ -215,7 +186,7 @@ class Dispatcher:
         began = perf_counter()
         rpc, successes, duration = self._methods[method]
         try:
-            response = await rpc.answer(wire, body, caller)
+            response = await rpc(wire, body, caller)
         finally:  # A caller that gave up has waited too.
             seconds = perf_counter() - began
             duration.observe(seconds)

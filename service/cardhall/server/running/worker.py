@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Protocol
 from prometheus_client import CollectorRegistry
 
 from cardhall.server import limits
-from cardhall.server.calls import Calls, HouseBots
+from cardhall.server.answering import Answerer
+from cardhall.server.calls import HouseBots
 from cardhall.server.dispatch import Dispatcher
 from cardhall.server.listeners.grpc_listener import GrpcListener
 from cardhall.server.running.pulse import BEAT_SECONDS, Pulse
@@ -61,7 +62,8 @@ def _table_calls(settings: Settings, bots: HouseBots, registry: CollectorRegistr
         keep_days=settings.table_days,
         max_watchers=settings.clients.max_streams,
     )
-    return TableCalls(hall, Calls(bots), settings.token, settings.tables_per_minute)
+    # They need no token, so they have queues and a process of their own for what they ask of the engine.
+    return TableCalls(hall, Answerer(bots), settings.token, settings.tables_per_minute)
 
 
 async def _keep_beating(pulse: Pulse, dispatcher: Dispatcher) -> None:

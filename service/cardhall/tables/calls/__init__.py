@@ -15,10 +15,10 @@ from cardhall.tables.running.hall import Hall
 
 class TableCalls:
     def __init__(self, hall: Hall, engine: Engine, token: str | None, tables_per_minute: int) -> None:
-        self.hall = hall
+        self.hall, self.engine = hall, engine
         maker, seats = TableMaker(hall, tables_per_minute), Seats(hall, engine)
         self._groups = Hosting(hall, maker), Finding(hall, maker, token), seats, Listing(hall)
-        self.threads = seats.advice_thread, hall.house.thread
+        self.threads = *engine.threads, hall.house.thread
 
     def named(self, rpc: str) -> Any:
         [call] = [getattr(group, rpc) for group in self._groups if hasattr(group, rpc)]

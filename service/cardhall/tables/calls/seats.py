@@ -1,8 +1,10 @@
 """The calls that a key makes at its table."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
-from typing import Any, Protocol, TypeVar
+from collections.abc import AsyncGenerator
+from typing import Any, Protocol
+
+from google.protobuf.message import Message
 
 from cardhall.serialization.wire import InvalidRequest
 from cardhall.tables import keys
@@ -16,26 +18,20 @@ from cardhall.tables.timed_thread import TimedThread
 from cardhall.v1 import service_pb2
 from cardhall.v1 import tables_pb2 as pb
 
-Request = TypeVar("Request")
-Response = TypeVar("Response")
-
 
 class Engine(Protocol):
-    """The calls of EngineService that a seat's key stands in for."""
+    """EngineService, for the calls that a seat's key stands in for."""
 
-    def SuggestMove(self, request: service_pb2.SuggestMoveRequest) -> service_pb2.SuggestMoveResponse: ...
+    threads: list[TimedThread]
 
-    def ArrangeHand(self, request: service_pb2.ArrangeHandRequest) -> service_pb2.ArrangeHandResponse: ...
+    async def ask(self, method: str, request: Message) -> Any: ...
 
-    def CheckSelection(
-        self, request: service_pb2.CheckSelectionRequest
-    ) -> service_pb2.CheckSelectionResponse: ...
+    def close(self) -> None: ...
 
 
 class Seats:
     def __init__(self, hall: Hall, engine: Engine) -> None:
         self._hall, self._engine = hall, engine
-        self.advice_thread = TimedThread()  # So that a queue of hints holds up only hints.
 
     async def GetTable(self, request: pb.GetTableRequest, caller: Caller) -> pb.GetTableResponse:
         live, seat = await self._enter(request.key)
@@ -93,7 +89,7 @@ class Seats:
         # With the seat's observation and a fixed bot_seed, a hint can tell nothing that the seat cannot see.
         observation = await messages.observation(table, now, seat, now.step)
         asked = service_pb2.SuggestMoveRequest(observation=observation, bot=request.bot)
-        hint = await self._ask(self._engine.SuggestMove, asked)
+        hint = await self._engine.ask("SuggestMove", asked)
         await live.change(lambda: table.hint(keys.hashed(request.key)))
         return pb.GetHintResponse(hint=hint, step=now.step)
 
@@ -105,7 +101,7 @@ class Seats:
         now.check_has_begun()
         view = (await messages.observation(live.table, now, seat, now.step)).view
         asked = service_pb2.ArrangeHandRequest(game=view.game, options=view.options, cards=view.hand)
-        arrangement = await self._ask(self._engine.ArrangeHand, asked)
+        arrangement = await self._engine.ask("ArrangeHand", asked)
         return pb.GetArrangementResponse(arrangement=arrangement, step=now.step)
 
     async def GetAttempts(self, request: pb.GetAttemptsRequest, caller: Caller) -> pb.GetAttemptsResponse:
@@ -114,11 +110,8 @@ class Seats:
         now.check_is_playing(seat)
         observation = await messages.observation(live.table, now, seat, now.step)
         asked = service_pb2.CheckSelectionRequest(observation=observation, cards=request.cards)
-        answer = await self._ask(self._engine.CheckSelection, asked)
+        answer = await self._engine.ask("CheckSelection", asked)
         return pb.GetAttemptsResponse(attempts=answer.attempts, step=now.step)
-
-    async def _ask(self, call: Callable[[Request], Response], request: Request) -> Response:
-        return await self.advice_thread.run(lambda: call(request))
 
     async def _enter(self, key: str, *, fresh: bool = True) -> tuple[LiveTable, int | None]:
         """The key's table and seat. With `fresh`, the table has every change that has been acknowledged."""
