@@ -13,7 +13,7 @@ from cardhall_tournament.cli.games import new_game
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.process.sandbox.bubblewrap import Sandbox
 from tests.contest import hosting
-from tests.support import ENV, cardhall, cardhall_process, lacking, need_module
+from tests.support import CARDHALL, ENV, cardhall, cardhall_process, lacking, need_module
 
 # It needs the game's own types and rules, so the package must be within its sight.
 LIBRARY_BOT = """\
@@ -87,6 +87,36 @@ def test_a_contest_plays_a_plugin_and_shows_its_rules(env, sandbox, tmp_path, mo
         upload = contest.upload(contest.keys()["ana"], hosting.archive())
         assert upload["status"] == "accepted", upload
         contest.wait_until_playing("ana", upload["version"])
+
+
+@pytest.mark.nightly
+def test_no_plugin_is_blamed_for_an_error_that_it_had_no_part_in(env):
+    code = (
+        "import cardhall\nfrom cardhall.engine.games.installed import culprit\ncardhall.start('hearts')\n"
+        "try: cardhall.view(None, 0)\nexcept Exception as error: assert culprit(error) == 'Cardhall'\n"
+        "else: assert False"
+    )
+    subprocess.run([sys.executable, "-c", code], env=ENV | env, check=True)
+
+
+@pytest.mark.nightly
+@pytest.mark.parametrize(
+    ("function", "command"),
+    [
+        ("simple", "gate hearts house:simple house:random --max-deals 2 --jobs 1"),
+        ("begin", "replay game.json"),
+    ],
+)
+def test_a_plugins_bug_is_reported_as_that_plugins(function, command, env, tmp_path):
+    shutil.copytree(Path(env["PYTHONPATH"], "cardhall_hearts"), tmp_path / "edited/cardhall_hearts")
+    with open(tmp_path / "edited/cardhall_hearts/game.py", "a") as source:
+        source.write(f"import dataclasses\nGAME = dataclasses.replace(GAME, {function}=lambda *_: 1 / 0)\n")
+    (tmp_path / "game.json").write_text('{"game": "hearts", "players": 4, "seed": "s", "moves": []}')
+    env = {"PYTHONPATH": f"{tmp_path / 'edited'}:{env['PYTHONPATH']}"}
+    words = [CARDHALL, *command.split()]
+    done = subprocess.run(words, cwd=tmp_path, env=ENV | env, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 2 and "game.py" in done.stderr
+    assert "plug-in cardhall-hearts" in done.stderr and "bug in Cardhall" not in done.stderr
 
 
 @pytest.mark.nightly

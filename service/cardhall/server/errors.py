@@ -42,7 +42,9 @@ class RefusedMove(Exception):
         self.move_index = move_index
 
 
-BUG = Error(code="INTERNAL", reason="INTERNAL", message="a bug in Cardhall; the server's log says where")
+BUG = Error(
+    code="INTERNAL", reason="INTERNAL", message="a bug in Cardhall or a plug-in; the server's log says where"
+)
 
 # Every other reason is INVALID_ARGUMENT.
 _CODES = {
@@ -91,7 +93,8 @@ def describe(refusal: GameError | RefusedMove) -> Error:
     `PERMISSION_DENIED` 403, `NOT_FOUND` 404, `RESOURCE_EXHAUSTED` 429 and `UNAVAILABLE` 503.
 
     Two refusals have no reason. A message that is too large gets `RESOURCE_EXHAUSTED`, and a gRPC call whose
-    request does not arrive in time gets `DEADLINE_EXCEEDED`. `INTERNAL` always means a bug in Cardhall.
+    request does not arrive in time gets `DEADLINE_EXCEEDED`. `INTERNAL` always means a bug, in Cardhall or
+    in a plug-in.
     """
     error, index = (
         (refusal.error, refusal.move_index) if isinstance(refusal, RefusedMove) else (refusal, None)

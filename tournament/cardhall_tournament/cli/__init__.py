@@ -87,6 +87,7 @@ def main() -> None:
         app(prog_name="cardhall")
     except Exception as error:
         from cardhall.engine.errors import UnknownGame
+        from cardhall.engine.games.installed import culprit
         from cardhall.server.settings import BadSetting
         from cardhall_tournament.text import printable
 
@@ -95,5 +96,5 @@ def main() -> None:
             sys.exit(2)
         # Exit 1 means "no" to scripts, so a bug of ours must not end that way.
         sys.excepthook(*sys.exc_info())
-        print("cardhall: this is a bug in Cardhall", file=sys.stderr)
+        print(f"cardhall: this is a bug in {culprit(error)}", file=sys.stderr)
         sys.exit(2)

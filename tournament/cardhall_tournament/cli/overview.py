@@ -18,7 +18,7 @@ EXIT_CODES = {
     "0": "It is done, or the answer is yes. A forfeit is a result too, and so is a league that stops at "
     "--max-time.",
     "1": "The answer is no: a check failed, a record is illegal or damaged, or the candidate is not better.",
-    "2": "It could not be done, because of bad input, a failure of the machine or a bug in Cardhall.",
+    "2": "It could not be done, because of bad input, a failure of the machine or a bug.",
     "3": "The gate is undecided.",
     "130": "It was interrupted.",
 }

@@ -2,6 +2,7 @@
 
 import traceback
 
+from cardhall.engine.games.installed import culprit
 from cardhall.engine.state import Start
 from cardhall_tournament.errors import Failure, Outage
 from cardhall_tournament.match.blocks import Block, BlockResult, Played
@@ -32,8 +33,8 @@ def play_block(block: Block) -> BlockResult:
         result.unreached = unreached.name
     except Failure as failure:
         result.failure, result.is_outage = str(failure), isinstance(failure, Outage)
-    except Exception:
-        result.failure = f"a bug in Cardhall:\n{traceback.format_exc()}"
+    except Exception as error:
+        result.failure = f"a bug in {culprit(error)}: {error!r}\n{traceback.format_exc()}"
     return result
 
 

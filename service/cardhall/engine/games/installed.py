@@ -86,6 +86,17 @@ def whereabouts(error: BaseException) -> str:
     return own[-1] if own else ""
 
 
+def culprit(error: BaseException) -> str:
+    """Whose bug an unexpected error is: a plug-in's if it passed through one's code, or else Cardhall's."""
+    from traceback import walk_tb
+
+    tops = {
+        frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in walk_tb(error.__traceback__)
+    }
+    involved = [entry for entry in entries() if entry.module.partition(".")[0] in tops]
+    return f"the plug-in {package(involved[0])}" if involved else "Cardhall"
+
+
 @cache
 def source_digest(entry: "EntryPoint") -> str:
     """The SHA-256 of a loaded plug-in: the module that its entry point names, and its other code and data."""

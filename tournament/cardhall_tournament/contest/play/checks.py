@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
+from cardhall.engine.games.installed import culprit
 from cardhall_tournament.check_bot.checks import checklist
 from cardhall_tournament.check_bot.findings import Finding, have_passed, skipped
 from cardhall_tournament.config.league import BotSpec, Broken
@@ -93,7 +94,9 @@ class Checks:
                 self._stop.check()
                 until = now + _PAUSE_SECONDS + now - self._last_turns[entrant.id]
                 cause = (
-                    str(error) if isinstance(error, Failure | OSError) else f"a bug in Cardhall: {error!r}"
+                    str(error)
+                    if isinstance(error, Failure | OSError)
+                    else f"a bug in {culprit(error)}: {error!r}"
                 )
                 self.setbacks[entrant.id] = until, f"the upload of {entrant.name} waits: {cause}"
             else:
