@@ -5,7 +5,7 @@ FROM base AS build
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/cardhall \
-    && /opt/cardhall/bin/pip install --no-cache-dir --constraint constraints.txt '.[web,cluster]'
+    && /opt/cardhall/bin/pip install --no-cache-dir --constraint constraints.txt '.[web,cluster,postgres]'
 
 FROM base
 RUN useradd --uid 10001 --create-home cardhall && install -d -o cardhall /runs

@@ -73,6 +73,7 @@ def test_the_images_commands_install_a_server_that_starts_and_is_healthy(tmp_pat
     output("sh", "-c", install, cwd=context, env={**ENV, "PIP_COMPILE": "0"})
     shutil.copy(context / "deploy/healthcheck.py", moved(instruction("COPY deploy/healthcheck.py")))
     shutil.rmtree(context)
+    output(prefix / "bin/python", "-c", "import psycopg")  # Its pods can share tables only in PostgreSQL.
 
     env = {name: free_address() for name in [*IMAGE_ENV, "CARDHALL_HTTP"]} | {"PATH": f"{prefix}/bin"}
     check = json.loads(moved(instruction("HEALTHCHECK .* CMD")))
