@@ -77,7 +77,7 @@ class Listing:
 
 def _check_token(caller: Caller) -> None:
     if not caller.has_token:
-        raise NeedsToken("only the token's holder may list; give the server a token, and send that")
+        raise NeedsToken("listing needs the token; it is missing or wrong, or the server has none")
 
 
 def _place(page_token: str) -> lists.Place:
