@@ -20,7 +20,7 @@ def standings_csv(facts: Facts) -> str:
       `absent` for a remote bot that missed games, `no entry`, `withdrawn`, `disqualified` and `off the
       roster`.
     - `rank`, `games`, `score`, `rating`, `rating_low`, `rating_high`, `version`: These are as in
-      `standings.json`.
+      `standings.json`. An entrant who did not play has 0 `games`, and the others are empty.
     - `team`, `team_rank`: They are there if any bot has a team.
     - `remote`: It is there if any bot played from its entrant's own machine.
     - `raw_score`, `luck`: They are there if luck is taken out of `score`.
