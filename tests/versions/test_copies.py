@@ -224,3 +224,12 @@ def test_a_commit_is_named_by_its_ref_and_path(repository, source, cause):
     described = read_league(league.file, print)
     bot = identified(described.bots[0], described, league.out)
     assert cause in bot.cause if cause else bot.program.run == ("python3", "-S", "made.py")
+
+
+@pytest.mark.parametrize("flags", [[], ["--depth=1"]])
+def test_a_missing_commit_is_put_down_to_the_depth_only_in_a_shallow_clone(repository, flags):
+    git(repository, "clone", *flags, repository.as_uri(), "clone")
+    league = League(repository / "clone", {"old": {"dir": "git:HEAD~9"}, "house": "house:simple"})
+    league.write()
+    described = read_league(league.file, print)
+    assert ("fetch-depth" in identified(described.bots[0], described, league.out).cause) == bool(flags)

@@ -19,7 +19,9 @@ def write_commit(source: str, folder: str, tar: IO[bytes]) -> None:
     try:
         tree = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}")
     except Refusal:
-        hint = "a checkout in CI may lack it, or have it only as origin/NAME"
+        hint = "a checkout in CI may have a branch only as origin/NAME"
+        if _git(folder, "rev-parse", "--is-shallow-repository") == "true":
+            hint += ", and this one is shallow, so run `git fetch --unshallow` or raise its fetch-depth"
         raise Refusal(f"the repository at {top} has no commit {quote(ref)}; {hint}") from None
     path = path if colon else "./"
     if path.partition("/")[0] in (".", ".."):
