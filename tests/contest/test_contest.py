@@ -65,8 +65,10 @@ def test_a_course_from_its_roster_to_its_marks(tmp_path):
         contest.act("pause")
         slow = archive(build="sleep 2")
         late = contest.send(keys["cho"], slow)
+        assert 'href="#starters"' in contest.get("/me", keys["eve"])
         assert contest.act("final") == 200
         assert contest.call("/api/uploads", keys["eve"], archive())[0] == 403
+        assert 'href="#starters"' not in contest.get("/me", keys["eve"]), "it is too late to begin"
         assert contest.call("/choose", keys["ben"], {"upload": second["id"]})[0] == 403
         marks = contest.marks()
         statuses = dict.fromkeys(["ana", "ben", "cho", "fay"], "played") | {

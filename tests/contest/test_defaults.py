@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import shlex
 import stat
 import subprocess
 import time
@@ -64,7 +65,7 @@ def test_nothing_of_a_contest_is_open_to_other_users_or_written_to_a_log(tmp_pat
         said += server.stdout
     assert {"bots", "logs", "uploads", "final-1", "roster.csv", "contest.sqlite"} <= modes.keys()
     assert [name for name, mode in modes.items() if mode & 0o077] == []
-    key = cardhall("contest", "keys", file, "--organiser").stdout.strip().partition("/organiser#")[2]
+    key = cardhall(*shlex.split(said[0].split("`")[1])[1:]).stdout.strip().partition("/organiser#")[2]
     with opened(tmp_path) as store:
         assert (key, key in "".join(said)) == (State(store).organiser_key, False)
 

@@ -57,6 +57,7 @@ def test_a_remote_bot_is_checked_plays_the_ladder_outlasts_a_restart_and_plays_t
             assert client.wait(120) == 0
         marks = {name: (row["status"], row["remote"]) for name, row in contest.marks().items()}
         assert marks == {"ana": ("played", "true"), "ben": ("played", "false"), "cy": ("no entry", "")}
+        wait_for(lambda: "missing" not in contest.get("/organiser", contest.organiser).lower(), 10)
         games = records(contest.folder / "final")
         assert len({game["seed"] for game in games}) == len(games) == 4
         assert all("from afar" in game["notes"] and not game["result"]["faults"] for game in games)

@@ -193,6 +193,7 @@ def test_the_organiser_runs_the_contest_from_the_page(contest, page):
     assert page.locator("#acts p").count() == acts + 8
     check_access(page)
     assert fits_a_phone(page)
+    assert page.eval_on_selector("#entrants", "list => list.scrollWidth <= list.clientWidth")
     assert page.locator("img").count() == 0
 
     page.evaluate("window.confirm = () => true")

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import signal
 import socket
 import subprocess
@@ -70,11 +71,9 @@ def serve(file: Path, folder: Path, how: Hosting) -> None:
             say("warning: without TLS, whoever can watch the network can read the keys")
         say(f"listening on {address_of(listening)}; the leaderboard is at {site.url}/")
         # Anything but a terminal may be a log that others read.
-        link = (
-            organisers_link(store)
-            if sys.stdout.isatty()
-            else "`cardhall contest keys FILE --organiser` prints it"
-        )
+        out = [] if folder.resolve() == file.parent.resolve() else ["--out", str(folder)]
+        command = shlex.join(["cardhall", "contest", "keys", str(file), *out, "--organiser"])
+        link = organisers_link(store) if sys.stdout.isatty() else f"`{command}` prints it"
         print(f"The organiser's link: {link}", flush=True)
         asyncio.run(_serve(site, Relay(site, relay), file, listening, how))
 
