@@ -116,7 +116,7 @@ class Dispatcher:
             registry=registry,
         )
         self._engine = Answerer(bots)
-        self._queue = asyncio.Lock()
+        self._queue, self._past_the_queue = asyncio.Lock(), 0
         methods: dict[str, _Answer] = {
             name: partial(self._ask_engine, name) for name in SERVICE.methods_by_name
         }
@@ -139,9 +139,14 @@ class Dispatcher:
         # The listeners must take calls up faster than they are answered. Calls would otherwise wait unseen
         # inside gRPC or the kernel, where they can be neither timed nor refused.
         async with self._queue:
-            for _ in range(_PASSES_TO_ACCEPT if sum(self._in_flight.values()) > 1 else 1):
+            is_crowded = sum(self._in_flight.values()) - self._past_the_queue > 1
+            for _ in range(_PASSES_TO_ACCEPT if is_crowded else 1):
                 await asyncio.sleep(0)
-        return await self._engine.answer(method, wire, body)
+        self._past_the_queue += 1
+        try:
+            return await self._engine.answer(method, wire, body)
+        finally:
+            self._past_the_queue -= 1
 
     def close(self) -> None:
         self._engine.close()
