@@ -67,12 +67,11 @@ stubs: $(VENV)/with-web,cluster,lint $(NODE_PACKAGES)
 
 # Run these on a machine that is doing nothing else.
 bench: $(VENV)/with-web,cluster,test $(VENV)/with-peers
-	set -e; for part in engine environment service play_out tables lobby runner scale ratings load cluster contest players; \
-		do $(BIN)/python -m benchmarks.speed.$$part; echo; done
 	set -e; for part in pairing simulations paired_rounds luck tuning; \
 		do $(BIN)/python -m benchmarks.statistics.$$part; echo; done
 	$(BIN)/python -m benchmarks.bots.review
 	$(BIN)/python -m benchmarks.bots.likeness
+	$(BIN)/python -m benchmarks.speed
 
 ladder: $(VENV)/with-web,cluster,test
 	$(BIN)/python -m benchmarks.bots.ladder

@@ -13,6 +13,8 @@ from tempfile import TemporaryDirectory
 import psutil
 from msgspec.structs import replace
 
+from benchmarks.speed.manual import Ratio
+from benchmarks.speed.measure import PLAIN_HEADER, row
 from cardhall_tournament.contest.disk import bot_of, upload_path
 from cardhall_tournament.contest.play.rater import rate_players
 from cardhall_tournament.contest.setting_up import take_up
@@ -89,11 +91,7 @@ def full_size(folder: Path) -> None:
     with contest:
         keys, server = [*contest.keys().values()], psutil.Process(contest.process.pid)
         wait_for(lambda: contest.summary()["games"] > GAMES + 2000, 300)
-        pages = {
-            "The leaderboard": "/",
-            "An entrant's page": "/me",
-            "An entrant's lost games": "/games?show=lost",
-        }
+        pages = {"The leaderboard": "/", "An entrant's page": "/me"}
         times: dict[str, list[float]] = {title: [] for title in pages}
         memory = 0
         for key in keys[:60]:
@@ -104,14 +102,8 @@ def full_size(folder: Path) -> None:
                 times[title].append(time.perf_counter() - began)
                 memory = max(memory, sum(each.memory_info().rss for each in [server, *server.children()]))
         for title, seconds in times.items():
-            print(
-                f"| {title}: median, slowest | {median(seconds) * 1000:.0f} ms, "
-                f"{max(seconds) * 1000:.0f} ms |"
-            )
-        print(f"| The memory of the server and its child | {memory / 1e6:.0f} MB |")
-        began = time.perf_counter()
-        assert contest.upload(keys[0], contest.call("/starter?language=python")[1])["status"] == "accepted"
-        print(f"| The verdict on the Python starter | {time.perf_counter() - began:.1f} s |", flush=True)
+            row(f"{title}: median, slowest", f"{median(seconds) * 1000:.0f} ms, {max(seconds) * 1000:.0f} ms")
+        row("Memory of the server and its child", f"{memory / 1e6:.0f} MB")
 
 
 def rush(folder: Path) -> None:
@@ -121,13 +113,8 @@ def rush(folder: Path) -> None:
         with ThreadPoolExecutor(20) as clients:
             [*clients.map(lambda key: contest.send(key, archive(trap=f"pass  # {key}")), keys)]
         wait_for(lambda: (folder / "final").exists(), 600)
-        after = (datetime.now(UTC) - deadline).total_seconds()
-        played = sum(row["status"] == "played" for row in contest.marks().values())
-    print(
-        f"| Of 100 uploads in the last ten seconds, those in the final | {played}, "
-        f"checked by {after:.0f} s after it |",
-        flush=True,
-    )
+        played = sum(mark["status"] == "played" for mark in contest.marks().values())
+    row("Of 100 last-second uploads, those in the final", played)
 
 
 def pace(folder: Path, game: str, deals: int) -> None:
@@ -150,15 +137,11 @@ def pace(folder: Path, game: str, deals: int) -> None:
     began = time.perf_counter()
     cardhall_process("run", "league.toml", "--out", "run", cwd=folder)
     league = json.loads((folder / "run/standings.json").read_text())["games"] / (time.perf_counter() - began)
-    print(
-        f"| The ladder's games of {game} a second, against `cardhall run` | {ladder:.0f} and {league:.0f}: "
-        f"{ladder / league:.2f}x |",
-        flush=True,
-    )
+    row("The ladder's pace against `cardhall run`", Ratio(ladder / league))
 
 
 def main() -> None:
-    print("| What | Measured |\n|---|--:|")
+    print(PLAIN_HEADER)
     with TemporaryDirectory() as home:
         full_size(Path(home, "large"))
         rush(Path(home, "rush"))

@@ -21,11 +21,11 @@ HANDS = 20_000
 rng = Random(0)
 
 
-def play(game: str, players: int, with_view: bool, house_rules: dict[str, int]) -> int:
+def play(game: str, with_view: bool) -> int:
     """Random rounds, deals included, until there have been enough decisions."""
-    decisions, options = 0, {"max_rounds": 1, **house_rules}
+    decisions = 0
     while decisions < DECISIONS:
-        state = cardhall.start(game, players=players, options=options, seed=str(rng.random()))
+        state = cardhall.start(game, options={"max_rounds": 1}, seed=str(rng.random()))
         while state.acting_seats:
             seat = state.acting_seats[0]
             legal = cardhall.observe(state, seat).legal if with_view else cardhall.legal(state, seat)
@@ -34,10 +34,8 @@ def play(game: str, players: int, with_view: bool, house_rules: dict[str, int]) 
     return decisions
 
 
-def ours(
-    game: str = "gin-rummy", players: int = 2, with_view: bool = False, **house_rules: int
-) -> Callable[[], float]:
-    return partial(rate, partial(play, game, players, with_view, house_rules))
+def ours(game: str = "gin-rummy", with_view: bool = False) -> Callable[[], float]:
+    return partial(rate, partial(play, game, with_view))
 
 
 def play_open_spiel(states: Iterable[Any]) -> int:
@@ -71,12 +69,11 @@ def compare_play() -> None:
     def states() -> Iterable[Any]:
         return (game.new_initial_state() for _ in range(PEER_ROUNDS))
 
-    work = "random Gin rounds, legal moves and apply, decisions a second"
-    compare(work, "OpenSpiel from Python", ours(), lambda: rate(partial(play_open_spiel, states())))
-    against = "OpenSpiel, not counting its set-up of each new state"
-    compare("the same", against, ours(), lambda: rate(partial(play_open_spiel, list(states()))))
+    compare("Gin Rummy", "OpenSpiel", ours(), lambda: rate(partial(play_open_spiel, states())))
+    work = "Gin, not counting OpenSpiel's set-up"
+    compare(work, "OpenSpiel", ours(), lambda: rate(partial(play_open_spiel, list(states()))))
     theirs = partial(rate, partial(play_rlcard, rlcard.make("gin-rummy", {"seed": 0})))
-    compare("the same, with the mover's view", "RLCard", ours(with_view=True), theirs)
+    compare("Gin with the mover's view", "RLCard", ours(with_view=True), theirs)
 
 
 def compare_deadwood() -> None:
@@ -84,33 +81,19 @@ def compare_deadwood() -> None:
     min_deadwood = pyspiel.gin_rummy.GinRummyUtils(13, 4, 10).min_deadwood
     theirs = partial(deadwood_rate, min_deadwood, lambda: rng.sample(range(52), 10))
     own = partial(deadwood_rate, deadwood, lambda: card_bits(rng.sample(PACK, 10)))
-    work = "exact deadwood of ten new cards, hands a second"
-    compare(work, "OpenSpiel's `min_deadwood`", own, theirs, repeats=15)
-    named = partial(deadwood_rate, deadwood, lambda: rng.sample(PACK, 10))
-    compare("the same, but from the cards' names", "the same, from numbers", named, theirs, repeats=15)
+    compare("Deadwood of ten cards", "OpenSpiel", own, theirs, repeats=15)
 
 
 def compare_games() -> None:
     for game in GAMES.values():
         if game.id != "gin-rummy":
-            for players in sorted({min(game.hand_sizes), max(game.hand_sizes)}):
-                work = f"random {game.name} rounds for {players}, decisions a second"
-                compare(work, "Gin's", ours(game.id, players), ours())
-
-
-def compare_house_rules() -> None:
-    for game in "rummy", "rummy-500":
-        for players in 2, 4:
-            work = f"random {GAMES[game].name} for {players}, two packs and four jokers, decisions a second"
-            wild = ours(game, players, False, packs=2, jokers=4)
-            compare(work, "the usual game's", wild, ours(game, players))
+            compare(game.name, "Gin", ours(game.id), ours())
 
 
 def main() -> None:
     compare_play()
     compare_deadwood()
     compare_games()
-    compare_house_rules()
 
 
 if __name__ == "__main__":

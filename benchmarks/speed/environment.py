@@ -3,7 +3,7 @@
 A step is all that a learner needs of one: the action, then the next observation's array and legal actions.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from random import Random
 from time import process_time
@@ -44,18 +44,12 @@ def any_of(actions: Sequence[int]) -> int:
     return actions[int(rng.random() * len(actions))]
 
 
-def ours(game: str) -> Callable[[], float]:
-    """An episode is one round, as RLCard's is."""
-    env = cardhall_bots.env(game, options={"max_rounds": 1})
-    env.reset(seed=0)
-    return partial(rate, partial(play, env), process_time)
-
-
 def main() -> None:
+    env = cardhall_bots.env("gin-rummy", options={"max_rounds": 1})  # RLCard's episode is one round too.
+    env.reset(seed=0)
+    ours = partial(rate, partial(play, env), process_time)
     theirs = partial(rate, partial(play_rlcard, rlcard.make("gin-rummy", {"seed": 0})), process_time)
-    compare("the Gin environment, steps a second", "RLCard's", ours("gin-rummy"), theirs, repeats=25)
-    for game in "rummy", "rummy-500", "sipa", "syncd":
-        compare(f"the {game} environment, steps a second", "Gin's", ours(game), ours("gin-rummy"), repeats=7)
+    compare("Steps of Gin's training environment", "RLCard", ours, theirs, repeats=25)
 
 
 if __name__ == "__main__":

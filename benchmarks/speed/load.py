@@ -15,6 +15,7 @@ import grpc
 import psutil
 
 import cardhall
+from benchmarks.speed.measure import PLAIN_HEADER, row
 from cardhall.serialization.codec import to_bytes
 from cardhall.server.client import open_channel
 from cardhall.v1.service_pb2 import ApplyMovesRequest, StartGameRequest
@@ -32,7 +33,6 @@ FLAT = 1.1  # What the surviving worker's memory may grow by, after half time.
 @dataclass
 class Tally:
     latencies: list[float] = field(default_factory=list)
-    retried: list[grpc.StatusCode] = field(default_factory=list)
     games: list[tuple[StartGameRequest, list[tuple[int, str]], bytes]] = field(default_factory=list)
 
     def call(self, method: Any, request: Any) -> Any:
@@ -45,7 +45,6 @@ class Tally:
             except grpc.RpcError as error:
                 if error.code() != grpc.StatusCode.UNAVAILABLE or tried == TRIES - 1:
                     raise
-                self.retried.append(error.code())
                 time.sleep(0.05 * (tried + 1))
         self.latencies.append(time.perf_counter() - began)
         return position
@@ -91,18 +90,11 @@ def main(seconds: float = 60) -> None:
         replaced = len(server.workers()) - WORKERS
     wrong = sum(not is_right(*game) for game in tally.games)
     percentiles = quantiles(tally.latencies, n=100)
-    rows = {
-        "clients, workers, seconds": f"{CLIENTS}, {WORKERS}, {took:.0f}",
-        "games played, lost, wrong": f"{len(tally.games):,}, {lost}, {wrong}",
-        "workers replaced, calls retried": f"{replaced}, {len(tally.retried)}",
-        "calls a second": f"{len(tally.latencies) / took:,.0f}",
-        "median latency": f"{percentiles[49] * 1000:.1f} ms",
-        "99th-percentile latency": f"{percentiles[98] * 1000:.1f} ms",
-        "the surviving worker's memory, at half time and the end": f"{half / 1e6:.0f} MB, {end / 1e6:.0f} MB",
-    }
-    print(
-        "| load | result |\n|---|--:|", *(f"| {name} | {value} |" for name, value in rows.items()), sep="\n"
-    )
+    print(PLAIN_HEADER)
+    row("Games played, lost, wrong", f"{len(tally.games):,}, {lost}, {wrong}")
+    row("Calls a second", f"{len(tally.latencies) / took:,.0f}")
+    row("Latency: median, p99", f"{percentiles[49] * 1000:.0f} ms, {percentiles[98] * 1000:.0f} ms")
+    row("The other worker's memory: halfway, finally", f"{half / 1e6:.0f} MB, {end / 1e6:.0f} MB")
     if lost or wrong or replaced != 1 or end > FLAT * half:
         sys.exit("the service did not bear the load")
 

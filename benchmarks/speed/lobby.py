@@ -14,9 +14,10 @@ from statistics import median
 from typing import Any
 
 import grpc
-import psutil
 
-from benchmarks.speed.tables import connect, row
+from benchmarks.speed.manual import Ratio
+from benchmarks.speed.measure import PLAIN_HEADER, row
+from benchmarks.speed.tables import connect
 from cardhall.v1 import tables_pb2 as pb
 from cardhall.v1.tables_pb2_grpc import TableServiceStub
 from tests.server.server import Server
@@ -25,8 +26,6 @@ from tests.tables.postgres import Postgres, execute
 
 PLAYERS, KILL_AFTER = 1000, 400
 FEW, MANY, PAGES = 1000, 100_000, 200
-IDLE_SECONDS = 30
-STATS_SECONDS = 11  # PostgreSQL reports what an idle connection has done within ten seconds.
 
 
 def serve(url: str) -> Server:
@@ -88,11 +87,10 @@ class Crowd:
 
 async def seat_the_crowd(servers: list[Server]) -> None:
     async with connect(servers[0]) as doomed, connect(servers[1]) as survivor, asyncio.timeout(170):
-        people, began = Crowd([TableServiceStub(doomed), TableServiceStub(survivor)], servers[0]), time.time()
+        people = Crowd([TableServiceStub(doomed), TableServiceStub(survivor)], servers[0])
         players = asyncio.gather(*map(people.play, range(PLAYERS)))
         following = asyncio.create_task(people.follow_results(players))
         await players
-        seconds = time.time() - began
         await following
         stored = await people.stored_seats()
     assert servers[0].process.poll() and people.retried
@@ -100,9 +98,8 @@ async def seat_the_crowd(servers: list[Server]) -> None:
     once = sum(times_seated[player] == 1 and people.seats[player] == seat for player, seat in stored)
     tables = {table for table, _ in people.seats.values()}
     missed, doubled = len(tables - {*people.results}), len(people.results) - len({*people.results})
-    row(f"of {PLAYERS:,} who call `FindTable` at once, seated exactly once", f"{once:,}, in {seconds:.0f} s")
-    row("calls sent again because a server was killed", f"{people.retried:,}")
-    row(f"of their {len(tables)} results, missed and doubled", f"{missed} and {doubled}")
+    row(f"Players seated exactly once, of {PLAYERS:,}", f"{once:,}")
+    row(f"Results missed or doubled, of {len(tables)}", missed + doubled)
     if once != PLAYERS or missed or doubled:
         sys.exit("the lobby did not survive the kill")
 
@@ -158,15 +155,6 @@ def middle_token(app: Grpc, tables: int) -> str:
     return token
 
 
-def work_so_far(server: Server, url: str) -> tuple[float, ...]:
-    """The database's transactions and blocks, and the server's milliseconds of processor."""
-    query = "SELECT xact_commit, blks_hit + blks_read FROM pg_stat_database WHERE datname = %s"
-    base, _, name = url.rpartition("/")
-    return *execute(f"{base}/postgres", query, name)[0], 1000 * sum(
-        psutil.Process(server.process.pid).cpu_times()[:2]
-    )
-
-
 def archive() -> None:
     with Postgres() as postgres, ExitStack() as stack:
         urls = [postgres.new_database() for _ in range(2)]
@@ -174,28 +162,14 @@ def archive() -> None:
         apps, sizes = [Grpc(server, TOKEN) for server in servers], (FEW, MANY)
         for app, url, tables in zip(apps, urls, sizes):
             fill(app, url, tables)
-        kinds = {
-            "the first": [{}] * 2,
-            "one in the middle": [{"page_token": middle_token(*each)} for each in zip(apps, sizes)],
-            "by status": [{"status": "playing"}] * 2,
-            "by player": [{"player": "3"}] * 2,
-            "by both": [{"player": "3", "status": "playing"}] * 2,
-        }
-        against = f"with {MANY:,} tables against {FEW:,}"
-        for name, requests in kinds.items():
+        filters = {}, {"status": "playing"}, {"player": "3"}, {"player": "3", "status": "playing"}
+        middle = [{"page_token": middle_token(*each)} for each in zip(apps, sizes)]
+        ratios = []
+        for requests in middle, *([each] * 2 for each in filters):
             turns = [[*map(seconds_for_page, apps, requests)] for _ in range(PAGES)]
-            few, many = (1000 * median(side) for side in zip(*turns))
-            row(
-                f"a page of `ListTables`, {name}, {against}",
-                f"{many:.2f} ms against {few:.2f} ms, {many / few:.2f}x",
-            )
-        time.sleep(STATS_SECONDS)
-        before = [*map(work_so_far, servers, urls)]
-        time.sleep(IDLE_SECONDS)
-        after = [*map(work_so_far, servers, urls)]
-        for at, name in enumerate(["transactions", "blocks read", "ms of the server's processor"]):
-            few, many = ((end[at] - start[at]) / IDLE_SECONDS for start, end in zip(before, after))
-            row(f"{name} in an idle second, {against}", f"{many:.1f} against {few:.1f}")
+            few, many = map(median, zip(*turns))
+            ratios.append(many / few)
+    row(f"`ListTables` with {MANY:,} tables against {FEW:,}, at worst", Ratio(max(ratios), is_time=True))
 
 
 PARTS = {part.__name__: part for part in (crowd, archive)}
@@ -203,6 +177,6 @@ PARTS = {part.__name__: part for part in (crowd, archive)}
 if __name__ == "__main__":
     if not PARTS.keys() >= set(sys.argv[1:]):
         sys.exit(__doc__)
-    print("| lobby | result |\n|---|--:|")
+    print(PLAIN_HEADER)
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()

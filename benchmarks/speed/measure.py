@@ -4,7 +4,15 @@ from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 
-HEADER = "| work | against | Cardhall | the other | ratio |\n|---|---|--:|--:|--:|"
+from benchmarks.speed.manual import Ratio
+
+HEADER = "| Work | Against | Cardhall | Ratio |\n|---|---|--:|--:|"
+PLAIN_HEADER = "| What | Measured |\n|---|--:|"
+
+
+def row(*cells: object) -> None:
+    """The first cell is the row's name, by which its ratio is found in the manual."""
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def rate(work: Callable[[], int], clock: Callable[[], float] = perf_counter) -> float:
@@ -15,16 +23,24 @@ def rate(work: Callable[[], int], clock: Callable[[], float] = perf_counter) -> 
 
 
 def compare(
-    work: str, against: str, ours: Callable[[], float], theirs: Callable[[], float], *, repeats: int = 5
+    work: str,
+    against: str,
+    ours: Callable[[], float],
+    theirs: Callable[[], float],
+    *,
+    repeats: int = 5,
+    is_time: bool = False,
 ) -> None:
     """Measure both in turn, and print one row of the table under `HEADER`.
 
     Each callable does its work once and gives its figure.
     """
-    pairs = [(ours(), theirs()) for _ in range(repeats)]
-    ratio = median(our / their for our, their in pairs)
-    figures = [_figure(median(side)) for side in zip(*pairs, strict=True)]
-    print(f"| {' | '.join([work, against, *figures, f'{ratio:.2f}x'])} |", flush=True)
+    compare_pairs(work, against, [(ours(), theirs()) for _ in range(repeats)], is_time=is_time)
+
+
+def compare_pairs(work: str, against: str, pairs: list[tuple[float, float]], *, is_time: bool) -> None:
+    ratio = Ratio(median(our / their for our, their in pairs), is_time)
+    row(work, against, _figure(median(our for our, _ in pairs)), ratio)
 
 
 def _figure(value: float) -> str:

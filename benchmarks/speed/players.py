@@ -15,9 +15,10 @@ from websockets import WebSocketException
 from websockets.asyncio.client import connect
 
 from benchmarks.speed.contest import roster
+from benchmarks.speed.manual import Ratio
+from benchmarks.speed.measure import PLAIN_HEADER, row
 from tests.contest.hosting import Hosted, archive
 from tests.contest.remote import VERSION, connected, enter
-from tests.language import small_model
 from tests.language.mock import Mock
 from tests.runner.support import trouble
 from tests.support import cardhall, free_address, wait_for
@@ -51,8 +52,8 @@ def slow_network(folder: Path) -> None:
         [(name, key)] = contest.keys().items()
         with connected(trouble(), f"http://{near}", key, folder / "client", "--jobs", 16):
             wait_for(lambda: time.sleep(1) or contest.ladder().get(name, {}).get("games", 0) >= 500, 600)
-            row = contest.ladder()[name]
-    print(f"| A remote bot's faults, 50 ms each way | {sum(row['faults'].values())} in {row['games']} |")
+            entry = contest.ladder()[name]
+    row("A remote bot's faults", f"{sum(entry['faults'].values())} in {entry['games']} games")
 
 
 async def play_lightly(address: str, key: str, until: float) -> None:
@@ -104,15 +105,15 @@ def many_connected(folder: Path) -> None:
             enter(contest, key)
         Thread(target=asyncio.run, args=(crowd(),), daemon=True).start()
         added = usual_memory(30) - before
-        played = sum(row["remote"] and row["games"] > 0 for row in contest.ladder().values())
-    print(f"| The memory that 100 bots add, of which {played} played | {added:.0f} MB to {before:.0f} MB |")
+        assert any(entry["remote"] and entry["games"] for entry in contest.ladder().values())
+    row("Memory that 100 remote bots add", f"{added:.0f} MB")
 
 
 def match(folder: Path, env: dict[str, str], model: str, opponent: str, *flags: object) -> dict[str, object]:
     """The model's row, after games of SIPA."""
     cardhall("match", "sipa", model, opponent, "--seed", 1, "--out", folder, *flags, env=env)
     rows = json.loads((folder / "standings.json").read_text())["standings"]
-    return next(row for row in rows if row["name"] == model)
+    return next(each for each in rows if each["name"] == model)
 
 
 def side_by_side(folder: Path) -> None:
@@ -125,24 +126,13 @@ def side_by_side(folder: Path) -> None:
             assert not match(folder / str(jobs), mock.env, "llm:mock", "house:simple", *flags)["faults"]
             rates.append(len(mock.requests) / (time.perf_counter() - began))
     one, many = rates
-    print(f"| A model's moves a second, at 32 jobs and 1 | {many:.1f} and {one:.2f}: {many / one:.1f}x |")
-
-
-def real_model(folder: Path) -> None:
-    """Single rounds."""
-    folder.mkdir()
-    with small_model.served(folder) as env:
-        flags = "--jobs", 1, "--deals", 3, "--option", "max_rounds=1"
-        settings = "--env", 'CARDHALL_REQUEST={"max_tokens": 40, "seed": 1}'
-        row = match(folder / "run", env, f"llm:{small_model.NAME}", "house:random", *flags, *settings)
-    figures = f"{row['wins']} of {row['games']} won; faults {row['faults']}; usage {row['usage']}"
-    print(f"| {small_model.NAME} against `house:random` | {figures} |")
+    row("A model's moves at `--jobs 32` against 1", Ratio(many / one))
 
 
 def main() -> None:
-    print("| What | Measured |\n|---|--:|")
+    print(PLAIN_HEADER)
     with TemporaryDirectory() as home:
-        for part in slow_network, many_connected, side_by_side, real_model:
+        for part in slow_network, many_connected, side_by_side:
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(Path(home, part.__name__))
 

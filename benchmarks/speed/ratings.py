@@ -5,16 +5,17 @@ import tracemalloc
 
 import numpy as np
 
-from benchmarks.statistics.simulations import FOUR, SEAT_LUCK, World, play, round_robin
+from benchmarks.speed.measure import PLAIN_HEADER, row
+from benchmarks.statistics.simulations import SEAT_LUCK, play, round_robin
 from cardhall_tournament.ratings.intervals import rate
 
 
-def measure(world: World, bots: int, game_count: int) -> str:
+def measure(bots: int, game_count: int) -> None:
     rng = np.random.default_rng(0)
-    tables = rng.permutation(round_robin(bots, world.seats))
+    tables = rng.permutation(round_robin(bots, SEAT_LUCK.seats))
     deals = -(-game_count // tables.size)
-    tables = tables[: game_count // (deals * world.seats)]
-    games = play(world, rng.normal(0, 150, bots), tables, deals, rng)
+    tables = tables[: game_count // (deals * SEAT_LUCK.seats)]
+    games = play(SEAT_LUCK, rng.normal(0, 150, bots), tables, deals, rng)
     started = time.perf_counter()
     rate(games)
     seconds = time.perf_counter() - started
@@ -23,20 +24,13 @@ def measure(world: World, bots: int, game_count: int) -> str:
     rate(games)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"| {len(games.deal):,} | {bots} | {world.seats} | {seconds:.2f} s | {peak / 1e6:.0f} MB |"
+    row(f"Rating {len(games.deal):,} games of {bots} bots", f"{seconds:.1f} s, {peak / 1e6:.0f} MB")
 
 
 def main() -> None:
-    print("| Games rated | Bots | Seats | Time | Added memory |\n|--:|--:|--:|--:|--:|")
-    for case in [
-        (SEAT_LUCK, 4, 1200),
-        (SEAT_LUCK, 2, 100_000),
-        (SEAT_LUCK, 50, 1_002_050),
-        (FOUR, 50, 1_000_000),
-        (SEAT_LUCK, 500, 249_500),
-        (SEAT_LUCK, 500, 1000),  # Few pairs have met, as early in a Swiss.
-    ]:
-        print(measure(*case), flush=True)
+    print(PLAIN_HEADER)
+    measure(50, 1_002_050)
+    measure(500, 249_500)
 
 
 if __name__ == "__main__":

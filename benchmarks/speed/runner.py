@@ -181,6 +181,7 @@ def main(repeats: int = 3) -> None:
         "`python -c pass`",
         lambda: milliseconds(CARDHALL, "--help"),
         lambda: milliseconds(sys.executable, "-c", "pass"),
+        is_time=True,
     )
 
 

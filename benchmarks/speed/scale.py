@@ -8,6 +8,8 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from benchmarks.speed.manual import Ratio
+from benchmarks.speed.measure import PLAIN_HEADER, row
 from benchmarks.speed.runner import CARDHALL
 
 
@@ -36,13 +38,12 @@ def main() -> None:
         small, _, _ = match(Path(home, "small"), 10_000)
         large, _, memory = match(Path(home, "large"), 100_000)
         _, carrying_on, _ = match(Path(home, "large"), 100_002)
-        export, first_line, export_memory = watch("export", str(Path(home, "large")))
-    print("| 100,000 games of SIPA | measured |\n|---|--:|")
-    print(f"| time, against 10,000 games | {large / small:.1f}x ({large:.0f} s) |")
-    print(f"| memory of the runner and its workers | {memory:.0f} MB |")
-    print(f"| carrying on starts after | {carrying_on:.1f} s |")
-    print(f"| `export`, first line and all | {first_line:.1f} s, {export:.0f} s |")
-    print(f"| memory of `export` | {export_memory:.0f} MB |")
+        export, _, export_memory = watch("export", str(Path(home, "large")))
+    print(PLAIN_HEADER)
+    row("100,000 games against 10,000", f"{large:.0f} s, {Ratio(large / small, is_time=True)}")
+    row("Memory of the runner and its workers", f"{memory:.0f} MB")
+    row("Carrying on starts after", f"{carrying_on:.1f} s")
+    row("`export`: time, memory", f"{export:.0f} s, {export_memory:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ Usage: python -m benchmarks.speed.tables [streams] [latency] [failover]. By defa
 """
 
 import asyncio
+import gc
 import json
+import os
 import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, ExitStack, aclosing, contextmanager
@@ -20,6 +22,7 @@ from typing import Any
 import grpc
 import psutil
 
+from benchmarks.speed.measure import HEADER, PLAIN_HEADER, compare_pairs, row
 from cardhall.server.listeners.sockets import allow_many_connections
 from cardhall.v1 import service_pb2
 from cardhall.v1 import tables_pb2 as pb
@@ -30,13 +33,9 @@ from tests.tables.postgres import Postgres
 
 STREAMS, MOVES_EACH = 2000, 2
 TABLES, THINKING_SECONDS = 200, 1
-TURNS, TURN_SECONDS = 4, 3
+TURNS, TURN_SECONDS = 5, 6
 FAILOVER_TABLES, FAILOVER_OPTIONS, KILL_AFTER_MOVES = 30, {"max_rounds": 2}, 1000
 rng = Random(0)
-
-
-def row(measure: str, result: str) -> None:
-    print(f"| {measure} | {result} |", flush=True)
 
 
 def serve(store: str | Path) -> Server:
@@ -100,8 +99,10 @@ async def new_steps(steps: AsyncGenerator[int]) -> AsyncGenerator[int]:
 
 
 async def read_step(watch: Any, step: int) -> Any:
-    while (seen := (await watch.read()).observation).view.step < step:
-        pass
+    """The stream must bring this step next, after any messages that only say who is connected."""
+    while (seen := (await watch.read()).observation).view.step == step - 1:
+        assert not seen.events
+    assert seen.view.step == step
     return seen
 
 
@@ -125,13 +126,13 @@ async def hold_streams(server: Server, name: str, watch: Callable[[Server, str],
     process = psutil.Process(server.process.pid)
     megabytes = process.memory_info().rss / 1e6
     assert process.num_fds() > len(opened) == STREAMS
-    measure = f"memory with {STREAMS:,} streams by {name}, each on its own connection"
-    row(measure, f"{megabytes:.0f} MB")
+    row(f"Memory with {STREAMS:,} streams by {name}", f"{megabytes:.0f} MB")
     for stream in opened:
         await stream.aclose()
 
 
 def streams() -> None:
+    print(PLAIN_HEADER)
     for name, watch in ("gRPC", watch_by_grpc), ("Connect", watch_by_connect):
         with on_sqlite() as server:
             asyncio.run(hold_streams(server, name, watch))
@@ -192,20 +193,22 @@ async def compare_latency(server: Server, store: str) -> None:
             [table_moves(stubs[at : at + 2]) for at in range(0, len(stubs), 2)],
             [engine_moves(EngineServiceStub(channel)) for channel in channels[:TABLES]],
         )
-        for game in *kinds[0], *kinds[1]:
-            await anext(game)  # The deal is not timed.
-        times: tuple[list[float], ...] = [], []
+        for game in kinds[0] * 3 + kinds[1]:
+            await anext(
+                game
+            )  # Not timed: the deal, and each seat's first move, which also changes the lists.
+        gc.freeze()  # A full collection in this client stops it for 30 ms.
+        turns = []
         for _ in range(TURNS):
-            for games, taken in zip(kinds, times):
-                taken += await timed_play(games, TURN_SECONDS)
-    ours, theirs = ([1000 * each for each in quantiles(taken, n=100)] for taken in times)
-    for name, at in ("median", 49), ("99th percentile", 98):
-        ratio = ours[at] / theirs[at]
-        measure = f"a move to the other seat against `ApplyMoves`, {TABLES} games on {store}, {name}"
-        row(measure, f"{ours[at]:.2f} ms against {theirs[at]:.2f} ms, {ratio:.2f}x")
+            os.sync()  # A commit may wait 100 ms while the disk takes what other programs wrote earlier.
+            turns.append([quantiles(await timed_play(games, TURN_SECONDS), n=100) for games in kinds])
+    for name, at in ("median", 49), ("p99", 98):
+        pairs = [(1000 * ours[at], 1000 * theirs[at]) for ours, theirs in turns]
+        compare_pairs(f"{store}, {name}", "`ApplyMoves`", pairs, is_time=True)
 
 
 def latency() -> None:
+    print(HEADER)
     for store, serving in ("SQLite", on_sqlite), ("PostgreSQL", on_postgresql):
         with serving() as server:
             asyncio.run(compare_latency(server, store))
@@ -267,16 +270,14 @@ async def play_through_a_kill(servers: list[Server]) -> None:
         async with asyncio.timeout(300):  # A lost move might leave its game waiting for ever.
             await asyncio.gather(*map(games.play, tables))
     assert servers[0].process.poll() and games.retried
-    measure = (
-        f"of {games.acknowledged:,} acknowledged moves, lost or doubled when one of two servers is killed"
-    )
-    row(measure, str(games.lost))
-    row("streams that then missed or repeated an event", str(games.wrong_streams))
+    row(f"Moves lost or doubled, of {games.acknowledged:,} acknowledged", games.lost)
+    row("Streams that missed or repeated an event", games.wrong_streams)
     if games.lost or games.wrong_streams:
         sys.exit("the tables did not survive the kill")
 
 
 def failover() -> None:
+    print(PLAIN_HEADER)
     with Postgres() as postgres, ExitStack() as stack:
         url = postgres.new_database()
         asyncio.run(play_through_a_kill([stack.enter_context(serve(url)) for _ in range(2)]))
@@ -288,6 +289,5 @@ if __name__ == "__main__":
     if not PARTS.keys() >= set(sys.argv[1:]):
         sys.exit(__doc__)
     allow_many_connections()
-    print("| tables | result |\n|---|--:|")
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()
