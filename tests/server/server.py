@@ -32,7 +32,7 @@ def is_gone(process):
 
 
 class Server:
-    def __init__(self, *flags, env=None, prelude=None):
+    def __init__(self, *flags, env=None, prelude=None, cwd=None):
         """`prelude` is Python that runs first in the server's own process."""
         main = f"{prelude}\nfrom cardhall_tournament.cli import main; main()"
         command = [sys.executable, "-c", main] if prelude else [CARDHALL]
@@ -41,6 +41,7 @@ class Server:
             [*command, "serve", *map(str, flags)],
             env={**ENV, "CARDHALL_LISTEN": "127.0.0.1:0", **(env or {})},
             stderr=self._log,
+            cwd=cwd,
         )
         try:
             self.addresses = wait_for(lambda: self.logged("listening") or self.process.poll() is not None)[0]

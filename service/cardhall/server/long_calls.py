@@ -3,10 +3,13 @@
 A thread would not do. The event loop would wait for it to give up the GIL, several times in every small call.
 """
 
-import multiprocessing
+import os
+import pickle
 import signal
+import subprocess
+import sys
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, Pipe
 from threading import Lock, Thread
 
 from google.protobuf.message_factory import GetMessageClass
@@ -15,8 +18,6 @@ from cardhall.serialization.wire import Wire
 from cardhall.server.calls import SERVICE, Calls, HouseBots
 from cardhall.server.logs import configure_logs, failure
 from cardhall.v1.service_pb2 import Error
-
-SPAWN = multiprocessing.get_context("spawn")  # Not fork, which gRPC's threads do not survive.
 
 
 class LongCalls:
@@ -57,11 +58,22 @@ class _Process:
         self.has_ended = False
         self._lines, theirs = {}, {}
         for method in SERVICE.methods_by_name:
-            self._lines[method], theirs[method] = SPAWN.Pipe()
-        self._process = SPAWN.Process(target=_serve, args=(bots, theirs))
-        self._process.start()
+            self._lines[method], theirs[method] = Pipe()
+        pipes = {method: line.fileno() for method, line in theirs.items()}
+        # Not by multiprocessing, which must enter the current folder, and would import from it.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            bufsize=0,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            stdin=subprocess.PIPE,
+            pass_fds=[*pipes.values()],
+        )
         for line in theirs.values():
             line.close()
+        assert self._process.stdin
+        self._input = self._process.stdin
+        with suppress(OSError):  # If it has died, `ask` says so.
+            self._input.write(pickle.dumps((bots, pipes)))
 
     def ask(self, method: str, wire: Wire, body: bytes) -> bytes | Error:
         try:
@@ -75,19 +87,21 @@ class _Process:
     def end(self) -> None:
         self.has_ended = True
         self._process.kill()
-        self._process.join()
+        self._process.wait()
+        self._input.close()
 
 
-def _serve(bots: HouseBots, lines: dict[str, Connection]) -> None:
+def _serve() -> None:
     # A signal may be sent to all the server's processes, and the calls in flight are to finish.
     for number in signal.SIGTERM, signal.SIGINT:
         signal.signal(number, signal.SIG_IGN)
     configure_logs("error")
+    bots, pipes = pickle.load(sys.stdin.buffer)
     calls = Calls(bots)
-    for method, line in lines.items():
-        Thread(target=_answer_each, args=(calls, method, line), daemon=True).start()
-    if worker := multiprocessing.parent_process():
-        worker.join()  # So this ends with the worker, however that ends.
+    for method, pipe in pipes.items():
+        Thread(target=_answer_each, args=(calls, method, Connection(pipe)), daemon=True).start()
+    sys.stdin.buffer.read()  # Our input ends with the worker, however that ends.
+    os._exit(0)
 
 
 def _answer_each(calls: Calls, method: str, line: Connection) -> None:
@@ -100,3 +114,7 @@ def _answer_each(calls: Calls, method: str, line: Connection) -> None:
             except Exception as error:
                 answer = failure(method, error)
             line.send(answer)
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,5 +1,7 @@
 """Long calls are answered in a process of their own."""
 
+import shutil
+
 import grpc
 import psutil
 
@@ -30,10 +32,8 @@ LONG = {
 
 
 def process_of_long_calls(server):
-    """Python starts another child too, to clear up after it."""
     assert server.stub.PlayOut(PLAY_OUT, timeout=60).results
-    children = psutil.Process(server.process.pid).children()
-    [process] = [each for each in children if "--multiprocessing-fork" in each.cmdline()]
+    [process] = psutil.Process(server.process.pid).children()
     return process
 
 
@@ -64,3 +64,12 @@ def test_the_process_is_replaced_if_it_dies_and_ends_with_its_worker():
         assert second != first
         server.process.kill()
         wait_for(lambda: is_gone(second))
+
+
+def test_the_process_needs_nothing_of_the_current_folder_and_imports_nothing_from_it(tmp_path):
+    (folder := tmp_path / "bot").mkdir()
+    (folder / "signal.py").write_text("raise SystemExit")
+    with Server(cwd=folder) as server:
+        process_of_long_calls(server).kill()
+        shutil.rmtree(folder)
+        assert server.stub.PlayOut(PLAY_OUT, timeout=60).results

@@ -1,6 +1,7 @@
 """Several workers on the same ports. The kernel spreads the connections. One that is lost is replaced."""
 
 import asyncio
+import multiprocessing
 import os
 import socket
 import time
@@ -16,11 +17,12 @@ from prometheus_client.multiprocess import MultiProcessCollector, mark_process_d
 
 from cardhall.server.calls import HouseBots
 from cardhall.server.logs import configure_logs
-from cardhall.server.long_calls import SPAWN
 from cardhall.server.running.pulse import BEAT_SECONDS, Pulse
 from cardhall.server.running.worker import GRACE_SECONDS, stop_signals, work
 from cardhall.server.settings import BadSetting, Settings
 
+# Not fork, which gRPC's threads do not survive.
+_SPAWN = multiprocessing.get_context("spawn")
 # A worker that cannot start must not be started again in a tight loop.
 _PAUSE_SECONDS = 0.2
 _WAIT_SECONDS = BEAT_SECONDS - _PAUSE_SECONDS
@@ -71,9 +73,9 @@ class Workers:
         MultiProcessCollector(registry, self._counts.name)  # type: ignore[no-untyped-call]
 
     def _start_one(self) -> None:
-        ours, theirs = SPAWN.Pipe()
+        ours, theirs = _SPAWN.Pipe()
         pulse = Pulse(shared=True)
-        worker = SPAWN.Process(target=_work, args=(*self._arguments, theirs, pulse))
+        worker = _SPAWN.Process(target=_work, args=(*self._arguments, theirs, pulse))
         worker.start()
         theirs.close()
         self._lines[worker], self._pulses[worker] = ours, pulse
