@@ -130,8 +130,8 @@ def check_bot(
 
     findings = checking.check_bot(spec, league, brief_games, (lambda *_: None) if as_json else show, asked)
     if junit:
-        from cardhall_tournament.report.files import write_all
         from cardhall_tournament.report.formats.junit import checks_xml
+        from cardhall_tournament.writing import write_all
 
         write_all(junit.parent, {junit.name: checks_xml(findings)})
     if as_json:

@@ -15,6 +15,7 @@ from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.pages.report_page import report_part
 from cardhall_tournament.report.results import Results
 from cardhall_tournament.store.folder import reading
+from cardhall_tournament.writing import write_all
 
 _GAMES = "games.jsonl"
 
@@ -40,4 +41,4 @@ def publish(folder: Path, site: Path) -> None:
         with (site / _GAMES).open("wb") as games:
             for row in records.rows():
                 games.write(msgspec.json.encode(facts.shown(records.load(row).record)) + b"\n")
-    files.write_all(site, texts)
+    write_all(site, texts)

@@ -23,6 +23,7 @@ from cardhall_tournament.runner.preparing import prepare
 from cardhall_tournament.stop import Stop
 from cardhall_tournament.versions.field import Field
 from cardhall_tournament.versions.unpacking import remove
+from cardhall_tournament.writing import write_all
 
 FORMAT_VERSION = 1
 FILE = "pairs.json"
@@ -72,9 +73,7 @@ class Likeness(Struct, frozen=True):
 
     def save(self, folder: Path) -> None:
         (folder / FOLDER).mkdir(0o700, exist_ok=True)
-        draft = folder / FOLDER / f".{FILE}"
-        draft.write_bytes(msgspec.json.encode(self))
-        draft.replace(folder / FOLDER / FILE)
+        write_all(folder / FOLDER, {FILE: msgspec.json.encode(self).decode()})
 
 
 def saved_likeness(folder: Path) -> Likeness | None:

@@ -1,7 +1,6 @@
 """The rounds that every bot plays against house:simple: the same cards, seats and bot_seed for all."""
 
 import secrets
-import zlib
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
@@ -16,7 +15,7 @@ from cardhall.engine.state import SeatMove
 from cardhall_bots.house import revision
 from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import schedule
-from cardhall_tournament.match.blocks import Block, BlockResult, Played
+from cardhall_tournament.match.blocks import Block, BlockResult, Played, unpack_moves
 from cardhall_tournament.match.jobs import Conditions, Ready
 from cardhall_tournament.process.program import House, Program
 
@@ -122,11 +121,9 @@ class Gauntlet:
         pass
 
     def round_of(self, game: Played) -> Round:
-        moves = [(int(line[0]), line[2:]) for line in zlib.decompress(game.moves).decode().split("\n")]
-        round, end = (
-            Round(game.seats.index(0), moves, []),
-            min((each.fault.move_index for each in game.faults), default=None),
-        )
+        moves = [(each.seat, each.move) for each in unpack_moves(game.moves)]
+        round = Round(game.seats.index(0), moves, [])
+        end = min((each.fault.move_index for each in game.faults), default=None)
         state = self.record(game.deal, round).first_state()
         for index, (seat, move) in enumerate(moves[:end]):
             if seat == round.seat and len(legal(state, seat)) > 1:

@@ -1,11 +1,13 @@
 """A block of games, and what comes of it."""
 
+import zlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from cardhall.engine.record import Fault
-from cardhall.engine.state import Start
+from cardhall.engine.state import SeatMove, Start
 from cardhall_tournament.errors import Failure
 from cardhall_tournament.match import schedule
 from cardhall_tournament.match.jobs import Job
@@ -82,7 +84,7 @@ class Played(Struct, frozen=True):
     places: tuple[int, ...]
     requests: list[Requests]
     faults: list[LoggedFault]
-    moves: bytes  # Lines of "SEAT MOVE", compressed.
+    moves: bytes  # From `pack_moves`.
     move_seconds: bytes = b""  # From `pack_seconds`.
     played_at: float = 0.0  # The time.time() at which it began.
     round: PlayedRound | None = None
@@ -92,6 +94,15 @@ class Played(Struct, frozen=True):
     @property
     def round_number(self) -> int:
         return schedule.round_number(self.round.start if self.round else None)
+
+
+def pack_moves(moves: Iterable[tuple[int, str, float]]) -> bytes:
+    """As the store keeps them: lines of "SEAT MOVE", compressed. Their seconds are packed apart."""
+    return zlib.compress("\n".join([f"{seat} {move}" for seat, move, _ in moves]).encode(), 1)
+
+
+def unpack_moves(packed: bytes) -> list[SeatMove]:
+    return [SeatMove(int(line[0]), line[2:]) for line in zlib.decompress(packed).decode().split("\n")]
 
 
 class BlockResult(Struct):

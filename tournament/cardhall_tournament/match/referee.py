@@ -1,6 +1,5 @@
 """Refereeing games: it asks each seat, applies its move, and deals with forfeits."""
 
-import zlib
 from time import monotonic, time
 from typing import Self
 
@@ -18,6 +17,7 @@ from cardhall_tournament.match.blocks import (
     LoggedFault,
     Played,
     PlayedRound,
+    pack_moves,
 )
 from cardhall_tournament.match.engines import Game, LocalGame, OneRound
 from cardhall_tournament.match.move_times import MoveTimes, pack_seconds
@@ -119,7 +119,7 @@ class GameInPlay:
             places_after_forfeits(ranks, {each.fault.seat for each in self._faults}),
             [player.requests for player in self._entered],
             self._faults,
-            zlib.compress("\n".join([f"{seat} {move}" for seat, move, _ in moves]).encode(), 1),
+            pack_moves(moves),
             pack_seconds([seconds for _, _, seconds in moves]),
             began,
             round,

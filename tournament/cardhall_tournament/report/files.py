@@ -1,6 +1,5 @@
 """The files that a run leaves in its folder."""
 
-import os
 from pathlib import Path
 
 import msgspec
@@ -11,6 +10,7 @@ from cardhall_tournament.report.facts import Facts
 from cardhall_tournament.report.formats.metrics import RunMetrics
 from cardhall_tournament.report.formats.spreadsheet import standings_csv
 from cardhall_tournament.report.results import Results
+from cardhall_tournament.writing import write_all
 
 PUBLIC = "public"
 FORMAT_VERSION = 1  # Of standings.json and verdict.json.
@@ -116,15 +116,3 @@ def standings_json(facts: Facts) -> dict[str, object]:
 
 def json_text(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value)).decode() + "\n"
-
-
-def write_all(folder: Path, texts: dict[str, str]) -> None:
-    """A reader sees the old file or the new one, never half of one."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in texts.items():
-        draft = folder / f".{name}.{os.getpid()}.draft"
-        try:
-            draft.write_text(text, encoding="utf-8", errors="replace")
-            draft.replace(folder / name)
-        finally:
-            draft.unlink(missing_ok=True)

@@ -21,6 +21,7 @@ from cardhall_tournament.runner.settings import Settings
 from cardhall_tournament.store.folder import locked, reading
 from cardhall_tournament.text import say
 from cardhall_tournament.versions.field import Field
+from cardhall_tournament.writing import write_all
 
 CAUTION = (
     "This is evidence to follow up, and never a verdict: "
@@ -52,7 +53,7 @@ def find_similar(folder: Path, jobs: int) -> Likeness:
         likeness = play_and_compare(league, bots, folder, conditions, pool, stop)
         likeness.save(folder)
         body = drawn("report.html", title="Which bots play alike", about="", report=likeness_part(likeness))
-        files.write_all(folder / FOLDER, {_PAGE: styled_page("Which bots play alike · Cardhall", body)})
+        write_all(folder / FOLDER, {_PAGE: styled_page("Which bots play alike · Cardhall", body)})
         files.write_figures(results)
     say(f"the shared decisions are in {folder / FOLDER / _PAGE}")
     return likeness

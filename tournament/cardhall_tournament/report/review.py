@@ -20,6 +20,7 @@ from cardhall_tournament.review import reviewing, saved
 from cardhall_tournament.review.findings import Mark
 from cardhall_tournament.review.printing import advice, review_json, review_text
 from cardhall_tournament.text import say
+from cardhall_tournament.writing import write_all
 
 
 def print_review(
@@ -43,7 +44,7 @@ def print_review(
     if positions:
         _save_positions(results, found.costliest, positions)
     try:
-        files.write_all(folder / saved.FOLDER, {saved.file_name(found): msgspec.json.encode(found).decode()})
+        write_all(folder / saved.FOLDER, {saved.file_name(found): msgspec.json.encode(found).decode()})
         files.write_reports(results)
     except OSError as error:
         say(f"the viewer will not mark these decisions, since {folder} cannot be written: {error.strerror}")
@@ -61,7 +62,7 @@ def _save_positions(results: Results, marks: list[Mark], folder: Path) -> None:
         record, move = results.records.find(mark.game_id).record, mark.move_index + 1
         name = f"{mark.game_id}-move-{move}-{record.seed[:6]}.json"  # Two runs may have a game of that id.
         texts[name] = position_json(record, move, avoid=[mark.move], comment=comment)
-    files.write_all(folder, {name: text for name, text in texts.items() if not (folder / name).exists()})
+    write_all(folder, {name: text for name, text in texts.items() if not (folder / name).exists()})
     say(f"to test a bot on these positions: cardhall check-bot BOT --positions {shlex.quote(str(folder))}")
 
 

@@ -7,7 +7,7 @@ import msgspec
 from cardhall.engine.games import GAMES
 from cardhall_tournament.config.league import League
 from cardhall_tournament.ratings.gain import lead_of
-from cardhall_tournament.report.files import json_text, remove_verdict, write_all
+from cardhall_tournament.report.files import json_text, remove_verdict
 from cardhall_tournament.report.pages.charts import Chart, Point, Series, elo_axis
 from cardhall_tournament.report.pages.templates import axis_between, drawn, styled_page
 from cardhall_tournament.report.text import counted, gain
@@ -15,6 +15,7 @@ from cardhall_tournament.runner.gate import Verdict
 from cardhall_tournament.text import elo
 from cardhall_tournament.tuning.parameters import Parameter, Trial, values_text
 from cardhall_tournament.tuning.search import Search
+from cardhall_tournament.writing import write_all
 
 FORMAT_VERSION = 1  # Of best.json.
 BEST, PAGE, GATE = "best.json", "tuning.html", "gate"

@@ -1,15 +1,13 @@
 """An invitation as a user gives it, and taking its seat."""
 
-import hmac
 import os
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from cardhall.tables.keys import table_of
+from cardhall.tables.keys import signed, table_of
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.sitting.client import TableClient
 from cardhall_tournament.text import say
@@ -41,11 +39,11 @@ def read_invitation(text: str, to: str | None) -> Invitation:
 
 def join(client: TableClient, invitation: str, name: str) -> str:
     """The seat's key. This user gets the same one each time, and so can come back after a restart."""
-    secret = hmac.digest(_own_secret(), invitation.encode(), sha256).hex()
+    secret = signed(_own_secret(), invitation)
     return str(client.call("JoinTable", invitation=invitation, name=name, retry_secret=secret).key)
 
 
-def _own_secret() -> bytes:
+def _own_secret() -> str:
     """It must not follow from the invitation, which the host has too."""
     home = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
     path = Path(home, "cardhall", "sit-secret")
@@ -54,8 +52,8 @@ def _own_secret() -> bytes:
         with open(path, "a+b", opener=partial(os.open, mode=0o600)) as file:
             if not file.tell():
                 file.write(token_hex(32).encode())
-            file.seek(0)
-            return file.read(64)  # Of two that start at once, the first to write counts.
+            file.seek(0)  # Of two that start at once, the first to write counts.
+            return file.read(64).decode(errors="replace")
     except OSError as error:
         say(f"cannot keep {path} ({error.strerror}), so the seat is lost if this command is stopped")
-        return token_hex(32).encode()
+        return token_hex(32)

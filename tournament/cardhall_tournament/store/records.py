@@ -3,7 +3,6 @@
 import json
 import re
 import sqlite3
-import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,12 +12,11 @@ from msgspec.structs import astuple, replace
 
 from cardhall.engine.errors import quote
 from cardhall.engine.record import RECORD_VERSION, Fault, Record, Result
-from cardhall.engine.state import SeatMove
 from cardhall.serialization.times import rfc_3339
 from cardhall_tournament.config.league import League, Limits
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.match import schedule
-from cardhall_tournament.match.blocks import Requests
+from cardhall_tournament.match.blocks import Requests, unpack_moves
 from cardhall_tournament.match.move_times import unpack_ms
 from cardhall_tournament.match.schedule import Table
 from cardhall_tournament.match.transcript import lines_sent
@@ -70,12 +68,7 @@ class Records(Part):
 
     def _read_table(self, id: int) -> _Table:
         query = "SELECT stage, names, versions, position IS NOT NULL FROM tables WHERE id = ?"
-        stage, names, versions, is_current = self._row(query, id) or (
-            0,
-            "[]",
-            "[]",
-            False,
-        )
+        stage, names, versions, is_current = self._row(query, id) or (0, "[]", "[]", False)
         return _Table(stage, tuple(json.loads(names)), json.loads(versions), is_current)
 
     def _read_version(self, id: int) -> tuple[str, Limits]:
@@ -146,9 +139,7 @@ class Records(Part):
             options=league.options,
             deals=(),
             start=one_round.start if one_round else None,
-            moves=tuple(
-                [SeatMove(int(line[0]), line[2:]) for line in zlib.decompress(moves).decode().split("\n")]
-            ),
+            moves=tuple(unpack_moves(moves)),
             bots=tuple(names[index] for index in seats),
             id=game_id,
             stage=stage,
