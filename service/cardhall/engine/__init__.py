@@ -1,1 +1,1 @@
-"""The rules: pure functions over immutable values, with no I/O. It imports nothing else of Cardhall."""
+"""The rules: pure functions over immutable values. It imports nothing else of Cardhall."""

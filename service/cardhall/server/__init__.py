@@ -1,1 +1,1 @@
-"""The engine as a service. It may import `engine`, `serialization`, `web` and the stubs in `v1`."""
+"""The engine as a service. It may import `engine`, `serialization`, `tables`, `web` and the stubs in `v1`."""

@@ -51,9 +51,8 @@ def play_out(
     # Samples are drawn from the seed itself, and the bot's luck must tell it nothing of their cards.
     rng, response = Random(f"bot {seed}"), pb.PlayOutResponse()
     for state in states:
-        bot_seed = rng.getrandbits(
-            31
-        )  # One for all the first moves, so that less of their difference is luck.
+        # One for all the first moves, so that less of their difference is luck.
+        bot_seed = rng.getrandbits(31)
         last_round = state.round if round_only else state.options["max_rounds"]
         for begun in [apply(state, first.seat, first.move) for first in first_moves] or [state]:
             end = _play(begun, choose, bot_seed, last_round, max_moves, deadline)

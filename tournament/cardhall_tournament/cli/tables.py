@@ -57,9 +57,8 @@ def play(
     )
     league = _opponents(game, bots or [], given, option, env) if game else None
     tables.parent.mkdir(parents=True, exist_ok=True)
-    from cardhall_tournament.sitting import (
-        hosting,
-    )  # It needs the web extra, which the settings have checked.
+    # It needs the web extra, which the settings have checked.
+    from cardhall_tournament.sitting import hosting
 
     if hosting.play(settings, league) == signal.SIGINT:
         raise Exit(130)

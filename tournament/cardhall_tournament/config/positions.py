@@ -37,9 +37,8 @@ class Position(NamedTuple):
             return f"{quote(move)} is refused: {error}"
 
         def is_among(moves: tuple[str, ...]) -> bool:
-            return any(
-                move == each or move.startswith(f"{each} ") for each in moves
-            )  # A knock may name melds.
+            # A knock may name melds.
+            return any(move == each or move.startswith(f"{each} ") for each in moves)
 
         if is_among(self.avoid):
             return f"it chose {move!r}, which is a move to avoid"

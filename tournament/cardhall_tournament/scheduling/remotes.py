@@ -38,9 +38,8 @@ class Remotes:
         self._connected: dict[str, int] = {}
         self._tables: Counter[str] = Counter()
         self._needs: Counter[bool] = Counter()  # The tables in play, by whether they have a process.
-        self._misses: dict[str, list[float]] = defaultdict(
-            list
-        )  # When each was not reached, since it played.
+        # When each was not reached, since it played.
+        self._misses: dict[str, list[float]] = defaultdict(list)
         self._wanted: set[str] = set()
         self._last_played = 0.0
         self.absent: set[str] = set()

@@ -248,9 +248,8 @@ def apply(round: T, seat: int, move: Move, ace_high: bool) -> T:
         )
     if verb == "meld":
         cards = move.cards
-        if (
-            len(cards) == 13 and not ace_high
-        ):  # A whole suit is written with its ace last, but lies with it low.
+        # A whole suit is written with its ace last, but lies with it low.
+        if len(cards) == 13 and not ace_high:
             cards = (cards[-1], *cards[:-1])
         melds = (*round.melds, Meld(cards, (seat,) * len(cards)))
     else:

@@ -1,1 +1,1 @@
-"""The ports that a server opens. A listener may import the dispatcher, but neither a call nor a worker."""
+"""The ports that a server opens. A listener may import the dispatcher, but no worker."""

@@ -39,7 +39,7 @@ _STREAM_TYPES = ("application/connect+json", "application/connect+proto", *_GRPC
 
 @dataclass
 class _Unread:
-    """A Connect codec that leaves bytes as they are. The dispatcher reads them, off the event loop."""
+    """A Connect codec that leaves bytes as they are. The dispatcher reads them."""
 
     encoding: str
 

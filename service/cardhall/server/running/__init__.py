@@ -1,1 +1,1 @@
-"""A server as processes: its start and stop, its workers and its log."""
+"""A server as processes: its start and stop, and its workers."""

@@ -80,9 +80,8 @@ class Hosting:
             _check_id(request.table)
         elif live := await self._hosted(request, caller):
             with suppress(BadKey):
-                await live.change(
-                    live.table.cancel
-                )  # As a change, it cannot cross with the last guest's coming.
+                # As a change, it cannot cross with the last guest's coming.
+                await live.change(live.table.cancel)
         else:
             return pb.DeleteTableResponse()
         await self._hall.store.remove(request.table)
