@@ -1,6 +1,7 @@
 """The service: a stateless step against OpenSpiel's, and calls against grpcio servers that do no work."""
 
 import asyncio
+import multiprocessing
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -20,7 +21,6 @@ from cardhall.serialization.codec import to_bytes, to_message
 from cardhall.serialization.states import read_state
 from cardhall.server.calls import SERVICE
 from cardhall.server.client import open_channel
-from cardhall.server.long_calls import SPAWN
 from cardhall.v1.service_pb2 import (
     ApplyMovesRequest,
     ArrangeHandRequest,
@@ -31,6 +31,7 @@ from cardhall.v1.service_pb2_grpc import EngineServiceStub
 from cardhall.v1.state_pb2 import GameState
 from tests.server.server import Server
 
+SPAWN = multiprocessing.get_context("spawn")  # Not fork, which gRPC's threads do not survive.
 BATCH = 256
 CALLS = 16 * BATCH  # More than the server's memos hold, so that a repeat finds nothing ready.
 PEER_STEPS = 150
