@@ -12,6 +12,7 @@ from random import Random
 import numpy as np
 
 from benchmarks.bots.styles import STYLES, Style
+from benchmarks.statistics import paired_rounds
 from cardhall import Observation, apply, observe, start
 from cardhall.engine.record import RECORD_VERSION, Record
 from cardhall.engine.state import SeatMove
@@ -23,15 +24,15 @@ from cardhall_tournament.ratings.luck import between_pairs, weight
 from cardhall_tournament.ratings.results import Floats, Games, Ints
 from cardhall_tournament.ratings.sequential import SequentialTest
 
-# A game, its seats, and how many deals to play in every seating.
-TABLES = [
-    ("gin-rummy", 2, 300),
-    ("rummy", 2, 300),
-    ("rummy", 4, 50),
-    ("rummy-500", 2, 300),
-    ("sipa", 2, 600),
-    ("syncd", 3, 100),
-]
+# For each game: how many deals to play in every seating, by the table's size.
+TABLES = {
+    "gin-rummy": {2: 600},
+    "rummy": {2: 200, 4: 50, 6: 25},
+    "rummy-500": {2: 400, 3: 80, 4: 60},
+    "sipa": {2: 600},
+    "syncd": {3: 150, 4: 60, 5: 50},
+}
+BADLY_PLAYED = {"gin-rummy": 5000, "rummy": 1000, "rummy-500": 2000, "sipa": 11_200, "syncd": 800}  # Games.
 LEAGUES = 2000
 
 
@@ -64,7 +65,7 @@ def duplicate(game: str, players: int, deals: int) -> tuple[Ints, Floats]:
     for deal in range(deals):
         for seat in range(players):
             record, found = play(
-                game, [first if each == seat else other for each in range(players)], f"{deal}"
+                game, [first if each == seat else other for each in range(players)], f"styles {deal}"
             )
             places.append(np.roll(found, -seat))
             luck.append(np.roll(luck_of(record), -seat))
@@ -87,9 +88,22 @@ def scores(games: Games) -> tuple[Floats, Floats]:
 
 
 def savings(games: Games) -> str:
+    """The error is a standard one, from drawing the deals again."""
     raw, corrected = scores(games)
     fresh, in_duplicate = raw.var() / corrected.var(), raw.mean(axis=1).var() / corrected.mean(axis=1).var()
-    return f"{raw.mean():.0%} | {fresh:.1f}x | {in_duplicate:.1f}x"
+    again = np.random.default_rng(0).integers(len(raw), size=(500, len(raw)))
+    error = np.std(raw[again].var(axis=(1, 2)) / corrected[again].var(axis=(1, 2)))
+    return f"{raw.size:,} | {raw.mean():.0%} | {fresh:.1f} ± {error:.1f} | {in_duplicate:.1f}"
+
+
+def added_to_rounds(game: str) -> str:
+    """For a small change to `house:simple`, which is what a gate by rounds is for."""
+    deals = paired_rounds.DEALS[game] // 5
+    plain, lucky = (
+        paired_rounds.margin(paired_rounds.gate(game, "blunder", deals, "--by-rounds", flag))
+        for flag in ("--no-luck", "--luck")
+    )
+    return f"{(plain / lucky) ** 2:.1f}"
 
 
 def cost(game: str, players: int) -> str:
@@ -101,7 +115,7 @@ def cost(game: str, players: int) -> str:
     played = time.process_time()
     for record in records:
         luck_of(record)
-    return f"{(time.process_time() - played) / (played - began):.2f}x"
+    return f"{(time.process_time() - played) / (played - began):.1f}"
 
 
 def coverage(places: Ints, luck: Floats, deals: int = 100) -> str:
@@ -135,25 +149,33 @@ def sulky(seen: Observation, seed: int) -> str:
     return "draw" if "draw" in seen.legal else house.choose("random", seen, seed)
 
 
-def mean_luck(game: str, players: int, games: int = 20_000) -> str:
-    """In games of one round, of a bot that plays badly beside `house:simple`. With its standard error."""
-    others, found = [partial(house.choose, "simple")] * (players - 1), []
-    short = {"max_rounds": 1} | ({"max_turns": 30} if "rummy" in game else {})
-    for number in range(games):
+def mean_luck(game: str) -> str:
+    """Of a bot that plays badly beside `house:simple`, with its standard error."""
+    others, found = [partial(house.choose, "simple")] * (min(TABLES[game]) - 1), []
+    for number in range(BADLY_PLAYED[game]):
         bot = sulky if number % 2 else partial(house.choose, "random")
-        found.append(luck_of(play(game, [bot, *others], f"mean {number}", **short)[0])[0])
-    return f"{np.mean(found):+.4f} ± {np.std(found) / games**0.5:.4f}"
+        found.append(luck_of(play(game, [bot, *others], f"mean {number}")[0])[0])
+    return f"{np.mean(found):+.4f} ± {np.std(found) / len(found) ** 0.5:.4f}"
 
 
 def main() -> None:
-    print("| Game | Seats | Score | Fresh deals | Duplicate | Cost | Intervals | Wrong yes | Mean luck |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
-    for game, players, deals in TABLES:
-        if game in sys.argv[1:] or not sys.argv[1:]:
+    games, errors = sys.argv[1:] or TABLES, {}
+    print("| Game | Seats | Games | Score | Fresh deals | Duplicate deals | Cost |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for game in games:
+        errors[game] = "|"
+        for players, deals in TABLES[game].items():
             played = duplicate(game, players, deals)
-            errors = f"{coverage(*played)} | {gate_errors(*played)}" if players == 2 else "|"
-            figures = savings(as_games(*played)), cost(game, players), errors, mean_luck(game, players)
-            print(f"| {game} | {players} | {' | '.join(figures)} |", flush=True)
+            print(
+                f"| {game} | {players} | {savings(as_games(*played))} | {cost(game, players)} |", flush=True
+            )
+            if players == 2:
+                errors[game] = f"{coverage(*played)} | {gate_errors(*played)}"
+    print("\n| Game | By rounds | Intervals | Wrong yes | Badly played games | Mean luck |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for game in games:
+        figures = added_to_rounds(game), errors[game], f"{BADLY_PLAYED[game]:,}", mean_luck(game)
+        print(f"| {game} | {' | '.join(figures)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ from cardhall_bots.house.experts.plans import Plan
 from cardhall_bots.house.experts.rummy import turns
 from cardhall_bots.house.experts.stakes import SCORING
 from cardhall_bots.house.experts.syncd import plans as syncd
-from cardhall_bots.luck import judging
+from cardhall_bots.luck import forecasts
 
 REMEMBERED = 60  # Generations, at most.
 REPLAYED = 12  # Generations that are drawn from those, to learn from after each new one.
@@ -120,7 +120,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     gc.set_threshold(200_000)  # The games make many small objects, and hardly any cycles.
     if arguments.luck:
-        luck.train(arguments.game, arguments.out or judging.FOLDER)
+        luck.train(arguments.game, arguments.out or forecasts.FOLDER)
     elif arguments.game in RECIPES:
         train(arguments.game, RECIPES[arguments.game], arguments.out or network.FOLDER)
     else:

@@ -1,6 +1,7 @@
 """The networks of the experts, what they play for, and the script that fits them."""
 
 import importlib
+import json
 from random import Random
 
 import numpy as np
@@ -47,11 +48,18 @@ def test_training_writes_networks_of_the_stored_shapes(game, script, tmp_path):
 
 @pytest.mark.parametrize("game", ["sipa", *map(nightly, WITH_NETWORKS)])
 def test_training_writes_a_value_function_of_the_stored_shape(game, script, tmp_path, monkeypatch):
-    monkeypatch.setitem(script.luck.LESSONS, game, (400, 0, script.luck.LESSONS[game][2]))
-    monkeypatch.setattr(script.luck, "EPOCHS", 2)
+    rounds, sizes = script.luck.LESSONS[game]
+    monkeypatch.setitem(script.luck.LESSONS, game, (min(rounds, 1000), sizes))
+    for name, value in ("HOUSE_ROUNDS", 4), ("AT_ONCE", 500), ("EPOCHS", 2):
+        monkeypatch.setattr(script.luck, name, value)
     script.luck.train(game, tmp_path)
-    made, stored = (network.read(folder / f"{game}.json") for folder in (tmp_path, script.judging.FOLDER))
-    assert [layer.weights.shape for layer in made] == [layer.weights.shape for layer in stored]
+
+    def shapes(folder):
+        habits = json.loads((folder / "habits.json").read_text())[game]
+        layers = [layer for path in folder.glob(f"{game}.json") for layer in network.read(path)]
+        return {kind: len(each) for kind, each in habits.items()}, [layer.weights.shape for layer in layers]
+
+    assert shapes(tmp_path) == shapes(script.luck.FOLDER)
 
 
 def test_the_learner_fits_what_no_straight_line_can(script):

@@ -52,7 +52,7 @@ def test_a_forfeit_is_never_corrected(tmp_path):
 @pytest.mark.parametrize(
     ("words", "code"),
     [
-        (["sipa", "house:simple", "house:random", "--elo1", 150], 0),
+        (["sipa", "house:simple", "house:random", "--elo1", 400], 1),
         nightly(["gin-rummy", "house:expert", "house:simple", "--by-rounds", "--max-deals", 9], 3),
     ],
 )

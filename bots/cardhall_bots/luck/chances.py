@@ -12,15 +12,16 @@ from cardhall.engine.dealing import deal_out, shuffle
 from cardhall.engine.games import GAMES
 from cardhall.engine.play import apply
 from cardhall.engine.record import Record
-from cardhall.engine.state import State
+from cardhall.engine.state import SeatMove, State
 from cardhall_bots.house.experts.network import Array
 from cardhall_bots.luck import rummies, sipa, syncd
+from cardhall_bots.luck.habits import Choices
 
-_SEEN_BY: dict[str, ModuleType] = {"sipa": sipa, "syncd": syncd}
+# Each has `BIT`, `SPREADS`, `row`, `chance`, `choices` and `forecast`.
+MODELS: dict[str, ModuleType] = {"sipa": sipa, "syncd": syncd} | dict.fromkeys(rummies.SPREADS, rummies)
 
 
 class Chance(NamedTuple):
-    state: State  # Of its round, for the scores.
     move: int  # How many moves had been made once it was known.
     card: Card | None  # None for a deal.
     # The first of these is what came. The others are a fair sample of what might have, or all of it.
@@ -28,19 +29,36 @@ class Chance(NamedTuple):
     cards: tuple[Card, ...]
 
 
-def chances(record: Record, other_deals: int) -> Iterator[Chance]:
-    """With no `other_deals`, nothing is given but what came."""
-    module, state = _SEEN_BY.get(record.game, rummies), record.first_state()
-    has_dealt = True
-    for number, (seat, move) in enumerate(((each.seat, each.move) for each in record.moves), 1):
-        if has_dealt:
+class Round(NamedTuple):
+    dealt: State
+    chances: list[Chance]
+    moves: list[SeatMove]
+    rows: list[list[int]]  # The table before each move.
+
+    def choices(self) -> dict[str, Choices]:
+        seats, moves = np.array([each.seat for each in self.moves]), [each.move for each in self.moves]
+        game = self.dealt.game
+        made: dict[str, Choices] = MODELS[game].choices(game, np.array(self.rows), seats, moves)
+        return made
+
+
+def rounds(record: Record, other_deals: int) -> Iterator[Round]:
+    model, state, round = MODELS[record.game], record.first_state(), None
+    for number, each in enumerate(record.moves):
+        if not round or round.dealt.round != state.round:
+            if round:
+                yield round
             dealt = [state, *(_dealt_again(state, other) for other in range(other_deals))]
-            yield Chance(state, number - 1, None, [*map(module.row, dealt)], ())
-        before, state = state, apply(state, seat, move)
-        if turned_up := module.chance(before, move, state):
+            round = Round(state, [Chance(number, None, [*map(model.row, dealt)], ())], [], [])
+        move = GAMES[record.game].read(each.move).text  # A record may spell it in any way that people type.
+        round.moves.append(SeatMove(each.seat, move))
+        round.rows.append(model.row(state))
+        before, state = state, apply(state, each.seat, move)
+        if turned_up := model.chance(before, move, state):
             row, cards = turned_up
-            yield Chance(before, number, cards[0], [row], (cards[0], *(cards if other_deals else ())))
-        has_dealt = state.round != before.round
+            round.chances.append(Chance(number + 1, cards[0], [row], (cards[0], *cards)))
+    if round:
+        yield round
 
 
 def _dealt_again(state: State, number: int) -> State:
@@ -50,14 +68,10 @@ def _dealt_again(state: State, number: int) -> State:
     return replace(state, table=rules.begin(hands, rest, state))
 
 
-def inputs(game: str, batch: list[Chance]) -> tuple[Array, Array]:
-    """The network's inputs as [row, seat, input], and how many rows each chance has."""
-    module = _SEEN_BY.get(game, rummies)
-    sizes = np.array([len(each.cards or each.rows) for each in batch])
+def side_by_side(game: str, batch: list[Chance]) -> tuple[Array, Array]:
+    """A row for each thing that came or might have, and its card, which is 0 for a deal."""
     repeats = [len(each.cards) or 1 for each in batch for _ in each.rows]
     rows = np.repeat(np.array([row for each in batch for row in each.rows], np.int64), repeats, axis=0)
-    cards = [bit for each in batch for bit in [*map(module.BIT.get, each.cards)] or [0] * len(each.rows)]
-    own = module.features(game, rows, np.array(cards, np.int64))
-    others = np.stack([np.roll(own, -step, axis=1) for step in range(1, own.shape[1])])
-    extremes = [others.min(axis=0), others.max(axis=0)] if max(GAMES[game].hand_sizes) > 2 else []
-    return np.concatenate([own, others.mean(axis=0), *extremes], axis=2), sizes
+    bits = MODELS[game].BIT
+    cards = [bit for each in batch for bit in [*map(bits.get, each.cards)] or [0] * len(each.rows)]
+    return rows, np.array(cards, np.int64)

@@ -1,36 +1,29 @@
 """Each seat's luck: how far the cards that came moved its prospects, against those that might have come."""
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from collections import deque
+from collections.abc import Iterable, Iterator
+from heapq import nlargest
+from itertools import groupby
 
 import numpy as np
+from msgspec.structs import replace
 
-from cardhall.engine.cards import Card
-from cardhall.engine.record import Record
+from cardhall.engine.record import Luck, Record, RoundLuck, Stroke
 from cardhall.engine.state import State
-from cardhall_bots.house.experts import network
-from cardhall_bots.house.experts.network import Array, run, softmax
+from cardhall_bots.house.experts.network import Array
 from cardhall_bots.house.experts.stakes import SCORING, Stakes, share_beaten
 from cardhall_bots.luck import REVISIONS
-from cardhall_bots.luck.chances import chances, inputs
+from cardhall_bots.luck.chances import MODELS, Round, rounds, side_by_side
+from cardhall_bots.luck.forecasts import usual_habits
+from cardhall_bots.luck.habits import Choices, learn
 
-FOLDER = Path(__file__).with_name("networks")
 _OTHER_DEALS = 40  # Their own luck adds a fortieth of a deal's variance.
-_BATCH = 48  # Chances, so that a game of any length needs little memory.
-
-
-class Stroke(NamedTuple):
-    """One deal, or one card that was turned up."""
-
-    round: int
-    move: int  # How many moves had been made once it was known.
-    card: Card | None  # None for a deal.
-    luck: tuple[
-        float, ...
-    ]  # By seat, in the share of its rivals that it may expect to beat. They add up to 0.
+_TRUST = 0.93  # A forecast takes the habits for known, and so is a little too sure.
+_SPREADS_OF_LEADS = {"rummy-500": 70}  # Its experts dig deeper, and so swing more, than most bots.
+# These two keep the time and the memory of a round the same in a game of any length.
+_ROUNDS_REMEMBERED = 12
+_BATCH = 48  # Chances.
+_STROKES_SHOWN = 5
 
 
 def can_judge(record: Record) -> bool:
@@ -43,16 +36,43 @@ def luck_of(record: Record) -> tuple[float, ...]:
     return tuple(sum((np.array(each.luck) for each in strokes(record)), np.zeros(record.players)).tolist())
 
 
+def in_detail(record: Record) -> Luck:
+    """For people to read, and so rounded."""
+
+    def total(some: Iterable[Stroke]) -> tuple[float, ...]:
+        return tuple(np.sum([each.luck for each in some], axis=0).round(3).tolist())
+
+    found = [*strokes(record)] if can_judge(record) else []
+    most = nlargest(_STROKES_SHOWN, found, lambda each: max(map(abs, each.luck)))
+    return Luck(
+        tuple(RoundLuck(number, total(own)) for number, own in groupby(found, lambda each: each.round)),
+        tuple(replace(each, luck=total([each])) for each in most),
+    )
+
+
 def strokes(record: Record) -> Iterator[Stroke]:
-    moments, worths = chances(record, _OTHER_DEALS), {}
-    while batch := [*islice(moments, _BATCH)]:
-        seen, sizes = inputs(record.game, batch)
-        forecasts = softmax(run(_network(record.game), seen.reshape(-1, seen.shape[2])))
-        for each, rows in zip(batch, np.split(forecasts.reshape(*seen.shape[:2], -1), sizes.cumsum())):
-            if each.state.round not in worths:
-                worths[each.state.round] = _worths(each.state)
-            gains = ((rows[0] - rows[1:].mean(axis=0)) * worths[each.state.round]).sum(axis=1)
-            yield Stroke(each.state.round, each.move, each.card, tuple((gains - gains.mean()).tolist()))
+    """A round is judged with the habits that the rounds before it showed. Its own would bias its luck."""
+    usual, spreads = usual_habits(record.game), MODELS[record.game].SPREADS[record.game]
+    habits = {kind: np.tile(weights, (record.players, 1)) for kind, weights in usual.items()}
+    earlier: deque[dict[str, Choices]] = deque(maxlen=_ROUNDS_REMEMBERED)
+    for round in rounds(record, _OTHER_DEALS):
+        for kind in habits if earlier else ():
+            habits[kind] = learn([each[kind] for each in earlier], usual[kind], spreads[kind], habits[kind])
+        yield from _judge(round, habits)
+        earlier.append(round.choices())
+
+
+def _judge(round: Round, habits: dict[str, Array]) -> Iterator[Stroke]:
+    game, worths = round.dealt.game, _worths(round.dealt)
+    for first in range(0, len(round.chances), _BATCH):
+        batch = round.chances[first : first + _BATCH]
+        rows, cards = side_by_side(game, batch)
+        each_row = {kind: np.broadcast_to(each, (len(rows), *each.shape)) for kind, each in habits.items()}
+        values = (MODELS[game].forecast(game, rows, cards, each_row) * worths).sum(axis=2)
+        ends = np.cumsum([len(each.cards or each.rows) for each in batch])
+        for each, own in zip(batch, np.split(values, ends)):
+            gains = _TRUST * (own[0] - own[1:].mean(axis=0))
+            yield Stroke(round.dealt.round, each.move, tuple((gains - gains.mean()).tolist()), each.card)
 
 
 def _worths(state: State) -> Array:
@@ -60,10 +80,4 @@ def _worths(state: State) -> Array:
     needs = tuple(state.options["target"] - score for score in state.scores)
     rounds_left, leads = state.options["max_rounds"] - state.round, SCORING[state.game].leads
     stakes = (Stakes(state.game, needs[seat:] + needs[:seat], rounds_left, 1) for seat in range(len(needs)))
-    return np.array([share_beaten(each, leads) for each in stakes])
-
-
-@cache
-def _network(game: str) -> network.Network:
-    layers = network.read(FOLDER / f"{game}.json")
-    return [network.Layer(*(part.astype(np.float32) for part in layer)) for layer in layers]
+    return np.array([share_beaten(each, leads, _SPREADS_OF_LEADS.get(state.game)) for each in stakes])

@@ -1,18 +1,22 @@
-"""What the value function sees of SIPA, whose only chance is the deal."""
-
-from itertools import product
+"""The value function of SIPA, whose only chance is the deal. It plays the deal out by the seats' habits."""
 
 import numpy as np
 
+from cardhall.engine.cards import SUITS
 from cardhall.engine.state import State
 from cardhall_bots.house.experts.network import Array
+from cardhall_bots.luck.forecasts import certain
+from cardhall_bots.luck.habits import Choices, Habits, Options, likings, one_by_one, options
 from cardhall_bots.luck.tricks import BIT as BIT
-from cardhall_bots.luck.tricks import CLUBS, by_rank, first_of, higher, highest, lowest, place, size, suit_of
+from cardhall_bots.luck.tricks import CLUBS, by_rank, fixed_noise, higher, place, size, suit_of
 
-# A habit is how a seat leads (low, high, in the same suit, or from its longest), and whether it ducks early.
-_HABITS = np.array([(0, 0), (0, 1), (1, 0), (2, 0), (3, 0)])
-_MEETINGS = np.array([*product(_HABITS, repeat=2)]).transpose(1, 2, 0)  # [seat, part of the habit, meeting]
-_SUITS = CLUBS << np.arange(4)
+_KINDS = "lead", "follow", "discard"
+_SPREAD = np.array([1.5, 2, 2.5, 2.5, 2, 4, 1.5, 0.5])
+# By the cards in the hand: whether each of a habit's three parts counts.
+_STAGES = np.array([(1, size <= 2, size == 5) for size in range(6)], np.float32)
+SPREADS = {"sipa": dict.fromkeys(_KINDS, np.outer([1, 0.7, 0.3], _SPREAD).ravel())}
+_NOISE = fixed_noise(10, 32, 5)  # As [move, play-out, option].
+_SEVENS, _KING = 15 * BIT["7C"], BIT["KC"]
 
 
 def chance(before: State, move: str, after: State) -> None:
@@ -20,44 +24,67 @@ def chance(before: State, move: str, after: State) -> None:
 
 
 def row(state: State) -> list[int]:
-    return [state.table.turn, *map(by_rank, state.table.hands)]
+    """The seat to move, its hand, the other's, the lead, the last lead, and the other's void suits."""
+    table, turn = state.table, state.table.turn
+    leads = [(trick.lead, trick.reply) for trick in table.tricks if trick.leader == turn]
+    lacks = {CLUBS << SUITS.index(lead[1]) for lead, reply in leads if lead[1] != reply[1]}
+    last = BIT[table.tricks[-1].lead] if table.tricks else 0
+    hands = by_rank(table.hands[turn]), by_rank(table.hands[1 - turn])
+    return [turn, *hands, BIT.get(table.lead, 0), last, sum(lacks)]
 
 
-def features(game: str, rows: Array, card: Array) -> Array:
-    """As [row, seat, feature]."""
-    leads = np.arange(2) == rows[:, :1]
-    hands = rows[:, 1:]
-    own = hands[:, :, None] & _SUITS
-    order = np.argsort(-(size(own) * 64 + place(own)), axis=2)
-    own, other = (np.take_along_axis(each, order, axis=2) for each in (own, own[:, ::-1]))
-    suits = [size(own), size(other), size(np.where(other, higher(own, highest(other)), own))]
-    suits += [place(each) // 4 for each in (own, other, lowest(own), lowest(other))]
-    won_last, tricks = _played_out(hands, leads)
-    # Each seat's own habit comes first.
-    by_seat = [
-        each.reshape(len(rows), len(_HABITS), -1) for each in (won_last, tricks, 1 - won_last, 5 - tricks)
+def _options(hand: Array, lead: Array, last: Array, lacks: Array, most: int) -> tuple[Options, Array, Array]:
+    """With the card of each option, and the number of the kind of choice."""
+    cards, hand, lead = one_by_one(hand, most), hand[:, None], lead[:, None]
+    follows, order = hand & suit_of(lead) * (lead != 0), place(cards)
+    of_suit = hand & suit_of(cards)
+    features = [
+        order >> 2,
+        cards & _SEVENS != 0,
+        cards >= _KING,
+        size(of_suit),
+        higher(of_suit, cards) != 0,
+        cards & np.where(lead, higher(follows, lead), lacks[:, None]) != 0,  # It is sure to take the trick.
+        of_suit & suit_of(last[:, None]) * (last[:, None] != 0) != 0,
+        order & 3,
     ]
-    first, second = np.hstack(by_seat[:2]), np.hstack([each.swapaxes(1, 2) for each in by_seat[2:]])
-    played = np.stack([first, second], axis=1).reshape(len(rows), 2, -1)
-    sevens = size(hands & 15 * BIT["7C"])
-    return np.dstack([leads, sevens, *suits, played]).astype(np.float32)
+    kind = np.where(lead, np.where(follows, 1, 2), 0)[:, 0]
+    return options(features, cards & np.where(follows, follows, hand) != 0), cards, kind
 
 
-def _played_out(hands: Array, leads: Array) -> tuple[Array, Array]:
-    """For each meeting of two habits: whether seat 0 takes the last trick, and how many it takes."""
-    held = [np.repeat(hand[:, None], _MEETINGS.shape[2], axis=1) for hand in hands.T]
-    on_lead, tricks, suit = np.broadcast_to(leads[:, :1], held[0].shape), np.zeros_like(held[0]), held[0] * 0
+def choices(game: str, rows: Array, seats: Array, moves: list[str]) -> dict[str, Choices]:
+    _, hand, _, lead, last, lacks = rows.T
+    (features, allowed), cards, kind = _options(hand, lead, last, lacks, 5)
+    staged = _STAGES[size(hand), None, :, None] * features[:, :, None]
+    among = Options(staged.reshape(*allowed.shape, -1), allowed)
+    chosen = cards == np.array([[BIT[move[-2:]]] for move in moves])
+    return {name: Choices(among, chosen & (kind == each)[:, None], seats) for each, name in enumerate(_KINDS)}
+
+
+def forecast(game: str, rows: Array, cards: Array, habits: Habits) -> Array:
+    origin, play_out = np.divmod(np.arange(len(rows) * _NOISE.shape[1]), _NOISE.shape[1])
+    weights = np.stack([habits[kind] for kind in _KINDS], axis=2).reshape(len(rows), 2, 3, -1, len(_SPREAD))
+    leader, each = rows[origin, 0], np.arange(len(origin))
+    hands = np.where(leader[:, None], rows[origin, 2:0:-1], rows[origin, 1:3])
+    lacks, bars, won = np.zeros((3, *hands.shape), np.int64)
+    sevens = lead = nothing = leader * 0
+
+    def play(seat: Array, to: Array, held: int, noise: Array) -> Array:
+        among, cards, kind = _options(hands[each, seat], to, lead, lacks[each, 1 - seat], held)
+        liked = likings(among, (_STAGES[held] @ weights)[origin, seat, kind]) + noise[play_out, :held]
+        card: Array = cards[each, liked.argmax(axis=1)]
+        hands[each, seat] ^= card
+        return card
+
     for trick in range(5):
-        leader, follower = np.where(on_lead, *held), np.where(on_lead, *held[::-1])
-        way, ducks = np.where(on_lead, *_MEETINGS[:, 0]), np.where(on_lead, *_MEETINGS[::-1, 1])
-        suits = leader[..., None] & _SUITS
-        longest = np.take_along_axis(suits, (size(suits) * 64 + place(suits)).argmax(2)[..., None], 2)[..., 0]
-        ways = lowest(leader), highest(leader), lowest(first_of(leader & suit, leader)), highest(longest)
-        lead = np.choose(way, ways)
-        suit = suit_of(lead)
-        winners = higher(follower & suit, lead) * ((ducks == 0) | (trick > 2))
-        reply = lowest(first_of(winners, follower & suit, follower))
-        on_lead = on_lead ^ (higher(reply & suit, lead) != 0)
-        tricks += on_lead
-        held = [hand & ~(lead | reply) for hand in held]
-    return on_lead.astype(np.int64), tricks
+        lead = play(leader, nothing, 5 - trick, _NOISE[2 * trick])
+        reply = play(1 - leader, lead, 5 - trick, _NOISE[2 * trick + 1]) & suit_of(lead)
+        lacks[each, 1 - leader] |= suit_of(lead) * (reply == 0)
+        sevens = (sevens + 1) * ((lead & _SEVENS != 0) & (reply < lead))
+        leader = leader ^ (reply > lead)
+        takes = leader[:, None] == np.arange(2)
+        bars, won = np.where(takes, bars + 1, np.maximum(bars - 1, 0)), won + takes
+    points, bars = np.maximum(2 * sevens, 1), bars[each, leader]
+    points += np.select([bars == 5, bars == 4, bars == 3, won[each, leader] == 1], [points, 2, 1, 1])
+    found: Array = certain(game, takes * points[:, None]).reshape(len(rows), _NOISE.shape[1], 2, -1).mean(1)
+    return found

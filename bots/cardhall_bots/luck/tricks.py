@@ -52,3 +52,8 @@ def first_of(*choices: Array) -> Array:
 def size(cards: Array) -> Array:
     found: Array = np.bitwise_count(cards).astype(np.int64)
     return found
+
+
+def fixed_noise(*shape: int) -> Array:
+    """Added to log odds, it makes the largest a fair draw. It is the same each time, with any numpy."""
+    return np.random.RandomState(0).gumbel(size=shape)

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from cardhall.engine.cards import Card
 from cardhall.engine.dealing import Deal
 from cardhall.engine.events import Log
 from cardhall.engine.play import start
@@ -25,6 +26,25 @@ class Result(Value, frozen=True):
     scores: tuple[int, ...]
     places: tuple[int, ...]
     faults: tuple[Fault, ...]
+
+
+class Stroke(Value, frozen=True):
+    """The luck of one deal, or of one card that was turned up."""
+
+    round: int
+    move: int  # How many moves had been made once it was known.
+    luck: tuple[float, ...]  # By seat, in the share of its rivals that it may expect to beat.
+    card: Card | None = None  # None for a deal.
+
+
+class RoundLuck(Value, frozen=True):
+    round: int
+    luck: tuple[float, ...]
+
+
+class Luck(Value, frozen=True):
+    rounds: tuple[RoundLuck, ...]
+    strokes: tuple[Stroke, ...]  # Those that mattered most.
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):

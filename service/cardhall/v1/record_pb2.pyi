@@ -259,3 +259,101 @@ class Fault(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Fault: _TypeAlias = Fault  # noqa: Y015
+
+@_typing.final
+class Luck(_message.Message):
+    """What the cards did for each seat. A figure is how far they raised the share of its opponents that the seat could
+    expect to beat, against all that might have come, so the seats' figures add up to 0.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    STROKES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoundLuck]:
+        """Each round, in order. There are none for a plug-in, or for a game with a forfeit or a prepared deal."""
+
+    @_builtins.property
+    def strokes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stroke]:
+        """The five deals and cards that mattered most."""
+
+    def __init__(
+        self,
+        *,
+        rounds: _abc.Iterable[Global___RoundLuck] | None = ...,
+        strokes: _abc.Iterable[Global___Stroke] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rounds", b"rounds", "strokes", b"strokes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Luck: _TypeAlias = Luck  # noqa: Y015
+
+@_typing.final
+class RoundLuck(_message.Message):
+    """The luck of one round."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUND_FIELD_NUMBER: _builtins.int
+    LUCK_FIELD_NUMBER: _builtins.int
+    round: _builtins.int
+    """The round's number."""
+    @_builtins.property
+    def luck(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """By seat."""
+
+    def __init__(
+        self,
+        *,
+        round: _builtins.int = ...,
+        luck: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["luck", b"luck", "round", b"round"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RoundLuck: _TypeAlias = RoundLuck  # noqa: Y015
+
+@_typing.final
+class Stroke(_message.Message):
+    """The luck of one deal, or of one card that was drawn or turned up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROUND_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    CARD_FIELD_NUMBER: _builtins.int
+    LUCK_FIELD_NUMBER: _builtins.int
+    round: _builtins.int
+    """The round's number."""
+    move: _builtins.int
+    """How many moves had been made once it was known."""
+    card: _builtins.str
+    """Unset for a deal."""
+    @_builtins.property
+    def luck(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """By seat."""
+
+    def __init__(
+        self,
+        *,
+        round: _builtins.int = ...,
+        move: _builtins.int = ...,
+        card: _builtins.str | None = ...,
+        luck: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_card", b"_card", "card", b"card"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_card", b"_card", "card", b"card", "luck", b"luck", "move", b"move", "round", b"round"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__card: _TypeAlias = _typing.Literal["card"]  # noqa: Y015
+    _WhichOneofArgType__card: _TypeAlias = _typing.Literal["_card", b"_card"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__card) -> _WhichOneofReturnType__card | None: ...
+
+Global___Stroke: _TypeAlias = Stroke  # noqa: Y015

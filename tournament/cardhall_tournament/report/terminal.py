@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _LINE_EVERY_SECONDS = 10
 _LUCK_SHOWN = 10
-# Luck costs about 0.2 ms a move, and saves a third of the games or more.
+# Luck costs about a millisecond a move, and saves about half of the games.
 _SLOW_MOVE_SECONDS = 0.002
 _BAR = 20
 

@@ -53,10 +53,10 @@ def stakes(view: View) -> Stakes:
     return Stakes(view.game, needs, view.options["max_rounds"] - view.round, 2 if doubled else 1)
 
 
-def share_beaten(at: Stakes, leads: Array) -> Array:
+def share_beaten(at: Stakes, leads: Array, spread: float | None = None) -> Array:
     """After a round with each of these leads, the share of its rivals that the seat can expect to beat."""
-    _, spread, pace, shared = SCORING[at.game]
-    leads = leads * at.multiplier
+    _, usual_spread, pace, shared = SCORING[at.game]
+    leads, spread = leads * at.multiplier, spread or usual_spread
     mine = at.needs[0] - shared - np.maximum(leads, 0)
     theirs = np.array(at.needs[1:])[:, None] - shared - np.maximum(-leads, 0)
     nearest = np.minimum(mine, theirs.min(axis=0))

@@ -3,6 +3,7 @@
 import type { Message, MessageShape } from "@bufbuild/protobuf";
 import type * as common from "../../../../dist/protos/cardhall/v1/common_pb";
 import type * as explanation from "../../../../dist/protos/cardhall/v1/explanation_pb";
+import type * as record from "../../../../dist/protos/cardhall/v1/record_pb";
 import type * as service from "../../../../dist/protos/cardhall/v1/service_pb";
 import type * as state from "../../../../dist/protos/cardhall/v1/state_pb";
 import type * as tables from "../../../../dist/protos/cardhall/v1/tables_pb";
@@ -62,6 +63,8 @@ export type RoundExplanation = Wire<explanation.RoundExplanation>;
 export type Term = Wire<explanation.Term>;
 export type TrickExplanation = Wire<explanation.TrickExplanation>;
 export type Working = Wire<explanation.Working>;
+export type Luck = Wire<record.Luck>;
+export type Stroke = Wire<record.Stroke>;
 export type Observation = Wire<state.Observation>;
 export type Pile = Wire<state.Pile>;
 export type View = Wire<state.View>;

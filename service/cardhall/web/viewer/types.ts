@@ -1,4 +1,4 @@
-import type { Event, Explanation, SeatMove, View } from "../base/wire";
+import type { Event, Explanation, Luck, SeatMove, View } from "../base/wire";
 import type { Sentences } from "../felt/types";
 
 /** A move that a review rates below the expert's own: `Mark` in review/findings.py. */
@@ -17,12 +17,6 @@ export interface Fault {
   seat: number;
   deed: string;
   move: number;
-}
-
-/** `ListedLuck` in report/games/luck.py. Each list of numbers is by seat. */
-export interface Luck {
-  rounds: [number: number, luck: number[]][];
-  strokes: { round: number; move: number; card: string | null; luck: number[] }[];
 }
 
 /** A game: `Listing` in report/games/listing.py, with its defaults filled in. */

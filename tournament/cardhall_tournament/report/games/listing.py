@@ -5,9 +5,8 @@ from hashlib import sha256
 from msgspec import Struct
 
 from cardhall.engine.games import find_game
-from cardhall.engine.record import Record, Result
+from cardhall.engine.record import Luck, Record, Result
 from cardhall_tournament.match.schedule import round_number
-from cardhall_tournament.report.games.luck import ListedLuck
 from cardhall_tournament.report.games.rounds import ending, first_fault, is_one_round, played_rounds
 from cardhall_tournament.report.text import bot_key, clip, fault_deed
 
@@ -46,7 +45,7 @@ class Listing(Struct, omit_defaults=True, kw_only=True):
     frames: str | None = None
     shown: tuple[int, int] | None = None  # The first and last move of the frames, if they are not all.
     marks: list[object] = []
-    luck: ListedLuck | None = None
+    luck: Luck | None = None
     address: str | None = None  # From which to fetch it with its frames, if not by its id.
 
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from cardhall.engine.record import Record
 from cardhall.web.document import document, read
+from cardhall_bots.luck import in_detail
 from cardhall_tournament.errors import Refusal
 from cardhall_tournament.report.games.listing import Listing, listing
-from cardhall_tournament.report.games.luck import listed_luck
 from cardhall_tournament.report.replay.frames import packed_frames
 from cardhall_tournament.review.findings import OPINION
 
@@ -43,6 +43,5 @@ def with_frames(
     """For these of its moves, or else for all."""
     moves = range(len(record.moves)) if moves is None else moves
     shown = (moves.start, moves.stop) if len(moves) < len(record.moves) else None
-    return replace(
-        listed, frames=packed_frames(record, moves), shown=shown, marks=[*marks], luck=listed_luck(record)
-    )
+    luck = in_detail(record) if record.luck else None  # The store has only the totals.
+    return replace(listed, frames=packed_frames(record, moves), shown=shown, marks=[*marks], luck=luck)
