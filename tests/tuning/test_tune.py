@@ -67,3 +67,17 @@ def test_a_bot_that_always_forfeits_ends_the_search_with_the_cause(tmp_path):
     done = cardhall(*words("sh -c 'echo no $LEVEL >&2'", tmp_path), code=2)
     assert "no 1" in done.stderr
     assert not (tmp_path / "best.json").exists()
+
+
+@pytest.mark.quick
+def test_with_luck_the_trials_and_the_closing_gate_are_corrected(tmp_path):
+    bot, out = tunable(tmp_path / "bot"), tmp_path / "out"
+
+    def tuned(*flags):
+        # In SIPA the only chance is the deal, whose luck cancels between a round's seatings.
+        cardhall("tune", "gin-rummy", *words(bot, out, "--option", "max_turns=6", *flags)[2:])
+        best, verdict = (json.loads((out / name).read_text()) for name in ("best.json", "gate/verdict.json"))
+        return [trial["score"] for trial in best["trials"] if not trial["faults"]], verdict
+
+    (scores, verdict), (corrected, lucky) = tuned(), tuned("--luck")
+    assert scores != corrected and lucky["raw_score"] == verdict["score"] != lucky["score"]

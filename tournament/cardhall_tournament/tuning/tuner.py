@@ -59,6 +59,7 @@ class Tuner:
         self._told: set[tuple[str, str]] = set()
         self.meta = store.meta
         self._seed = league.seed or self._stored_seed or os.urandom(16).hex()
+        was_lucky = bool(store.league and store.league.luck)
         plan(replace(league, seed=self._seed, gate=_TRIAL), store.league, store.left_out, settings.folder)
         self._stored_seed = self._seed
         self.most_deals = int(league.deals * SHARE_FOR_SEARCH)
@@ -68,6 +69,8 @@ class Tuner:
                 say("the parameters have changed, so the search starts again")
             elif self._tuned_versions != self._versions():
                 say("a bot has changed, so the search starts again")
+            elif was_lucky != bool(league.luck):
+                say("--luck has changed, so the search starts again, with the games that it has")
             else:
                 say(f"carrying on after trial {len(earlier.trials):,}")
                 self.search = earlier
