@@ -15,13 +15,13 @@ from cardhall.serialization.states import read_observation, read_state
 from cardhall.serialization.wire import JSON, PROTOBUF
 from cardhall.server.calls import SERVICE, Calls, HouseBots
 from cardhall.server.errors import RefusedMove
-from cardhall_bots import house
+from cardhall_bots import house, luck
 from tests.engine.playing import HOUSE_TABLES, steps
 from tests.fuzz.forging import Choices, forge
 from tests.server.games import TABLES, play
 
 WIRES = (PROTOBUF, JSON)
-CALLS = Calls(HouseBots(house.LEVELS, house.choose))
+CALLS = Calls(HouseBots(house.LEVELS, house.choose, luck.in_detail))
 
 
 def call(name, **fields):

@@ -6,13 +6,15 @@ from functools import partial
 import pytest
 
 import cardhall
+from benchmarks.statistics import luck as benchmark
 from cardhall.engine.games import GAMES
+from cardhall.engine.record import Luck
 from cardhall.serialization.codec import from_message, to_message
 from cardhall.serialization.observations import observation_message
 from cardhall.serialization.states import read_state
 from cardhall.server import limits
 from cardhall.v1 import service_pb2 as pb
-from cardhall_bots import house
+from cardhall_bots import house, luck
 from tests.server.calling import by_grpc, by_http, by_lines, refusal
 from tests.server.games import TABLES, play
 
@@ -109,6 +111,17 @@ def test_arrange_hand(call):
     assert from_message(cardhall.Arrangement, answer) == cardhall.arrange("rummy-500", cards)
     assert refusal(call, "ArrangeHand", game="sipa", cards=cards).reason == "INVALID_HAND"
     assert refusal(call, "ArrangeHand", game="rummy", options={"aces": True}).reason == "INVALID_OPTIONS"
+
+
+def test_judge_luck(call):
+    record, _ = benchmark.play("sipa", [benchmark.sulky] * 2, "luck", max_rounds=2)
+    message = to_message(record)
+    assert from_message(Luck, call("JudgeLuck", record=message).luck) == luck.in_detail(record)
+    message.moves[0].seat ^= 1
+    assert refusal(call, "JudgeLuck", record=message).reason == "NOT_YOUR_TURN"
+    long, _ = benchmark.play("sipa", [benchmark.sulky] * 2, "luck", max_rounds=101, target=9999)
+    assert refusal(call, "JudgeLuck", record=to_message(long)).reason == "TOO_LARGE"
+    assert refusal(call, "JudgeLuck").reason == "UNKNOWN_GAME"
 
 
 def test_check_move_agrees_with_apply_moves(call):

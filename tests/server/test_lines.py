@@ -127,7 +127,7 @@ def test_it_ends_quietly(ending, code):
 def test_a_bot_that_prints_and_fails_spoils_one_answer_only():
     program = (
         "from cardhall.server import calls, lines\n"
-        "lines.serve(calls.HouseBots(('simple',), lambda *_: print('thinking', flush=True) or 1 / 0))"
+        "lines.serve(calls.HouseBots(('simple',), lambda *_: print('thinking', flush=True) or 1 / 0, None))"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdin=PIPE, stdout=PIPE, stderr=PIPE) as engine:
         started = exchange(engine, b'{"id":1,"call":"StartGame","request":{"game":"sipa"}}')

@@ -29,7 +29,7 @@ class Watched:
 
     def __init__(self):
         self.asked = []
-        self.calls = Calls(HouseBots(house.LEVELS, self.choose))
+        self.calls = Calls(HouseBots(house.LEVELS, self.choose, None))
 
     def choose(self, level, observation, bot_seed):
         self.asked.append((observation, bot_seed))
@@ -139,5 +139,5 @@ def test_a_bot_that_is_too_slow_is_stopped(monkeypatch):
 
     monkeypatch.setattr(limits, "MAX_PLAY_OUT_SECONDS", 0.02)
     with pytest.raises(GameError) as refused:
-        Calls(HouseBots(("simple",), ponder)).PlayOut(pb.PlayOutRequest(states=[STATE]))
+        Calls(HouseBots(("simple",), ponder, None)).PlayOut(pb.PlayOutRequest(states=[STATE]))
     assert refused.value.reason == "TOO_LARGE"

@@ -16,7 +16,7 @@ from cardhall.tables.running.hall import Hall
 from cardhall.tables.running.house import House
 from cardhall.tables.storage.preparing import prepare
 from cardhall.tables.storage.store import Store
-from cardhall_bots import house
+from cardhall_bots import house, luck
 from tests.server.calling import Refused
 from tests.support import wait_for
 from tests.tables.clients import PATIENCE, TOKEN, Client
@@ -32,7 +32,7 @@ class InProcess(Client):
         registry = CollectorRegistry()
         bots = House(house.LEVELS, house.choose, registry)
         self.hall = Hall(Store(str(file)), bots, registry, keep_days=30, max_watchers=100)
-        self.engine = Answerer(HouseBots(house.LEVELS, house.choose))
+        self.engine = Answerer(HouseBots(house.LEVELS, house.choose, luck.in_detail))
         self._calls = TableCalls(self.hall, self.engine, TOKEN, 100)
 
     def run(self, coroutine):

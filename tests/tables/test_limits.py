@@ -100,7 +100,7 @@ def test_an_address_has_only_its_share_of_the_calls_in_flight():
             return request
 
         tables = SimpleNamespace(threads=(), named=lambda rpc: wait)
-        dispatcher = Dispatcher(HouseBots((), None), None, 8, CollectorRegistry(), tables)
+        dispatcher = Dispatcher(HouseBots((), None, None), None, 8, CollectorRegistry(), tables)
         callers = [*(Caller(each, has_token=False) for each in "aaaab"), Caller("a", has_token=True)]
         calls = asyncio.gather(*(dispatcher.answer("GetHint", PROTOBUF, b"", each) for each in callers))
         await asyncio.sleep(0)

@@ -145,6 +145,19 @@ def test_a_key_gets_its_hint_and_arranges_its_hand(server, client):
 
 
 @pytest.mark.quick
+def test_luck_is_told_only_when_the_game_is_over(server, client):
+    _, keys = client.sit("sipa", "", "", options={"max_rounds": 1})
+    for _ in range(10):
+        assert client.reason("GetLuck", key=keys[0]) == "GAME_NOT_OVER"
+        seen = [client("GetTable", key=key).observation for key in keys]
+        key, own = next((key, own) for key, own in zip(keys, seen) if own.legal)
+        client("Move", key=key, step=own.view.step, move=own.legal[0])
+    asked = service_pb2.JudgeLuckRequest(record=client("GetRecord", key=keys[0]).record)
+    luck = client("GetLuck", key=keys[1]).luck
+    assert luck == server.stub.JudgeLuck(asked).luck and [each.round for each in luck.rounds] == [1]
+
+
+@pytest.mark.quick
 def test_a_key_learns_what_its_own_cards_can_do_and_nothing_of_others(server, client):
     _, keys = client.sit("sipa", "", "")
     seen, other = (client("GetTable", key=key).observation for key in keys)

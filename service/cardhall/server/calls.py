@@ -16,6 +16,7 @@ from cardhall.engine.games import all_games
 from cardhall.engine.inputs.sampling import checked_observation, sample
 from cardhall.engine.options import Option
 from cardhall.engine.play import MAX_DEALS, apply, check_move, checked_seed, start
+from cardhall.engine.record import Luck, Record
 from cardhall.engine.state import SeatMove, Start, State
 from cardhall.engine.views import Observation
 from cardhall.serialization.codec import from_message, missing_seat, read_options, to_fields
@@ -24,7 +25,15 @@ from cardhall.serialization.states import read_observation, read_state, read_sta
 from cardhall.serialization.wire import InvalidRequest
 from cardhall.server import play_outs
 from cardhall.server.errors import RefusedMove, UnknownBot, describe
-from cardhall.server.limits import MAX_BATCH, MAX_BATCH_DEALS, MAX_MOVES, MAX_SAMPLES, at_most
+from cardhall.server.limits import (
+    MAX_BATCH,
+    MAX_BATCH_DEALS,
+    MAX_LUCK_MOVES,
+    MAX_LUCK_ROUNDS,
+    MAX_MOVES,
+    MAX_SAMPLES,
+    at_most,
+)
 from cardhall.v1 import service_pb2 as pb
 from cardhall.v1.state_pb2 import GameState
 from cardhall.v1.state_pb2 import Observation as ObservationMessage
@@ -41,6 +50,7 @@ class HouseBots(NamedTuple):
 
     levels: tuple[str, ...]
     choose: Callable[[str, Observation, int], str]
+    judge_luck: Callable[[Record], Luck]
 
 
 class Calls:
@@ -150,6 +160,19 @@ class Calls:
         first_moves = [from_message(SeatMove, move) for move in request.first_moves]
         choose = partial(self._bots.choose, level)
         return play_outs.play_out(states, first_moves, choose, seed, request.round_only, max_moves)
+
+    def JudgeLuck(self, request: pb.JudgeLuckRequest) -> pb.JudgeLuckResponse:
+        at_most(MAX_LUCK_MOVES, len(request.record.moves), "moves")
+        at_most(MAX_DEALS, len(request.record.deals), "prepared deals")
+        record = from_message(Record, request.record)
+        first = state = record.first_state()
+        for index, move in enumerate(record.moves):
+            try:
+                state = apply(state, move.seat, move.move)
+            except GameError as error:
+                raise RefusedMove(error, index) from None
+        at_most(MAX_LUCK_ROUNDS, state.round - first.round + 1, "rounds")
+        return pb.JudgeLuckResponse(luck=to_fields(self._bots.judge_luck(record)))
 
     def _level(self, bot: str) -> str:
         level = bot.removeprefix("house:") or "simple"

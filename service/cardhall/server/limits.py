@@ -22,6 +22,10 @@ MAX_EXPERT_MOVES = 20_000
 """The same product, if the bot is `expert`."""
 MAX_PLAY_OUT_SECONDS = 20
 """The processor time of a `PlayOut`, since a count cannot say what moves will cost. More is `TOO_LARGE`."""
+MAX_LUCK_MOVES = 5000
+"""Moves of a game in `JudgeLuck` or `GetLuck`. More is `TOO_LARGE`."""
+MAX_LUCK_ROUNDS = 100
+"""Rounds of such a game. More is `TOO_LARGE`."""
 MAX_TABLE_REQUEST_BYTES = 16 * 1024
 """A request to `TableService`, which needs no token. A larger one is `RESOURCE_EXHAUSTED`."""
 

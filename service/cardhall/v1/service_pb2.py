@@ -24,76 +24,81 @@ _sym_db = _symbol_database.Default()
 
 from cardhall.v1 import common_pb2 as cardhall_dot_v1_dot_common__pb2
 from cardhall.v1 import explanation_pb2 as cardhall_dot_v1_dot_explanation__pb2
+from cardhall.v1 import record_pb2 as cardhall_dot_v1_dot_record__pb2
 from cardhall.v1 import state_pb2 as cardhall_dot_v1_dot_state__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63\x61rdhall/v1/service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x18\x63\x61rdhall/v1/common.proto\x1a\x1d\x63\x61rdhall/v1/explanation.proto\x1a\x17\x63\x61rdhall/v1/state.proto\"\xcb\x01\n\x08Position\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12.\n\x0cobservations\x18\x02 \x03(\x0b\x32\x18.cardhall.v1.Observation\x12+\n\tspectator\x18\x03 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x14\n\x0c\x61\x63ting_seats\x18\x04 \x03(\x05\x12%\n\x07outcome\x18\x05 \x01(\x0b\x32\x14.cardhall.v1.Outcome\"\x12\n\x10ListGamesRequest\"9\n\x11ListGamesResponse\x12$\n\x05games\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.GameInfo\"\x93\x01\n\x08GameInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0btable_sizes\x18\x03 \x03(\x05\x12(\n\x07options\x18\x04 \x03(\x0b\x32\x17.cardhall.v1.OptionInfo\x12\x1b\n\x0eplugin_version\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x11\n\x0f_plugin_version\"\x8c\x01\n\nOptionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x61\x62out\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x04 \x01(\x05\x12\x0b\n\x03min\x18\x05 \x01(\x05\x12\x0b\n\x03max\x18\x06 \x01(\x05\x12\x18\n\x0bmax_players\x18\x07 \x01(\x05H\x00\x88\x01\x01\x42\x0e\n\x0c_max_players\"\xca\x01\n\x10StartGameRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x14\n\x07players\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12%\n\x07options\x18\x03 \x01(\x0b\x32\x14.cardhall.v1.Options\x12\x11\n\x04seed\x18\x04 \x01(\tH\x01\x88\x01\x01\x12 \n\x05\x64\x65\x61ls\x18\x05 \x03(\x0b\x32\x11.cardhall.v1.Deal\x12!\n\x05start\x18\x06 \x01(\x0b\x32\x12.cardhall.v1.StartB\n\n\x08_playersB\x07\n\x05_seed\"<\n\x11StartGameResponse\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.Position\"t\n\x11\x41pplyMovesRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12$\n\x05moves\x18\x02 \x03(\x0b\x32\x15.cardhall.v1.SeatMove\x12\x12\n\nstate_only\x18\x03 \x01(\x08\"=\n\x12\x41pplyMovesResponse\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.Position\"c\n\x10\x43heckMoveRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12\x11\n\x04seat\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04move\x18\x03 \x01(\tB\x07\n\x05_seat\"Q\n\x11\x43heckMoveResponse\x12\r\n\x05legal\x18\x01 \x01(\x08\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\"U\n\x15\x43heckSelectionRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\"@\n\x16\x43heckSelectionResponse\x12&\n\x08\x61ttempts\x18\x01 \x03(\x0b\x32\x14.cardhall.v1.Attempt\"a\n\x07\x41ttempt\x12\x0c\n\x04verb\x18\x01 \x01(\t\x12\r\n\x05moves\x18\x02 \x03(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x11\n\x04meld\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_meld\"S\n\x0eObserveRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12\x11\n\x04seat\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_seat\"@\n\x0fObserveResponse\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\"J\n\x16\x42\x61tchApplyMovesRequest\x12\x30\n\x08requests\x18\x01 \x03(\x0b\x32\x1e.cardhall.v1.ApplyMovesRequest\"D\n\x17\x42\x61tchApplyMovesResponse\x12)\n\x07results\x18\x01 \x03(\x0b\x32\x18.cardhall.v1.BatchResult\"g\n\x0b\x42\x61tchResult\x12)\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.PositionH\x00\x12#\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.ErrorH\x00\x42\x08\n\x06result\"l\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x17\n\nmove_index\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\r\n\x0b_move_index\"b\n\x12SuggestMoveRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x10\n\x08\x62ot_seed\x18\x03 \x01(\x05\"E\n\x13SuggestMoveResponse\x12\x0c\n\x04move\x18\x01 \x01(\t\x12 \n\x03why\x18\x02 \x01(\x0b\x32\x13.cardhall.v1.Reason\"~\n\x13SampleStatesRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04seed\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_countB\x07\n\x05_seed\">\n\x14SampleStatesResponse\x12&\n\x06states\x18\x01 \x03(\x0b\x32\x16.cardhall.v1.GameState\"X\n\x12\x41rrangeHandRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12%\n\x07options\x18\x02 \x01(\x0b\x32\x14.cardhall.v1.Options\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\"\x81\x01\n\x13\x41rrangeHandResponse\x12!\n\x05melds\x18\x01 \x03(\x0b\x32\x12.cardhall.v1.Cards\x12\r\n\x05loose\x18\x02 \x03(\t\x12\x10\n\x08\x64\x65\x61\x64wood\x18\x03 \x01(\x05\x12&\n\x08\x64iscards\x18\x04 \x03(\x0b\x32\x14.cardhall.v1.Discard\")\n\x07\x44iscard\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64wood\x18\x02 \x01(\x05\"\x94\x02\n\x0ePlayOutRequest\x12&\n\x06states\x18\x01 \x03(\x0b\x32\x16.cardhall.v1.GameState\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x11\n\x04seed\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\nround_only\x18\x04 \x01(\x08\x12*\n\x0b\x66irst_moves\x18\x05 \x03(\x0b\x32\x15.cardhall.v1.SeatMove\x12-\n\x0bobservation\x18\x06 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x12\n\x05\x63ount\x18\x07 \x01(\x05H\x01\x88\x01\x01\x12\x16\n\tmax_moves\x18\x08 \x01(\x05H\x02\x88\x01\x01\x42\x07\n\x05_seedB\x08\n\x06_countB\x0c\n\n_max_moves\">\n\x0fPlayOutResponse\x12+\n\x07results\x18\x01 \x03(\x0b\x32\x1a.cardhall.v1.PlayOutResult\"h\n\rPlayOutResult\x12\x0e\n\x06scores\x18\x01 \x03(\x05\x12%\n\x07outcome\x18\x02 \x01(\x0b\x32\x14.cardhall.v1.Outcome\x12\r\n\x05moves\x18\x03 \x01(\x05\x12\x11\n\tcut_short\x18\x04 \x01(\x08\x32\x80\x07\n\rEngineService\x12J\n\tListGames\x12\x1d.cardhall.v1.ListGamesRequest\x1a\x1e.cardhall.v1.ListGamesResponse\x12J\n\tStartGame\x12\x1d.cardhall.v1.StartGameRequest\x1a\x1e.cardhall.v1.StartGameResponse\x12M\n\nApplyMoves\x12\x1e.cardhall.v1.ApplyMovesRequest\x1a\x1f.cardhall.v1.ApplyMovesResponse\x12J\n\tCheckMove\x12\x1d.cardhall.v1.CheckMoveRequest\x1a\x1e.cardhall.v1.CheckMoveResponse\x12Y\n\x0e\x43heckSelection\x12\".cardhall.v1.CheckSelectionRequest\x1a#.cardhall.v1.CheckSelectionResponse\x12\x44\n\x07Observe\x12\x1b.cardhall.v1.ObserveRequest\x1a\x1c.cardhall.v1.ObserveResponse\x12\\\n\x0f\x42\x61tchApplyMoves\x12#.cardhall.v1.BatchApplyMovesRequest\x1a$.cardhall.v1.BatchApplyMovesResponse\x12P\n\x0bSuggestMove\x12\x1f.cardhall.v1.SuggestMoveRequest\x1a .cardhall.v1.SuggestMoveResponse\x12S\n\x0cSampleStates\x12 .cardhall.v1.SampleStatesRequest\x1a!.cardhall.v1.SampleStatesResponse\x12P\n\x0b\x41rrangeHand\x12\x1f.cardhall.v1.ArrangeHandRequest\x1a .cardhall.v1.ArrangeHandResponse\x12\x44\n\x07PlayOut\x12\x1b.cardhall.v1.PlayOutRequest\x1a\x1c.cardhall.v1.PlayOutResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63\x61rdhall/v1/service.proto\x12\x0b\x63\x61rdhall.v1\x1a\x18\x63\x61rdhall/v1/common.proto\x1a\x1d\x63\x61rdhall/v1/explanation.proto\x1a\x18\x63\x61rdhall/v1/record.proto\x1a\x17\x63\x61rdhall/v1/state.proto\"\xcb\x01\n\x08Position\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12.\n\x0cobservations\x18\x02 \x03(\x0b\x32\x18.cardhall.v1.Observation\x12+\n\tspectator\x18\x03 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x14\n\x0c\x61\x63ting_seats\x18\x04 \x03(\x05\x12%\n\x07outcome\x18\x05 \x01(\x0b\x32\x14.cardhall.v1.Outcome\"\x12\n\x10ListGamesRequest\"9\n\x11ListGamesResponse\x12$\n\x05games\x18\x01 \x03(\x0b\x32\x15.cardhall.v1.GameInfo\"\x93\x01\n\x08GameInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0btable_sizes\x18\x03 \x03(\x05\x12(\n\x07options\x18\x04 \x03(\x0b\x32\x17.cardhall.v1.OptionInfo\x12\x1b\n\x0eplugin_version\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x11\n\x0f_plugin_version\"\x8c\x01\n\nOptionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x61\x62out\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x04 \x01(\x05\x12\x0b\n\x03min\x18\x05 \x01(\x05\x12\x0b\n\x03max\x18\x06 \x01(\x05\x12\x18\n\x0bmax_players\x18\x07 \x01(\x05H\x00\x88\x01\x01\x42\x0e\n\x0c_max_players\"\xca\x01\n\x10StartGameRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x14\n\x07players\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12%\n\x07options\x18\x03 \x01(\x0b\x32\x14.cardhall.v1.Options\x12\x11\n\x04seed\x18\x04 \x01(\tH\x01\x88\x01\x01\x12 \n\x05\x64\x65\x61ls\x18\x05 \x03(\x0b\x32\x11.cardhall.v1.Deal\x12!\n\x05start\x18\x06 \x01(\x0b\x32\x12.cardhall.v1.StartB\n\n\x08_playersB\x07\n\x05_seed\"<\n\x11StartGameResponse\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.Position\"t\n\x11\x41pplyMovesRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12$\n\x05moves\x18\x02 \x03(\x0b\x32\x15.cardhall.v1.SeatMove\x12\x12\n\nstate_only\x18\x03 \x01(\x08\"=\n\x12\x41pplyMovesResponse\x12\'\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.Position\"c\n\x10\x43heckMoveRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12\x11\n\x04seat\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04move\x18\x03 \x01(\tB\x07\n\x05_seat\"Q\n\x11\x43heckMoveResponse\x12\r\n\x05legal\x18\x01 \x01(\x08\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\"U\n\x15\x43heckSelectionRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\r\n\x05\x63\x61rds\x18\x02 \x03(\t\"@\n\x16\x43heckSelectionResponse\x12&\n\x08\x61ttempts\x18\x01 \x03(\x0b\x32\x14.cardhall.v1.Attempt\"a\n\x07\x41ttempt\x12\x0c\n\x04verb\x18\x01 \x01(\t\x12\r\n\x05moves\x18\x02 \x03(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x11\n\x04meld\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_meld\"S\n\x0eObserveRequest\x12%\n\x05state\x18\x01 \x01(\x0b\x32\x16.cardhall.v1.GameState\x12\x11\n\x04seat\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_seat\"@\n\x0fObserveResponse\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\"J\n\x16\x42\x61tchApplyMovesRequest\x12\x30\n\x08requests\x18\x01 \x03(\x0b\x32\x1e.cardhall.v1.ApplyMovesRequest\"D\n\x17\x42\x61tchApplyMovesResponse\x12)\n\x07results\x18\x01 \x03(\x0b\x32\x18.cardhall.v1.BatchResult\"g\n\x0b\x42\x61tchResult\x12)\n\x08position\x18\x01 \x01(\x0b\x32\x15.cardhall.v1.PositionH\x00\x12#\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x12.cardhall.v1.ErrorH\x00\x42\x08\n\x06result\"l\n\x05\x45rror\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0c\n\x04rule\x18\x03 \x01(\t\x12\x0f\n\x07message\x18\x04 \x01(\t\x12\x17\n\nmove_index\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\r\n\x0b_move_index\"b\n\x12SuggestMoveRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x10\n\x08\x62ot_seed\x18\x03 \x01(\x05\"E\n\x13SuggestMoveResponse\x12\x0c\n\x04move\x18\x01 \x01(\t\x12 \n\x03why\x18\x02 \x01(\x0b\x32\x13.cardhall.v1.Reason\"~\n\x13SampleStatesRequest\x12-\n\x0bobservation\x18\x01 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04seed\x18\x03 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_countB\x07\n\x05_seed\">\n\x14SampleStatesResponse\x12&\n\x06states\x18\x01 \x03(\x0b\x32\x16.cardhall.v1.GameState\"X\n\x12\x41rrangeHandRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12%\n\x07options\x18\x02 \x01(\x0b\x32\x14.cardhall.v1.Options\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\"\x81\x01\n\x13\x41rrangeHandResponse\x12!\n\x05melds\x18\x01 \x03(\x0b\x32\x12.cardhall.v1.Cards\x12\r\n\x05loose\x18\x02 \x03(\t\x12\x10\n\x08\x64\x65\x61\x64wood\x18\x03 \x01(\x05\x12&\n\x08\x64iscards\x18\x04 \x03(\x0b\x32\x14.cardhall.v1.Discard\")\n\x07\x44iscard\x12\x0c\n\x04\x63\x61rd\x18\x01 \x01(\t\x12\x10\n\x08\x64\x65\x61\x64wood\x18\x02 \x01(\x05\"\x94\x02\n\x0ePlayOutRequest\x12&\n\x06states\x18\x01 \x03(\x0b\x32\x16.cardhall.v1.GameState\x12\x0b\n\x03\x62ot\x18\x02 \x01(\t\x12\x11\n\x04seed\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\nround_only\x18\x04 \x01(\x08\x12*\n\x0b\x66irst_moves\x18\x05 \x03(\x0b\x32\x15.cardhall.v1.SeatMove\x12-\n\x0bobservation\x18\x06 \x01(\x0b\x32\x18.cardhall.v1.Observation\x12\x12\n\x05\x63ount\x18\x07 \x01(\x05H\x01\x88\x01\x01\x12\x16\n\tmax_moves\x18\x08 \x01(\x05H\x02\x88\x01\x01\x42\x07\n\x05_seedB\x08\n\x06_countB\x0c\n\n_max_moves\">\n\x0fPlayOutResponse\x12+\n\x07results\x18\x01 \x03(\x0b\x32\x1a.cardhall.v1.PlayOutResult\"h\n\rPlayOutResult\x12\x0e\n\x06scores\x18\x01 \x03(\x05\x12%\n\x07outcome\x18\x02 \x01(\x0b\x32\x14.cardhall.v1.Outcome\x12\r\n\x05moves\x18\x03 \x01(\x05\x12\x11\n\tcut_short\x18\x04 \x01(\x08\";\n\x10JudgeLuckRequest\x12\'\n\x06record\x18\x01 \x01(\x0b\x32\x17.cardhall.v1.GameRecord\"4\n\x11JudgeLuckResponse\x12\x1f\n\x04luck\x18\x01 \x01(\x0b\x32\x11.cardhall.v1.Luck2\xcc\x07\n\rEngineService\x12J\n\tListGames\x12\x1d.cardhall.v1.ListGamesRequest\x1a\x1e.cardhall.v1.ListGamesResponse\x12J\n\tStartGame\x12\x1d.cardhall.v1.StartGameRequest\x1a\x1e.cardhall.v1.StartGameResponse\x12M\n\nApplyMoves\x12\x1e.cardhall.v1.ApplyMovesRequest\x1a\x1f.cardhall.v1.ApplyMovesResponse\x12J\n\tCheckMove\x12\x1d.cardhall.v1.CheckMoveRequest\x1a\x1e.cardhall.v1.CheckMoveResponse\x12Y\n\x0e\x43heckSelection\x12\".cardhall.v1.CheckSelectionRequest\x1a#.cardhall.v1.CheckSelectionResponse\x12\x44\n\x07Observe\x12\x1b.cardhall.v1.ObserveRequest\x1a\x1c.cardhall.v1.ObserveResponse\x12\\\n\x0f\x42\x61tchApplyMoves\x12#.cardhall.v1.BatchApplyMovesRequest\x1a$.cardhall.v1.BatchApplyMovesResponse\x12P\n\x0bSuggestMove\x12\x1f.cardhall.v1.SuggestMoveRequest\x1a .cardhall.v1.SuggestMoveResponse\x12S\n\x0cSampleStates\x12 .cardhall.v1.SampleStatesRequest\x1a!.cardhall.v1.SampleStatesResponse\x12P\n\x0b\x41rrangeHand\x12\x1f.cardhall.v1.ArrangeHandRequest\x1a .cardhall.v1.ArrangeHandResponse\x12\x44\n\x07PlayOut\x12\x1b.cardhall.v1.PlayOutRequest\x1a\x1c.cardhall.v1.PlayOutResponse\x12J\n\tJudgeLuck\x12\x1d.cardhall.v1.JudgeLuckRequest\x1a\x1e.cardhall.v1.JudgeLuckResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cardhall.v1.service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_POSITION']._serialized_start=125
-  _globals['_POSITION']._serialized_end=328
-  _globals['_LISTGAMESREQUEST']._serialized_start=330
-  _globals['_LISTGAMESREQUEST']._serialized_end=348
-  _globals['_LISTGAMESRESPONSE']._serialized_start=350
-  _globals['_LISTGAMESRESPONSE']._serialized_end=407
-  _globals['_GAMEINFO']._serialized_start=410
-  _globals['_GAMEINFO']._serialized_end=557
-  _globals['_OPTIONINFO']._serialized_start=560
-  _globals['_OPTIONINFO']._serialized_end=700
-  _globals['_STARTGAMEREQUEST']._serialized_start=703
-  _globals['_STARTGAMEREQUEST']._serialized_end=905
-  _globals['_STARTGAMERESPONSE']._serialized_start=907
-  _globals['_STARTGAMERESPONSE']._serialized_end=967
-  _globals['_APPLYMOVESREQUEST']._serialized_start=969
-  _globals['_APPLYMOVESREQUEST']._serialized_end=1085
-  _globals['_APPLYMOVESRESPONSE']._serialized_start=1087
-  _globals['_APPLYMOVESRESPONSE']._serialized_end=1148
-  _globals['_CHECKMOVEREQUEST']._serialized_start=1150
-  _globals['_CHECKMOVEREQUEST']._serialized_end=1249
-  _globals['_CHECKMOVERESPONSE']._serialized_start=1251
-  _globals['_CHECKMOVERESPONSE']._serialized_end=1332
-  _globals['_CHECKSELECTIONREQUEST']._serialized_start=1334
-  _globals['_CHECKSELECTIONREQUEST']._serialized_end=1419
-  _globals['_CHECKSELECTIONRESPONSE']._serialized_start=1421
-  _globals['_CHECKSELECTIONRESPONSE']._serialized_end=1485
-  _globals['_ATTEMPT']._serialized_start=1487
-  _globals['_ATTEMPT']._serialized_end=1584
-  _globals['_OBSERVEREQUEST']._serialized_start=1586
-  _globals['_OBSERVEREQUEST']._serialized_end=1669
-  _globals['_OBSERVERESPONSE']._serialized_start=1671
-  _globals['_OBSERVERESPONSE']._serialized_end=1735
-  _globals['_BATCHAPPLYMOVESREQUEST']._serialized_start=1737
-  _globals['_BATCHAPPLYMOVESREQUEST']._serialized_end=1811
-  _globals['_BATCHAPPLYMOVESRESPONSE']._serialized_start=1813
-  _globals['_BATCHAPPLYMOVESRESPONSE']._serialized_end=1881
-  _globals['_BATCHRESULT']._serialized_start=1883
-  _globals['_BATCHRESULT']._serialized_end=1986
-  _globals['_ERROR']._serialized_start=1988
-  _globals['_ERROR']._serialized_end=2096
-  _globals['_SUGGESTMOVEREQUEST']._serialized_start=2098
-  _globals['_SUGGESTMOVEREQUEST']._serialized_end=2196
-  _globals['_SUGGESTMOVERESPONSE']._serialized_start=2198
-  _globals['_SUGGESTMOVERESPONSE']._serialized_end=2267
-  _globals['_SAMPLESTATESREQUEST']._serialized_start=2269
-  _globals['_SAMPLESTATESREQUEST']._serialized_end=2395
-  _globals['_SAMPLESTATESRESPONSE']._serialized_start=2397
-  _globals['_SAMPLESTATESRESPONSE']._serialized_end=2459
-  _globals['_ARRANGEHANDREQUEST']._serialized_start=2461
-  _globals['_ARRANGEHANDREQUEST']._serialized_end=2549
-  _globals['_ARRANGEHANDRESPONSE']._serialized_start=2552
-  _globals['_ARRANGEHANDRESPONSE']._serialized_end=2681
-  _globals['_DISCARD']._serialized_start=2683
-  _globals['_DISCARD']._serialized_end=2724
-  _globals['_PLAYOUTREQUEST']._serialized_start=2727
-  _globals['_PLAYOUTREQUEST']._serialized_end=3003
-  _globals['_PLAYOUTRESPONSE']._serialized_start=3005
-  _globals['_PLAYOUTRESPONSE']._serialized_end=3067
-  _globals['_PLAYOUTRESULT']._serialized_start=3069
-  _globals['_PLAYOUTRESULT']._serialized_end=3173
-  _globals['_ENGINESERVICE']._serialized_start=3176
-  _globals['_ENGINESERVICE']._serialized_end=4072
+  _globals['_POSITION']._serialized_start=151
+  _globals['_POSITION']._serialized_end=354
+  _globals['_LISTGAMESREQUEST']._serialized_start=356
+  _globals['_LISTGAMESREQUEST']._serialized_end=374
+  _globals['_LISTGAMESRESPONSE']._serialized_start=376
+  _globals['_LISTGAMESRESPONSE']._serialized_end=433
+  _globals['_GAMEINFO']._serialized_start=436
+  _globals['_GAMEINFO']._serialized_end=583
+  _globals['_OPTIONINFO']._serialized_start=586
+  _globals['_OPTIONINFO']._serialized_end=726
+  _globals['_STARTGAMEREQUEST']._serialized_start=729
+  _globals['_STARTGAMEREQUEST']._serialized_end=931
+  _globals['_STARTGAMERESPONSE']._serialized_start=933
+  _globals['_STARTGAMERESPONSE']._serialized_end=993
+  _globals['_APPLYMOVESREQUEST']._serialized_start=995
+  _globals['_APPLYMOVESREQUEST']._serialized_end=1111
+  _globals['_APPLYMOVESRESPONSE']._serialized_start=1113
+  _globals['_APPLYMOVESRESPONSE']._serialized_end=1174
+  _globals['_CHECKMOVEREQUEST']._serialized_start=1176
+  _globals['_CHECKMOVEREQUEST']._serialized_end=1275
+  _globals['_CHECKMOVERESPONSE']._serialized_start=1277
+  _globals['_CHECKMOVERESPONSE']._serialized_end=1358
+  _globals['_CHECKSELECTIONREQUEST']._serialized_start=1360
+  _globals['_CHECKSELECTIONREQUEST']._serialized_end=1445
+  _globals['_CHECKSELECTIONRESPONSE']._serialized_start=1447
+  _globals['_CHECKSELECTIONRESPONSE']._serialized_end=1511
+  _globals['_ATTEMPT']._serialized_start=1513
+  _globals['_ATTEMPT']._serialized_end=1610
+  _globals['_OBSERVEREQUEST']._serialized_start=1612
+  _globals['_OBSERVEREQUEST']._serialized_end=1695
+  _globals['_OBSERVERESPONSE']._serialized_start=1697
+  _globals['_OBSERVERESPONSE']._serialized_end=1761
+  _globals['_BATCHAPPLYMOVESREQUEST']._serialized_start=1763
+  _globals['_BATCHAPPLYMOVESREQUEST']._serialized_end=1837
+  _globals['_BATCHAPPLYMOVESRESPONSE']._serialized_start=1839
+  _globals['_BATCHAPPLYMOVESRESPONSE']._serialized_end=1907
+  _globals['_BATCHRESULT']._serialized_start=1909
+  _globals['_BATCHRESULT']._serialized_end=2012
+  _globals['_ERROR']._serialized_start=2014
+  _globals['_ERROR']._serialized_end=2122
+  _globals['_SUGGESTMOVEREQUEST']._serialized_start=2124
+  _globals['_SUGGESTMOVEREQUEST']._serialized_end=2222
+  _globals['_SUGGESTMOVERESPONSE']._serialized_start=2224
+  _globals['_SUGGESTMOVERESPONSE']._serialized_end=2293
+  _globals['_SAMPLESTATESREQUEST']._serialized_start=2295
+  _globals['_SAMPLESTATESREQUEST']._serialized_end=2421
+  _globals['_SAMPLESTATESRESPONSE']._serialized_start=2423
+  _globals['_SAMPLESTATESRESPONSE']._serialized_end=2485
+  _globals['_ARRANGEHANDREQUEST']._serialized_start=2487
+  _globals['_ARRANGEHANDREQUEST']._serialized_end=2575
+  _globals['_ARRANGEHANDRESPONSE']._serialized_start=2578
+  _globals['_ARRANGEHANDRESPONSE']._serialized_end=2707
+  _globals['_DISCARD']._serialized_start=2709
+  _globals['_DISCARD']._serialized_end=2750
+  _globals['_PLAYOUTREQUEST']._serialized_start=2753
+  _globals['_PLAYOUTREQUEST']._serialized_end=3029
+  _globals['_PLAYOUTRESPONSE']._serialized_start=3031
+  _globals['_PLAYOUTRESPONSE']._serialized_end=3093
+  _globals['_PLAYOUTRESULT']._serialized_start=3095
+  _globals['_PLAYOUTRESULT']._serialized_end=3199
+  _globals['_JUDGELUCKREQUEST']._serialized_start=3201
+  _globals['_JUDGELUCKREQUEST']._serialized_end=3260
+  _globals['_JUDGELUCKRESPONSE']._serialized_start=3262
+  _globals['_JUDGELUCKRESPONSE']._serialized_end=3314
+  _globals['_ENGINESERVICE']._serialized_start=3317
+  _globals['_ENGINESERVICE']._serialized_end=4289
 # @@protoc_insertion_point(module_scope)

@@ -5,6 +5,7 @@ isort:skip_file
 
 from cardhall.v1 import common_pb2 as _common_pb2
 from cardhall.v1 import explanation_pb2 as _explanation_pb2
+from cardhall.v1 import record_pb2 as _record_pb2
 from cardhall.v1 import state_pb2 as _state_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -1077,3 +1078,51 @@ class PlayOutResult(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PlayOutResult: _TypeAlias = PlayOutResult  # noqa: Y015
+
+@_typing.final
+class JudgeLuckRequest(_message.Message):
+    """The game to judge."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORD_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def record(self) -> _record_pb2.GameRecord:
+        """It needs the `game`, `players`, `seed`, `options` and `moves`."""
+
+    def __init__(
+        self,
+        *,
+        record: _record_pb2.GameRecord | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeLuckRequest: _TypeAlias = JudgeLuckRequest  # noqa: Y015
+
+@_typing.final
+class JudgeLuckResponse(_message.Message):
+    """The game's luck."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LUCK_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def luck(self) -> _record_pb2.Luck:
+        """Round by round, and where it mattered most."""
+
+    def __init__(
+        self,
+        *,
+        luck: _record_pb2.Luck | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["luck", b"luck"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["luck", b"luck"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeLuckResponse: _TypeAlias = JudgeLuckResponse  # noqa: Y015

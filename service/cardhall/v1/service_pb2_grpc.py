@@ -101,6 +101,11 @@ class EngineServiceStub:
                 request_serializer=cardhall_dot_v1_dot_service__pb2.PlayOutRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_service__pb2.PlayOutResponse.FromString,
                 _registered_method=True)
+        self.JudgeLuck = channel.unary_unary(
+                '/cardhall.v1.EngineService/JudgeLuck',
+                request_serializer=cardhall_dot_v1_dot_service__pb2.JudgeLuckRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_service__pb2.JudgeLuckResponse.FromString,
+                _registered_method=True)
 
 
 class EngineServiceServicer:
@@ -210,6 +215,13 @@ class EngineServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def JudgeLuck(self, request, context):
+        """What the cards did for each seat of a game. It tells of hidden cards, so show it only when the game is over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EngineServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -267,6 +279,11 @@ def add_EngineServiceServicer_to_server(servicer, server):
                     servicer.PlayOut,
                     request_deserializer=cardhall_dot_v1_dot_service__pb2.PlayOutRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_service__pb2.PlayOutResponse.SerializeToString,
+            ),
+            'JudgeLuck': grpc.unary_unary_rpc_method_handler(
+                    servicer.JudgeLuck,
+                    request_deserializer=cardhall_dot_v1_dot_service__pb2.JudgeLuckRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_service__pb2.JudgeLuckResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -578,6 +595,33 @@ class EngineService:
             '/cardhall.v1.EngineService/PlayOut',
             cardhall_dot_v1_dot_service__pb2.PlayOutRequest.SerializeToString,
             cardhall_dot_v1_dot_service__pb2.PlayOutResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def JudgeLuck(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.EngineService/JudgeLuck',
+            cardhall_dot_v1_dot_service__pb2.JudgeLuckRequest.SerializeToString,
+            cardhall_dot_v1_dot_service__pb2.JudgeLuckResponse.FromString,
             options,
             channel_credentials,
             insecure,

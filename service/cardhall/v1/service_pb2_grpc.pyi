@@ -87,6 +87,8 @@ class EngineServiceStub:
     "expert" 50 rounds or 5 games. Lower `max_moves` to have more. A worker answers one PlayOut at a time,
     and its other calls are slower meanwhile.
     """
+    JudgeLuck: _grpc.UnaryUnaryMultiCallable[_service_pb2.JudgeLuckRequest, _service_pb2.JudgeLuckResponse]
+    """What the cards did for each seat of a game. It tells of hidden cards, so show it only when the game is over."""
 
 @_typing.type_check_only
 class EngineServiceAsyncStub(EngineServiceStub):
@@ -147,6 +149,8 @@ class EngineServiceAsyncStub(EngineServiceStub):
     "expert" 50 rounds or 5 games. Lower `max_moves` to have more. A worker answers one PlayOut at a time,
     and its other calls are slower meanwhile.
     """
+    JudgeLuck: _aio.UnaryUnaryMultiCallable[_service_pb2.JudgeLuckRequest, _service_pb2.JudgeLuckResponse]  # type: ignore[assignment]
+    """What the cards did for each seat of a game. It tells of hidden cards, so show it only when the game is over."""
 
 class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
     """The rules of the games. The service remembers nothing: the caller keeps each state and sends it back, so
@@ -270,5 +274,13 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
         "expert" 50 rounds or 5 games. Lower `max_moves` to have more. A worker answers one PlayOut at a time,
         and its other calls are slower meanwhile.
         """
+
+    @_abc_1.abstractmethod
+    def JudgeLuck(
+        self,
+        request: _service_pb2.JudgeLuckRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_service_pb2.JudgeLuckResponse, _abc.Awaitable[_service_pb2.JudgeLuckResponse]]:
+        """What the cards did for each seat of a game. It tells of hidden cards, so show it only when the game is over."""
 
 def add_EngineServiceServicer_to_server(servicer: EngineServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1258,3 +1258,49 @@ class GetAttemptsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetAttemptsResponse: _TypeAlias = GetAttemptsResponse  # noqa: Y015
+
+@_typing.final
+class GetLuckRequest(_message.Message):
+    """Which game to judge."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """A seat's key, or the spectators'."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLuckRequest: _TypeAlias = GetLuckRequest  # noqa: Y015
+
+@_typing.final
+class GetLuckResponse(_message.Message):
+    """The finished game's luck."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LUCK_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def luck(self) -> _record_pb2.Luck:
+        """Round by round, and where it mattered most."""
+
+    def __init__(
+        self,
+        *,
+        luck: _record_pb2.Luck | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["luck", b"luck"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["luck", b"luck"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLuckResponse: _TypeAlias = GetLuckResponse  # noqa: Y015

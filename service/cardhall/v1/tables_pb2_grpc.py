@@ -106,6 +106,11 @@ class TableServiceStub:
                 request_serializer=cardhall_dot_v1_dot_tables__pb2.GetRecordRequest.SerializeToString,
                 response_deserializer=cardhall_dot_v1_dot_tables__pb2.GetRecordResponse.FromString,
                 _registered_method=True)
+        self.GetLuck = channel.unary_unary(
+                '/cardhall.v1.TableService/GetLuck',
+                request_serializer=cardhall_dot_v1_dot_tables__pb2.GetLuckRequest.SerializeToString,
+                response_deserializer=cardhall_dot_v1_dot_tables__pb2.GetLuckResponse.FromString,
+                _registered_method=True)
         self.GetHint = channel.unary_unary(
                 '/cardhall.v1.TableService/GetHint',
                 request_serializer=cardhall_dot_v1_dot_tables__pb2.GetHintRequest.SerializeToString,
@@ -273,6 +278,13 @@ class TableServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetLuck(self, request, context):
+        """JudgeLuck for this table's game, once it is over.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetHint(self, request, context):
         """Gives the move that a house bot would make in this seat, if the table has hints. The seat and the record
         count the moves for which it took one. Nothing can stop a player from asking a bot of their own, or
@@ -363,6 +375,11 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.GetRecord,
                     request_deserializer=cardhall_dot_v1_dot_tables__pb2.GetRecordRequest.FromString,
                     response_serializer=cardhall_dot_v1_dot_tables__pb2.GetRecordResponse.SerializeToString,
+            ),
+            'GetLuck': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLuck,
+                    request_deserializer=cardhall_dot_v1_dot_tables__pb2.GetLuckRequest.FromString,
+                    response_serializer=cardhall_dot_v1_dot_tables__pb2.GetLuckResponse.SerializeToString,
             ),
             'GetHint': grpc.unary_unary_rpc_method_handler(
                     servicer.GetHint,
@@ -738,6 +755,33 @@ class TableService:
             '/cardhall.v1.TableService/GetRecord',
             cardhall_dot_v1_dot_tables__pb2.GetRecordRequest.SerializeToString,
             cardhall_dot_v1_dot_tables__pb2.GetRecordResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLuck(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardhall.v1.TableService/GetLuck',
+            cardhall_dot_v1_dot_tables__pb2.GetLuckRequest.SerializeToString,
+            cardhall_dot_v1_dot_tables__pb2.GetLuckResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -126,6 +126,8 @@ class TableServiceStub:
     during the game. House bots and hints see only their own seat's observation, and their random choices do
     not come from that seed.
     """
+    GetLuck: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetLuckRequest, _tables_pb2.GetLuckResponse]
+    """JudgeLuck for this table's game, once it is over."""
     GetHint: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetHintRequest, _tables_pb2.GetHintResponse]
     """Gives the move that a house bot would make in this seat, if the table has hints. The seat and the record
     count the moves for which it took one. Nothing can stop a player from asking a bot of their own, or
@@ -234,6 +236,8 @@ class TableServiceAsyncStub(TableServiceStub):
     during the game. House bots and hints see only their own seat's observation, and their random choices do
     not come from that seed.
     """
+    GetLuck: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetLuckRequest, _tables_pb2.GetLuckResponse]  # type: ignore[assignment]
+    """JudgeLuck for this table's game, once it is over."""
     GetHint: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetHintRequest, _tables_pb2.GetHintResponse]  # type: ignore[assignment]
     """Gives the move that a house bot would make in this seat, if the table has hints. The seat and the record
     count the moves for which it took one. Nothing can stop a player from asking a bot of their own, or
@@ -417,6 +421,14 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         during the game. House bots and hints see only their own seat's observation, and their random choices do
         not come from that seed.
         """
+
+    @_abc_1.abstractmethod
+    def GetLuck(
+        self,
+        request: _tables_pb2.GetLuckRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tables_pb2.GetLuckResponse, _abc.Awaitable[_tables_pb2.GetLuckResponse]]:
+        """JudgeLuck for this table's game, once it is over."""
 
     @_abc_1.abstractmethod
     def GetHint(

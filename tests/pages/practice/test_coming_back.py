@@ -113,6 +113,22 @@ def test_no_key_leaves_a_finished_game_and_it_stays_listed(page, address):
     assert (page.url, page.inner_text("#felt")) == (finished, result)
 
 
+def test_luck_is_shown_only_at_the_end_and_outlasts_the_server(page, address):
+    sit_down(page, address, "sipa", rounds=0, max_rounds=2)
+    assert not page.locator("[data-key=show-luck]").count()
+    follow_hints(page, "scoring")
+    page.reload()
+    press(page, "next")
+    follow_hints(page, "over")
+    for _ in "asked", "kept":
+        press(page, "show-luck")
+        page.wait_for_selector("#luck tfoot td")
+        assert page.locator("#luck tbody tr").count() == page.locator("#luck li").count() == 2
+        check_access(page)
+        page.route("**/JudgeLuck", lambda route: route.abort())
+        page.reload()
+
+
 def test_a_damaged_game_leads_to_the_lobby_and_is_kept(browser, address):
     undrawable = {**STORED, "shown": {**STORED["shown"], "view": {**STORED["shown"]["view"], "sipa": {}}}}
     unlistable = {**STORED, "id": "unlistable", "started": 1, "shown": {}}

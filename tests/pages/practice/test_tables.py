@@ -95,6 +95,9 @@ def test_friends_play_by_link_see_only_their_own_hands_and_play_again(page, open
     follow_hints(page)
     at_turn(guest, "over", 10)
     assert guest.locator(".total").all_inner_texts() == page.locator(".total").all_inner_texts()
+    press(guest, "show-luck")
+    guest.wait_for_selector("#luck tfoot td")
+    guest.click("#luck button")
     with page.expect_download() as download:
         press(page, "record-file")
     record = json.loads(Path(download.value.path()).read_text())
@@ -140,6 +143,25 @@ def test_a_guest_who_is_invited_again_after_the_deal_is_told_so(page, hall):
     page.fill("#guest", "Bob")
     page.press("#guest", "Enter")
     page.wait_for_selector("#advice[data-kind=news]:has-text('new link')", state="attached")
+
+
+def test_the_lobby_does_not_start_a_clock_that_waits_for_its_player(page, hall):
+    """That is the clock of a table of the last release, whose page stored no `timeouts_allowed`."""
+    host(page, hall, "sipa")
+    with page.expect_request("**/GetTable"):
+        page.goto(f"{hall}#new")
+    page.evaluate(
+        """() => {
+          const key = Object.keys(localStorage).find((each) => each.startsWith("cardhall.game."));
+          localStorage[key] = localStorage[key].replace(/"timeouts_allowed":\\d+/, '"none":0');
+        }"""
+    )
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.reload()
+    page.click("#unfinished .primary")
+    at_turn(page, "yours")
+    assert not [url for url in asked if url.endswith("/GetTable")]
 
 
 def test_a_stranger_is_found_the_lobby_says_whose_turn_it_is_and_lateness_is_told(page, hall, store):

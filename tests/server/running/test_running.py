@@ -196,7 +196,7 @@ def test_without_the_web_extra_the_flag_says_what_to_install(monkeypatch):
 def test_a_bug_is_logged_by_its_place_and_not_its_message(capfd):
     state = cardhall.start("sipa")
     body = pb.SuggestMoveRequest(observation=to_message(cardhall.observe(state, 0))).SerializeToString()
-    bots = HouseBots(("simple",), bad_bots.broken)
+    bots = HouseBots(("simple",), bad_bots.broken, None)
     with closing(Dispatcher(bots, None, 1, CollectorRegistry())) as dispatcher:
         error = asyncio.run(dispatcher.answer("SuggestMove", PROTOBUF, body))
     logged = capfd.readouterr().err

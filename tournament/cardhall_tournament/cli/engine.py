@@ -14,11 +14,11 @@ def engine() -> None:
     try:
         from cardhall.server import lines
         from cardhall.server.calls import HouseBots
-        from cardhall_bots import house
+        from cardhall_bots import house, luck
 
         if sys.stdin and sys.stdin.isatty():
             print('Type a call, such as {"id":1,"call":"ListGames"}. Ctrl-D ends.', file=sys.stderr)
-        lines.serve(HouseBots(house.LEVELS, house.choose))
+        lines.serve(HouseBots(house.LEVELS, house.choose, luck.in_detail))
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -196,7 +196,7 @@ def serve(
     from cardhall.server.calls import HouseBots
     from cardhall.server.running import main
     from cardhall.server.settings import HttpSettings, Settings, read_token
-    from cardhall_bots import house
+    from cardhall_bots import house, luck
 
     clients = HttpSettings(
         tls_cert=tls_cert,
@@ -221,7 +221,7 @@ def serve(
         table_days=table_days,
         tables_per_minute=tables_per_minute,
     )
-    received = main.serve(settings, HouseBots(house.LEVELS, house.choose))
+    received = main.serve(settings, HouseBots(house.LEVELS, house.choose, luck.in_detail))
     if received == signal.SIGINT:
         raise typer.Exit(130)
 

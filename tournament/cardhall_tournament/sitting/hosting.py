@@ -13,7 +13,7 @@ from cardhall.serialization.codec import options_fields
 from cardhall.server.calls import HouseBots
 from cardhall.server.running.main import serve
 from cardhall.server.settings import Settings
-from cardhall_bots import house
+from cardhall_bots import house, luck
 from cardhall_tournament.check_bot.checks import starts
 from cardhall_tournament.config.league import League
 from cardhall_tournament.match.jobs import Conditions, Ready
@@ -56,7 +56,7 @@ class _Host:
         try:
             received = serve(
                 replace(settings, routes=self._notebook.routes),
-                HouseBots(house.LEVELS, house.choose),
+                HouseBots(house.LEVELS, house.choose, luck.in_detail),
                 open_page,
             )
         finally:

@@ -80,6 +80,11 @@ class Seats:
         table = (await self._enter(request.key))[0].table
         return pb.GetRecordResponse(record=await asyncio.to_thread(messages.record, table.now, table.moves))
 
+    async def GetLuck(self, request: pb.GetLuckRequest, caller: Caller) -> pb.GetLuckResponse:
+        given = await self.GetRecord(pb.GetRecordRequest(key=request.key), caller)
+        judged = await self._engine.ask("JudgeLuck", service_pb2.JudgeLuckRequest(record=given.record))
+        return pb.GetLuckResponse(luck=judged.luck)
+
     async def GetHint(self, request: pb.GetHintRequest, caller: Caller) -> pb.GetHintResponse:
         live, seat = await self._enter_seat(request.key)
         table, now = live.table, live.table.now

@@ -7,9 +7,10 @@
 
 import { el, find } from "../../base/dom.mjs";
 import { capital } from "../../base/text.mjs";
+import { openLuck } from "../dialogs/luck.mjs";
 import { ignoring, isRefusal } from "../seats/connect.mjs";
 import { openViewer } from "../seats/own-bots.mjs";
-import { remember } from "../seats/storage.mjs";
+import { remember, storeGame } from "../seats/storage.mjs";
 import { heldCards, nameOf } from "../state/hand.mjs";
 import { attemptFor, cardsIn, movesWithSelected, ownCardsIn, verbOf, whyUseless, wordsOf } from "../state/moves.mjs";
 import { legalMoves } from "../state/saved.mjs";
@@ -135,6 +136,7 @@ export function commandsFor(session, game) {
     play: (move) => host.attempt(() => play(move)),
     playSelected: (verb, meld) => host.attempt(() => playSelected(verb, meld)),
     hint: () => host.attempt(hint),
+    openLuck: () => host.attempt(() => openLuck(saved, seat).then(() => storeGame(saved))),
     downloadRecord: () => host.attempt(downloadRecord),
     openViewer: host.isPlay && saved.table ? () => openViewer(host.server, saved) : undefined,
     holdBy(order) {

@@ -163,6 +163,7 @@ export function actions(game, commands) {
     return [
       actionButton(game, "again", "Play again", commands.playAgain),
       actionButton(game, "scores", "Score sheet", () => openSheet(saved), false),
+      !saved.shown.view.plugin && actionButton(game, "show-luck", "Luck", commands.openLuck, false),
       commands.openViewer
         ? actionButton(game, "replay", "Replay", commands.openViewer, false)
         : saved.table && actionButton(game, "record-file", "Record", commands.downloadRecord, false),

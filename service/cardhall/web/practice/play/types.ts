@@ -15,6 +15,7 @@ export interface Commands {
   nextRound(): void;
   playAgain(): void;
   openCompany(): void;
+  openLuck(): void;
   downloadRecord(): void;
   /** Only `cardhall play` has the viewer. */
   openViewer?(): void;

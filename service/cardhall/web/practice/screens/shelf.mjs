@@ -10,7 +10,7 @@ import { primerOf } from "../dialogs/rules.mjs";
 import { once } from "../play/taps.mjs";
 import { isRefusal } from "../seats/connect.mjs";
 import { forgetGame } from "../seats/storage.mjs";
-import { gameOf, hasBegun, isOver, latestFrame, latestStep, ownSeat, seatNames } from "../state/saved.mjs";
+import { gameOf, hasBegun, isOver, isPlaying, latestFrame, latestStep, ownSeat, seatNames } from "../state/saved.mjs";
 
 const ASK_MS = 10_000;
 
@@ -55,7 +55,9 @@ function gameLine(server, saved, forget) {
       },
       (error) => isRefusal(error, "BAD_KEY") && tell(["gone", ", but your link no longer works"]),
     );
-  if (saved.table && !isOver(saved)) ask();
+  // Where nobody forfeits, the clock waits for an absent player, and a question would set it going.
+  const clockMayWait = hasBegun(saved) && isPlaying(saved) && !saved.table?.timeouts_allowed;
+  if (saved.table && !isOver(saved) && !clockMayWait) ask();
   const open = once(() => location.assign(`#game=${saved.id}`));
   return el(
     "li.bar.panel",

@@ -18,7 +18,7 @@ export async function startInBrowser(server, wish) {
     timeouts: 0,
     bot: seat ? level : "",
   }));
-  return newGame({ browser: { level, position }, players: seats, wish });
+  return newGame({ browser: { level, position, moves: [] }, players: seats, wish });
 }
 
 /** @type {(server: Server, kept: NonNullable<Saved["browser"]>, listener: Listener) => Seat} */
@@ -36,6 +36,7 @@ export function browserSeat(server, kept, { receive, attempt, stop }) {
   async function apply(moves) {
     const answer = await server.call("EngineService/ApplyMoves", { state: kept.position.state, moves }, stop);
     kept.position = answer.position;
+    kept.moves?.push(...moves);
     receive({ observation: kept.position.observations[0] });
   }
 
@@ -63,5 +64,10 @@ export function browserSeat(server, kept, { receive, attempt, stop }) {
     hint: (frame) => suggest(frame, "expert"),
     arrange: ({ game, options, hand }) =>
       server.call("EngineService/ArrangeHand", { game, options, cards: hand }, stop),
+    async luck() {
+      const { game, seed, options, scores } = kept.position.state;
+      const record = { game, seed, options, players: scores.length, moves: kept.moves };
+      return kept.moves && (await server.call("EngineService/JudgeLuck", { record }, stop)).luck;
+    },
   };
 }

@@ -53,7 +53,8 @@ export function tableSeat(server, saved, kept, { receive, stop }) {
       const { view } = news.observation;
       if (!isAfresh && hasGoneBack(saved, news.observation, streamed)) return false;
       streamed = view.step;
-      Object.assign(kept, { game: view.game, seat: view.seat, hints: news.hints, seed_sha256: news.seed_sha256 });
+      const { hints, seed_sha256, timeouts_allowed } = news;
+      Object.assign(kept, { game: view.game, seat: view.seat, hints, seed_sha256, timeouts_allowed });
       try {
         receive(news, isAfresh);
       } catch (error) {
@@ -102,6 +103,7 @@ export function tableSeat(server, saved, kept, { receive, stop }) {
     check: async (_, cards) => (await server.call("TableService/GetAttempts", { key: kept.key, cards }, stop)).attempts,
     hint: async () => (await server.call("TableService/GetHint", { key: kept.key, bot: "expert" }, stop)).hint,
     arrange: async () => (await server.call("TableService/GetArrangement", { key: kept.key }, stop)).arrangement,
+    luck: async () => (await server.call("TableService/GetLuck", { key: kept.key }, stop)).luck,
     resign,
     async reinvite(seat) {
       const { invitation } = await server.call("TableService/Reinvite", { ...hosted(), seat }, stop);

@@ -1,4 +1,4 @@
-import type { Arrangement, Attempt, Hint, View } from "../../base/wire";
+import type { Arrangement, Attempt, Hint, Luck, View } from "../../base/wire";
 import type { Frame, News } from "../state/types";
 
 /** The player's place in a game, whether the browser keeps that or a table does. */
@@ -11,6 +11,8 @@ export interface Seat {
   check(frame: Frame, cards: string[]): Promise<Attempt[]>;
   hint(frame: Frame): Promise<Hint>;
   arrange(view: View): Promise<Arrangement>;
+  /** Once the game is over. Undefined if its moves were not kept. */
+  luck(): Promise<Luck | undefined>;
   /** Only a table has a result to show afterwards. */
   resign?(): Promise<unknown>;
   /** Gives a guest's seat a new invitation, which only the host can. */

@@ -4,11 +4,13 @@ import type {
   Attempt,
   Event,
   Explanation,
+  Luck,
   Observation,
   Options,
   Player,
   Position,
   RoundExplanation,
+  SeatMove,
   TrickExplanation,
   View,
 } from "../../base/wire";
@@ -62,6 +64,7 @@ export interface TableKeys {
   seat?: number;
   hints?: boolean;
   seed_sha256?: string;
+  timeouts_allowed?: number;
 }
 
 /** A game as the browser stores it, in version 1. Every later page must open that. */
@@ -74,7 +77,7 @@ export interface Saved {
   /** Set if it could not be opened the last time. */
   stuck?: boolean;
   /** For a game that is kept here, and not at a table. */
-  browser?: { level: string; position: Position };
+  browser?: { level: string; position: Position; moves?: SeatMove[] };
   table?: TableKeys;
   wish?: Wish;
   players: Player[];
@@ -91,6 +94,8 @@ export interface Saved {
   hand: { by: HandOrder; order: string[] };
   /** What the player's own bots said of their latest moves, under `cardhall play`. */
   notes?: Note[];
+  /** Once the player has asked for it. */
+  luck?: Luck;
 }
 
 export interface Note {
