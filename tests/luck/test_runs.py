@@ -26,8 +26,10 @@ def test_a_run_and_a_later_report_give_the_same_corrected_scores_and_the_same_wi
     before = plain.standings()
     assert "luck" not in before["simple"] and "luck" not in records(plain.out)[0]
     assert "luck" in lucky.run().stdout
-    cardhall("report", plain.out, "--luck")
+    reported = cardhall("report", plain.out, "--luck")
     assert plain.standings() == lucky.standings() != before
+    assert reported.stdout == f"{plain.out / 'report.html'}\n"
+    assert f"{plain.standings()['simple']['score']:.1%}" in reported.stderr
     for name, row in lucky.standings().items():
         assert (row["raw_score"], row["wins"]) == (before[name]["score"], before[name]["wins"])
         assert row["score"] == pytest.approx(row["raw_score"] - row["luck"]) and row["luck"]
@@ -40,6 +42,13 @@ def test_a_run_and_a_later_report_give_the_same_corrected_scores_and_the_same_wi
     assert plain.standings() == before
     lucky.run("--no-luck")
     assert lucky.standings() == before
+
+
+@pytest.mark.parametrize(("seconds", "move_ms", "is_advised"), [(0.02, 0, True), (60, 100, False)])
+def test_it_is_advised_for_slow_bots_but_not_for_a_timeout(tmp_path, seconds, move_ms, is_advised):
+    bots = {"slow": trouble("sleepy", seconds), "simple": "house:simple"}
+    league = League(tmp_path, bots, deals=1, limits={"move_ms": move_ms, "bank_ms": 0})
+    assert ("--luck" in league.run().stdout) == is_advised
 
 
 def test_a_forfeit_is_never_corrected(tmp_path):

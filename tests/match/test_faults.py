@@ -45,7 +45,7 @@ def move_times(league):
     ("words", "limits", "kind", "detail"),
     [
         (["mute"], {"start_ms": 300}, "start", "no reply in 300 ms"),
-        (["no-flush"], SHORT, "timeout", "nothing arrived"),
+        (["no-flush"], SHORT, "timeout", "nothing arrived; it is too slow"),
         (["half-line"], SHORT, "timeout", "half a line arrived"),
         (["nan"], SHORT, "timeout", "has no NaN"),
         (["crash"], {"move_ms": 0}, "crash", "exited with status 1; its log ends:\nmy last words"),

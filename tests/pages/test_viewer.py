@@ -221,6 +221,12 @@ def test_hostile_names_stay_text_and_fit_a_phone(show):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+def test_the_button_that_saves_a_position_looks_like_the_others(show):
+    page = show(replay_page([played("sipa", max_rounds=1)[0]]))
+    border = "(button) => getComputedStyle(button).border"
+    assert page.eval_on_selector("#save", border) == page.eval_on_selector("#steps button:not(#run)", border)
+
+
 def test_too_many_games_are_refused():
     record, _ = played("sipa", max_rounds=1)
     with pytest.raises(Refusal, match="5,000"):

@@ -28,7 +28,9 @@ def test_it_carries_on_after_a_stop_and_judges_the_best_values_on_fresh_deals(tm
         run.stderr.read()
     assert run.returncode == 130
     assert json.loads((out / "best.json").read_text())["finished"] is False
-    assert first not in cardhall(*words(bot, out)).stderr
+    finished = cardhall(*words(bot, out))
+    assert first not in finished.stderr
+    assert "--max-games" in finished.stdout  # Its gate is undecided, and `tune` has no --max-deals.
     best = json.loads((out / "best.json").read_text())
     verdict = json.loads((out / "gate" / "verdict.json").read_text())
     assert (best["params"], best["finished"], best["verdict"]) == ({"LEVEL": 2}, True, verdict["verdict"])

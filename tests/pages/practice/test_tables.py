@@ -95,6 +95,9 @@ def test_friends_play_by_link_see_only_their_own_hands_and_play_again(page, open
     follow_hints(page)
     at_turn(guest, "over", 10)
     assert guest.locator(".total").all_inner_texts() == page.locator(".total").all_inner_texts()
+    guest.set_viewport_size({"width": 375, "height": 740})
+    tops = guest.eval_on_selector_all("#actions > button", "all => all.map((each) => each.offsetTop)")
+    assert len(tops) == 4 and len(set(tops)) == 1  # A second row would take its room from the scores.
     press(guest, "show-luck")
     guest.wait_for_selector("#luck tfoot td")
     guest.click("#luck button")

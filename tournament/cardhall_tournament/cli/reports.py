@@ -1,5 +1,6 @@
 """The commands that show a whole run: `report`, `view`, `history`, `review` and `similar`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -23,16 +24,25 @@ def report(
             "can repeat it.",
         ),
     ] = None,
-    luck: Annotated[bool, Option("--luck", help="Take the luck of the cards out of the scores.")] = False,
+    luck: Annotated[
+        bool,
+        Option(
+            "--luck",
+            help="Take the luck of the cards out of the scores. If the run was played without it, give it "
+            "each time, or the luck is put back.",
+        ),
+    ] = False,
 ) -> None:
     """Write a run's report and standings again.
 
-    It also works while the run goes on.
+    It also works while the run goes on. It prints the report's path, and with --luck it also shows the
+    corrected standings on standard error.
     """
     from cardhall_tournament.config.entrants import name_among
     from cardhall_tournament.config.league import check_is_among
     from cardhall_tournament.report import files
     from cardhall_tournament.report.results import Results
+    from cardhall_tournament.report.terminal import results_text
     from cardhall_tournament.store.folder import reading
 
     if public and entrants:
@@ -54,6 +64,8 @@ def report(
         else:
             files.write_figures(results)
             files.write_reports(results)
+            if luck:
+                print(results_text(results), file=sys.stderr)
             print(folder / "report.html")
 
 

@@ -179,7 +179,7 @@ class BotProcess:
             return f"the last line, {shown}, is not JSON, which has no NaN or Infinity"
         if self._last_stray:
             return f"the last line, {shown}, is not a JSON object with the request's id"
-        return "nothing arrived; if it did answer, it must flush its output"
+        return "nothing arrived; it is too slow, or it did not flush its output"
 
     def drain_log(self) -> None:
         self._log.drain(self._err)

@@ -119,7 +119,9 @@ def aligned(rows: list[list[str]], on_the_left: set[int]) -> list[str]:
 def _would_gain_by_luck(results: Results) -> bool:
     league, times = results.league, [*map(results.times_of, results.league.names)]
     is_slow = sum(each.total for each in times) > _SLOW_MOVE_SECONDS * sum(each.count for each in times)
-    return is_slow and league.game in REVISIONS and not league.by_rounds
+    # The wait for a timeout is not thought, and a forfeit is never corrected.
+    timed_out = any("timeout" in row.faults for row in results.standings.rows)
+    return is_slow and not timed_out and league.game in REVISIONS and not league.by_rounds
 
 
 def results_text(results: Results) -> str:

@@ -97,7 +97,8 @@ def gain_sentence(verdict: Verdict) -> str:
     if verdict.gain_high < verdict.elo0 or verdict.gain_low > verdict.elo1:
         answer = "no" if verdict.gain_high < verdict.elo0 else "yes"
         text += f" That points to a {answer}, but the test needs more evidence than an interval does."
-    how = "A higher --max-deals" if verdict.reason == "max-deals" else "The same command"
+    higher = "A higher --max-deals, or --max-games in a tuning,"
+    how = higher if verdict.reason == "max-deals" else "The same command"
     return f"{text} The gate ended before it reached either bound. {how} carries on."
 
 
