@@ -9,7 +9,7 @@ import { withCards } from "./cards.mjs";
 import { who } from "./words.mjs";
 
 const MEANING =
-  "Each figure is how far the cards moved a seat's chance of finishing ahead of an opponent, against all that might have come.";
+  "Each figure is how far the cards moved a seat's chance of finishing ahead of an opponent, in percentage points, against all that might have come.";
 
 /** @param {number} share */
 const percent = (share) => `${signed(Math.round(100 * share) || 0)}%`;
@@ -46,7 +46,8 @@ export function luckFigures({ rounds, strokes }, names, linkTo) {
     ),
     el("tfoot", null, row("All", totals)),
   );
-  const items = strokes.map((stroke) => strokeItem(stroke, names, linkTo?.(stroke)));
+  const telling = strokes.filter(({ luck }) => Math.round(100 * Math.max(...luck)));
+  const items = telling.map((stroke) => strokeItem(stroke, names, linkTo?.(stroke)));
   const figures = [el("p.note", null, MEANING), el("ol", null, items), el("div", { tabindex: 0 }, table)];
   return el("div.luck", null, figures);
 }
