@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from threading import Thread
 from typing import TypeVar
 
@@ -51,3 +51,9 @@ def in_thread(work: Callable[[], T], name: str | None = None) -> Future[T]:
 
     Thread(target=run, name=name, daemon=True).start()
     return future
+
+
+def wait_for_any(futures: list[Future[T]]) -> None:
+    """In short waits. The kernel may give a signal to another thread, and that would wake nobody here."""
+    while not wait(futures, 0.1, FIRST_COMPLETED).done:
+        pass

@@ -3,7 +3,7 @@
 import signal
 import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures import wait
 from contextlib import closing, suppress
 from pathlib import Path
 from threading import Event
@@ -27,7 +27,7 @@ from cardhall_tournament.pools.local import LocalPool
 from cardhall_tournament.process.processes import HALT
 from cardhall_tournament.process.program import Program
 from cardhall_tournament.runner.preparing import prepare
-from cardhall_tournament.stop import Stop, in_thread
+from cardhall_tournament.stop import Stop, in_thread, wait_for_any
 from cardhall_tournament.text import say
 from cardhall_tournament.versions.field import Field
 from cardhall_tournament.versions.unpacking import scratch_folder
@@ -93,7 +93,7 @@ class _Sockets:
     def play(self) -> None:
         threads = [in_thread(self._keep_open) for _ in range(self._jobs)]
         try:
-            wait(threads, return_when=FIRST_COMPLETED)
+            wait_for_any(threads)
         except KeyboardInterrupt:
             say("the bot stays your entry; give the same command again in time for the final")
             raise
@@ -102,7 +102,8 @@ class _Sockets:
             try:
                 if wait(threads, 1).not_done:
                     say("finishing the games in play; Ctrl-C forfeits them")
-                    wait(threads)
+                    for thread in threads:
+                        wait_for_any([thread])
             finally:
                 signal.signal(signal.SIGINT, signal.SIG_IGN)  # The bots' processes must be ended.
                 HALT.set()
